@@ -1,0 +1,1 @@
+"""The `whyso` command: the one place that wires the services together."""

@@ -1,0 +1,41 @@
+"""The folder in which `whyso up` keeps everything."""
+
+import fcntl
+import os
+import secrets
+from pathlib import Path
+from typing import IO
+
+from whyso.errors import WhysoError
+
+KEY_FILE = "secret-key"
+
+
+def lock(folder: Path) -> IO[str]:
+    """Creates the folder and claims it until the returned file, and every copy of it, is closed."""
+    try:
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        file = (folder / "lock").open("w")
+    except OSError as error:
+        raise WhysoError(f"cannot use {folder} for data: {error.strerror}. Give another --data") from None
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        file.close()
+        raise WhysoError(f"Whyso is already running on {folder}: stop it, or give another --data") from None
+    return file
+
+
+def stored_key(folder: Path) -> str | None:
+    try:
+        return (folder / KEY_FILE).read_text().strip() or None
+    except OSError:
+        return None
+
+
+def new_key(folder: Path) -> str:
+    """Makes a secret key and keeps it in the folder, readable by its owner alone."""
+    key = secrets.token_hex(32)
+    with os.fdopen(os.open(folder / KEY_FILE, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
+        file.write(f"{key}\n")
+    return key

@@ -1,0 +1,21 @@
+"""The entry point: lists the commands, and shows Whyso's own errors without a traceback."""
+
+import sys
+
+import typer
+
+from whyso.errors import WhysoError
+
+app = typer.Typer(
+    help="A self-hosted recommender that says why.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+
+def main() -> None:
+    try:
+        app()
+    except WhysoError as error:
+        sys.exit(f"whyso: {error}")

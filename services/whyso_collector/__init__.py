@@ -1,0 +1,1 @@
+"""The collector: authenticates and validates events, and appends them to the log."""

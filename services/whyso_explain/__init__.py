@@ -1,0 +1,1 @@
+"""The explanation service: chooses, compares and words recommendations. It only reads."""

@@ -1,0 +1,1 @@
+"""The review service: mines opinions from reviews into cases and profiles."""

@@ -1,0 +1,47 @@
+"""Cases: what the reviews of an item say about each aspect ("Great Explanations", equations 1-3)."""
+
+from typing import Literal, get_args
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+Polarity = Literal["positive", "negative", "neutral"]
+POLARITIES: tuple[Polarity, ...] = get_args(Polarity)
+POSITIVE, NEGATIVE, NEUTRAL = range(3)
+
+Floats = NDArray[np.float64]
+Votes = NDArray[np.int64]
+"""Counts whose last two axes are aspect and polarity."""
+
+
+class Quote(Struct, frozen=True, array_like=True):
+    aspect: str
+    polarity: Polarity
+    text: str
+    """Verbatim from the review's title or text."""
+    score: float
+    """Of an item's quotes on one aspect and polarity, those with the highest scores are shown."""
+
+
+class Contribution(Struct, frozen=True, array_like=True):
+    """What one review adds to its item's case and its author's profile."""
+
+    votes: dict[str, tuple[int, int, int]] = {}
+    """Positive, negative and neutral votes by aspect."""
+    quotes: list[Quote] = []
+    """At most one for each aspect and polarity."""
+    foreign: bool = False
+    """Whether the text was left unread because it is not in English."""
+
+
+def importance(mentions: Floats) -> Floats:
+    """Equations 1 and 10: each aspect's share of the mentions, or zeros if there are none."""
+    total = mentions.sum(axis=-1, keepdims=True)
+    return mentions / np.where(total > 0, total, 1)
+
+
+def sentiment(votes: Votes) -> Floats:
+    """Equation 2: the positive share of the positive and negative votes, or NaN without any."""
+    total = votes[..., POSITIVE] + votes[..., NEGATIVE]
+    return votes[..., POSITIVE] / np.where(total > 0, total, np.nan)

@@ -1,0 +1,139 @@
+"""A domain: the aspects that a site's reviews talk about and the relations that link its items."""
+
+import re
+import tomllib
+from itertools import pairwise
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from whyso.errors import InvalidError, shown
+
+BUILT_IN = Path(__file__).with_name("domains")
+DOMAIN_FILE = "domain.toml"
+"""The domain file's name inside a folder that `whyso learn` wrote."""
+
+VIEWED_TOGETHER = "viewed_together"
+"""The relation of links learned from clicks."""
+KIND_OF = "kind_of"
+"""The relation of links from a value to its class."""
+
+
+class Aspect(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    """Something that reviews talk about."""
+
+    label: str = ""
+    words: list[str] = []
+
+
+class Relation(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    """A catalogue attribute that links an item to a node."""
+
+    type: Annotated[str, Meta(pattern="^[^:]*$")] = ""
+    """The type of the nodes it leads to; "item" if its values are item ids."""
+    singular: str = ""
+    """Its wording: "is directed by". The value follows it, or stands where `{}` does."""
+    plural: str = ""
+    weight: Annotated[float, Meta(ge=0, le=100)] = 1.0
+    bands: list[float] = []
+    """Rising boundaries that group a number into bands, each of them one node."""
+    classes: dict[str, list[str]] = {}
+    """Each class with the values or classes under it: Music = ["Jazz", "Rock"]."""
+
+
+class Domain(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    aspects: dict[str, Aspect] = {}
+    relations: dict[str, Relation] = {}
+    reviewers: str = "reviewers"
+    """What explanations call the people who write reviews: "guests", "diners"."""
+    shown: list[str] = []
+    """Attributes that browsers may see although they make no links."""
+    folder: str = ""
+    """Set on loading: the folder that holds what `whyso learn` fitted, if the domain is one."""
+
+    @property
+    def public_attributes(self) -> frozenset[str]:
+        return frozenset({"url", "image", *self.relations, *self.shown})
+
+
+def built_in_names() -> list[str]:
+    return sorted(path.stem for path in BUILT_IN.glob("*.toml"))
+
+
+def load_domain(source: str) -> Domain:
+    """Loads a built-in name, a TOML file or a learned folder, with every default filled in."""
+    path = BUILT_IN / f"{source}.toml" if source in built_in_names() else Path(source)
+    folder = str(path.resolve()) if path.is_dir() else ""
+    path = path / DOMAIN_FILE if folder else path
+    try:
+        domain = parse_domain(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        names = ", ".join(built_in_names())
+        raise InvalidError(
+            f"cannot read the domain {path}: {error.strerror}. Give one of {names}, a TOML file, "
+            "or a folder that `whyso learn` wrote"
+        ) from None
+    except UnicodeDecodeError:
+        raise InvalidError(f"the domain {path} is not UTF-8 text: save it as UTF-8") from None
+    except InvalidError as error:
+        raise InvalidError(f"in the domain {path}: {error}") from None
+    domain.folder = folder
+    return domain
+
+
+def parse_domain(text: str) -> Domain:
+    try:
+        tables = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise InvalidError(f"this is not valid TOML: {error}") from None
+    aspects, relations = (
+        _table(dict[str, Any], tables.pop(name, {}), name) for name in ("aspects", "relations")
+    )
+    domain = _table(Domain, tables, "the top level")
+    domain.aspects = {name: _aspect(name, table) for name, table in aspects.items()}
+    domain.relations = {name: _relation(name, table) for name, table in relations.items()}
+    return domain
+
+
+_T = TypeVar("_T")
+
+
+def _table(kind: type[_T], table: object, where: str) -> _T:
+    try:
+        return msgspec.convert(table, kind)
+    except msgspec.ValidationError as error:
+        raise InvalidError(f"{where}: {error}") from None
+
+
+def _aspect(name: str, table: object) -> Aspect:
+    if not re.fullmatch(r"[\w -]+", name):
+        raise InvalidError(f"the aspect {shown(name)} needs a name of letters, digits, spaces, - and _")
+    aspect = _table(Aspect, table, f"[aspects.{name}]")
+    spoken = name.replace("_", " ")
+    return Aspect(aspect.label or spoken.capitalize(), aspect.words or [spoken])
+
+
+def _relation(name: str, table: object) -> Relation:
+    if name in (VIEWED_TOGETHER, KIND_OF):
+        raise InvalidError(f"the relation name {name} is Whyso's own: choose another")
+    relation = _table(Relation, table, f"[relations.{name}]")
+    if any(low >= high for low, high in pairwise(relation.bands)):
+        raise InvalidError(
+            f"[relations.{name}]: bands is {relation.bands}; list the boundaries in rising order"
+        )
+    if relation.type == "item" and (relation.bands or relation.classes):
+        raise InvalidError(f"[relations.{name}]: a relation between items cannot have bands or classes")
+    relation.type = relation.type or name.replace(":", "_")
+    relation.singular = relation.singular or f"has the {name.replace('_', ' ')}"
+    relation.plural = relation.plural or _plural(relation.singular)
+    return relation
+
+
+def _plural(singular: str) -> str:
+    """Makes a phrase's leading verb agree with a plural subject."""
+    verb, space, rest = singular.partition(" ")
+    irregular = {"is": "are", "was": "were", "has": "have"}
+    regular = re.sub(r"(?<=ss|ch|sh)es$|(?<=[xo])es$|(?<!s)s$", "", re.sub(r"(?<=\w\w)ies$", "y", verb))
+    return irregular.get(verb, regular) + space + rest

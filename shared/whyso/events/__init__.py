@@ -1,0 +1,157 @@
+"""Every write is an event. These are the events as the services see them, once checked."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from whyso import limits
+
+Id = Annotated[
+    str,
+    Meta(min_length=1, max_length=limits.ID_CHARACTERS, extra_json_schema={"type": ["string", "integer"]}),
+]
+Stars = Annotated[float, Meta(ge=1, le=5, extra_json_schema={"type": ["number", "string"]})]
+Timestamp = Annotated[
+    datetime,
+    Meta(
+        description="ISO 8601, or Unix seconds or milliseconds",
+        extra_json_schema={"type": ["string", "number"]},
+    ),
+]
+Action = Literal["view", "cart", "purchase"]
+
+
+class Stop(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """One entry of a stop list. Exactly one field is given."""
+
+    node: str | None = None
+    type: str | None = None
+    relation: str | None = None
+    link: tuple[str, str] | None = None
+    all: Annotated[tuple[str, ...], Meta(min_length=1, max_length=10)] | None = None
+
+
+class Weight(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Makes one relation or one aspect count more or less. A factor of 1 undoes it."""
+
+    factor: Annotated[float, Meta(ge=0, le=100)]
+    relation: str | None = None
+    aspect: str | None = None
+
+
+class _Event(Struct, frozen=True, omit_defaults=True, tag_field="event"):
+    pass
+
+
+class Item(_Event, frozen=True, tag="item"):
+    """Adds or replaces an item. In JSON its attributes stand beside `id`."""
+
+    id: Id
+    attributes: dict[str, Any] = {}
+
+
+class UpdateItem(_Event, frozen=True, tag="update_item"):
+    """Changes the given attributes of an item; null removes one."""
+
+    id: Id
+    attributes: dict[str, Any] = {}
+
+
+class DeleteItem(_Event, frozen=True, tag="delete_item"):
+    """Removes an item."""
+
+    id: Id
+
+
+class Review(_Event, frozen=True, tag="review"):
+    """Adds or replaces a review."""
+
+    review_id: Id
+    item_id: Id
+    user_id: Id | None = None
+    title: str = ""
+    text: Annotated[str, Meta(max_length=limits.REVIEW_CHARACTERS)] = ""
+    rating: Stars | None = None
+    aspect_ratings: dict[str, Stars] = {}
+    timestamp: Timestamp | None = None
+
+
+class DeleteReview(_Event, frozen=True, tag="delete_review"):
+    """Removes a review and all that it added."""
+
+    review_id: Id
+
+
+class HideQuotes(_Event, frozen=True, tag="hide_quotes"):
+    """The review still counts but is never quoted, even after it is sent again."""
+
+    review_id: Id
+
+
+class ReviewRead(_Event, frozen=True, tag="review_read"):
+    """A user read a review or marked it useful, which feeds their profile."""
+
+    user_id: Id
+    review_id: Id
+
+
+class Click(_Event, frozen=True, tag="click"):
+    """A user viewed an item, put it in the cart or bought it."""
+
+    user_id: Id
+    item_id: Id
+    id: Id | None = None
+    action: Action = "view"
+    timestamp: Timestamp | None = None
+    recommendation_id: Id | None = None
+
+
+class Context(_Event, frozen=True, tag="context"):
+    """Activation from outside the user's clicks: a search, a place, a season."""
+
+    user_id: Id
+    node: str
+    id: Id | None = None
+    timestamp: Timestamp | None = None
+
+
+class Feedback(_Event, frozen=True, tag="feedback"):
+    """Steers one user's recommendations. Exactly one of `stop`, `unstop` and `weight` is given."""
+
+    user_id: Id
+    stop: Stop | None = None
+    unstop: Stop | None = None
+    weight: Weight | None = None
+
+
+class SiteFeedback(_Event, frozen=True, tag="site_feedback"):
+    """Steers everyone's recommendations. Exactly one of `stop`, `unstop` and `weight` is given."""
+
+    stop: Stop | None = None
+    unstop: Stop | None = None
+    weight: Weight | None = None
+
+
+class Alias(_Event, frozen=True, tag="alias"):
+    """An anonymous visitor logged in: the account reads both trails as one."""
+
+    user_id: Id
+    previous_id: Id
+
+
+class EraseUser(_Event, frozen=True, tag="erase_user"):
+    """Forgets a user, their earlier ids and their reviews."""
+
+    user_id: Id
+
+
+ItemEvent = Item | UpdateItem | DeleteItem | SiteFeedback
+ReviewEvent = Review | DeleteReview | HideQuotes | ReviewRead
+UserEvent = Click | Context | Feedback | Alias | EraseUser
+Event = ItemEvent | ReviewEvent | UserEvent
+
+
+def name_of(kind: type[Event]) -> str:
+    """The value of `event` in JSON."""
+    return str(kind.__struct_config__.tag)

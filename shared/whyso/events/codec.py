@@ -1,0 +1,99 @@
+"""Events to and from JSON. A request body and a record of the log hold the same JSON."""
+
+import codecs
+from collections.abc import Iterator, Mapping
+from typing import Any, get_args
+
+import msgspec
+
+from whyso import limits
+from whyso.errors import InvalidError, shown
+from whyso.events import Alias, Event, Feedback, Item, SiteFeedback, UpdateItem, name_of
+from whyso.events.fields import ATTRIBUTE_READERS, READERS, Reader
+
+KINDS: dict[str, type[Event]] = {name_of(kind): kind for kind in get_args(Event)}
+_FIELDS = {
+    name: [(field.name, field.required) for field in msgspec.structs.fields(kind) if field.name in READERS]
+    for name, kind in KINDS.items()
+}
+_MALFORMED = (msgspec.DecodeError, UnicodeError, RecursionError)
+_one_or_many = msgspec.json.Decoder(list[msgspec.Raw])
+
+
+def split(body: bytes) -> list[bytes]:
+    """The JSON of each event in a body that holds one object, an array or JSON Lines."""
+    body = body.removeprefix(codecs.BOM_UTF8).strip()
+    is_array = body.startswith(b"[")
+    try:
+        return [bytes(part) for part in _one_or_many.decode(body if is_array else b"[%b]" % body)]
+    except _MALFORMED:
+        # A broken array has no boundaries to trust; a broken line spares the other lines.
+        return [body] if is_array else [line for line in body.split(b"\n") if line.strip()]
+
+
+def decode(json: bytes) -> Event:
+    """One event from its JSON. Raises InvalidError, and nothing else, whatever the bytes are."""
+    if len(json) > limits.EVENT_BYTES:
+        raise InvalidError(f"the event has {len(json):,} bytes; the limit is {limits.EVENT_BYTES:,}")
+    try:
+        fields = msgspec.json.decode(json)
+    except _MALFORMED as error:
+        raise InvalidError(f"{error}; send one JSON object, an array or JSON Lines, in UTF-8") from None
+    if json.count(b"{") + json.count(b"[") > limits.EVENT_DEPTH and _deeper(fields, limits.EVENT_DEPTH):
+        raise InvalidError(f"the event is nested more than {limits.EVENT_DEPTH} deep; flatten it")
+    return read(fields)
+
+
+def read(fields: object) -> Event:
+    """One event from parsed JSON. Raises InvalidError naming the field, the value and the cure."""
+    if not isinstance(fields, dict):
+        raise InvalidError(f"an event is a JSON object, not {shown(fields)}")
+    name = fields.get("event")
+    if not isinstance(name, str) or name not in KINDS:
+        raise InvalidError(f"event is {shown(name)}: send one of {', '.join(KINDS)}")
+    values: dict[str, Any] = {}
+    for field, required in _FIELDS[name]:
+        value = fields.get(field)
+        if value is not None and value != "":
+            values[field] = _checked(field, value, READERS[field])
+        elif required:
+            raise InvalidError(f"{field} is missing: every {name} event needs one")
+    if KINDS[name] in (Item, UpdateItem):
+        values["attributes"] = dict(_attributes(fields))
+    event = KINDS[name](**values)
+    if isinstance(event, Feedback | SiteFeedback) and len(values.keys() - {"user_id"}) != 1:
+        raise InvalidError(f"a {name} event needs exactly one of stop, unstop and weight")
+    if isinstance(event, Alias) and event.user_id == event.previous_id:
+        raise InvalidError(
+            f"previous_id is {shown(event.previous_id)}, the same as user_id: send the earlier id"
+        )
+    return event
+
+
+def encode(event: Event) -> bytes:
+    """JSON that `decode` reads back as the same event."""
+    if isinstance(event, Item | UpdateItem):
+        return msgspec.json.encode({"event": name_of(type(event)), "id": event.id, **event.attributes})
+    return msgspec.json.encode(event)
+
+
+def _attributes(fields: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
+    for name, value in fields.items():
+        if name in ATTRIBUTE_READERS:
+            yield name, None if value in (None, "") else _checked(name, value, ATTRIBUTE_READERS[name])
+        elif name not in ("event", "id"):
+            yield name, value
+
+
+def _checked(field: str, value: object, reader: Reader) -> Any:
+    try:
+        return reader(value)
+    except (ValueError, msgspec.ValidationError) as cure:
+        raise InvalidError(f"{field} is {shown(value)}: {cure}") from None
+
+
+def _deeper(value: object, depth: int) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    children = value.values() if isinstance(value, dict) else value
+    return depth == 0 or any(_deeper(child, depth - 1) for child in children)

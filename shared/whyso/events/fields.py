@@ -1,0 +1,143 @@
+"""Readers of single fields. Each returns the canonical value or raises ValueError with the cure."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from typing import Any, get_args
+
+import msgspec
+
+from whyso import limits
+from whyso.events import Action, Stop, Weight
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_ACTIONS = get_args(Action)
+_NODE_CHARACTERS = 2 * limits.ID_CHARACTERS
+# Unix seconds reach this in the year 5138; Unix milliseconds passed it in 1973.
+_MILLISECONDS_FROM = 1e11
+# Below this, a number is more likely a year or a spreadsheet's day count than a moment of 1970.
+_SECONDS_FROM = 1e5
+
+
+def read_id(value: object) -> str:
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        value = int(value)
+    if type(value) is int:
+        value = str(value)
+    if not isinstance(value, str) or not value.strip():
+        raise ValueError("send a string that is not blank, or a whole number")
+    if len(value) > limits.ID_CHARACTERS:
+        raise ValueError(f"an id has at most {limits.ID_CHARACTERS} characters")
+    return value
+
+
+def read_timestamp(value: object) -> datetime:
+    with suppress(ValueError, OverflowError):
+        if isinstance(value, str):
+            text = value.strip()
+            # Eight digits are an ISO date; any other run of digits is Unix time.
+            if len(text) == 8 or not text.replace(".", "", 1).isdecimal():
+                moment = datetime.fromisoformat(text.upper())
+                return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+            value = float(text)
+        if isinstance(value, int | float) and value >= _SECONDS_FROM:
+            return _EPOCH + timedelta(milliseconds=value if value >= _MILLISECONDS_FROM else value * 1000)
+    raise ValueError("send ISO 8601, such as 2024-03-01T04:00:00Z, or Unix seconds or milliseconds")
+
+
+def read_stars(value: object) -> float:
+    with suppress(ValueError, OverflowError):
+        if isinstance(value, str | int | float) and not isinstance(value, bool) and 1 <= float(value) <= 5:
+            return float(value)
+    raise ValueError("send a number of stars from 1 to 5")
+
+
+def read_aspect_ratings(value: object) -> dict[str, float]:
+    if not isinstance(value, dict):
+        raise ValueError('send an object such as {"breakfast": 4}')
+    return {aspect: read_stars(stars) for aspect, stars in sorted(value.items()) if stars not in (None, "")}
+
+
+def read_text(value: object) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise ValueError("send a string")
+    if len(text := str(value)) > limits.REVIEW_CHARACTERS:
+        raise ValueError(f"a text has at most {limits.REVIEW_CHARACTERS:,} characters")
+    return text
+
+
+def read_flag(value: object) -> bool:
+    try:
+        return msgspec.convert(value, bool, strict=False)
+    except msgspec.ValidationError:
+        raise ValueError("send true or false") from None
+
+
+def read_aliases(value: object) -> list[str]:
+    return [read_id(alias) for alias in (value if isinstance(value, list) else [value])]
+
+
+def read_action(value: object) -> str:
+    if not isinstance(value, str) or (action := value.strip().lower()) not in _ACTIONS:
+        raise ValueError(f"send one of {', '.join(_ACTIONS)}")
+    return action
+
+
+def read_node(value: object) -> str:
+    if not isinstance(value, str) or not all(value.partition(":")) or len(value) > _NODE_CHARACTERS:
+        raise ValueError(
+            f"name a node as TYPE:VALUE, such as city:Dublin, in at most {_NODE_CHARACTERS} characters"
+        )
+    return value
+
+
+def read_stop(value: object) -> Stop:
+    stop = msgspec.convert(value, Stop)
+    match stop:
+        case Stop(str(node), None, None, None, None):
+            return Stop(node=read_node(node))
+        case Stop(None, str(node_type), None, None, None):
+            return Stop(type=read_id(node_type))
+        case Stop(None, None, str(relation), None, None):
+            return Stop(relation=read_id(relation))
+        # Sorted, so that an `unstop` matches whichever way round it names them.
+        case Stop(None, None, None, tuple(ends), None):
+            one, other = sorted(map(read_node, ends))
+            return Stop(link=(one, other))
+        case Stop(None, None, None, None, tuple(nodes)):
+            return Stop(all=tuple(sorted(set(map(read_node, nodes)))))
+    raise ValueError("give exactly one of node, type, relation, link and all")
+
+
+def read_weight(value: object) -> Weight:
+    weight = msgspec.convert(value, Weight, strict=False)
+    if (weight.relation is None) == (weight.aspect is None):
+        raise ValueError("give a factor and exactly one of relation and aspect")
+    read_id(weight.relation or weight.aspect)
+    return weight
+
+
+Reader = Callable[[Any], Any]
+
+READERS: dict[str, Reader] = {
+    **dict.fromkeys(["id", "item_id", "user_id", "review_id", "previous_id", "recommendation_id"], read_id),
+    "title": read_text,
+    "text": read_text,
+    "rating": read_stars,
+    "aspect_ratings": read_aspect_ratings,
+    "timestamp": read_timestamp,
+    "action": read_action,
+    "node": read_node,
+    "stop": read_stop,
+    "unstop": read_stop,
+    "weight": read_weight,
+}
+
+# The attributes of an item that Whyso gives a meaning to. All others are the site's own.
+ATTRIBUTE_READERS: dict[str, Reader] = {
+    "label": read_text,
+    "type": read_id,
+    "aliases": read_aliases,
+    "available": read_flag,
+    "hidden": read_flag,
+}

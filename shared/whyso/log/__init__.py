@@ -1,0 +1,47 @@
+"""The log between the collector and the services: Redis Streams on one machine, Kafka when deployed."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, Protocol, get_args
+
+from whyso.events import Event
+
+Topic = Literal["items", "reviews", "clicks"]
+TOPICS: tuple[Topic, ...] = get_args(Topic)
+
+
+class Partition(NamedTuple):
+    topic: Topic
+    number: int
+
+
+class Record(NamedTuple):
+    offset: int
+    time: int
+    """When the log took it, in Unix milliseconds."""
+    value: bytes
+    """One JSON object, an array or JSON Lines, as in a request."""
+
+
+Offsets = dict[Partition, int]
+"""A position in each partition: the offset of the next record."""
+
+
+class Log(Protocol):
+    """Every method may block, and raises UnavailableError when the log cannot be reached."""
+
+    def identity(self) -> str:
+        """Names this log, so that checkpoints are never taken for another log's."""
+
+    def append(self, events: Sequence[Event]) -> Offsets:
+        """Returns once the events are durable, with the offsets just past them.
+
+        Raising does not promise that none was appended.
+        """
+
+    def ends(self) -> Offsets:
+        """The offset that the next record of each partition will get."""
+
+    def oldest_waiting(self, checkpoints: Offsets) -> int | None:
+        """The append time of the oldest record at or past the checkpoints, if there is one."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,79 @@
+"""All settings, in groups. A method is a named set of values for them, not a second code path."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import Field, SecretStr, ValidationError
+
+from whyso.errors import InvalidError
+from whyso.settings import opinions, ranking, spreading
+from whyso.settings.access import Access
+from whyso.settings.base import PREFIX, FromEnvironment
+from whyso.settings.kafka import Kafka
+from whyso.settings.opinions import Opinions
+from whyso.settings.ranking import Ranking
+from whyso.settings.spreading import Spreading
+
+__all__ = ["Access", "Kafka", "Opinions", "Ranking", "Service", "Settings", "Spreading", "load_settings"]
+
+
+class Service(FromEnvironment):
+    domain: str = "products"
+    """A built-in domain's name, a TOML file, or a folder that `whyso learn` wrote."""
+    method: Literal["default", "paper"] = "default"
+    """`paper` changes the defaults to those of the two papers."""
+    host: str = "127.0.0.1"
+    """The address to listen on."""
+    port: Annotated[int, Field(ge=1, le=65_535)] = 8000
+    """The port to listen on."""
+    url: str = "http://127.0.0.1:8000"
+    """Where commands such as `whyso import` find the service."""
+    data: Path = Path("whyso-data")
+    """The folder in which `whyso up` keeps everything."""
+    redis_url: SecretStr = SecretStr("redis://127.0.0.1:6379")
+    """The Redis of `whyso serve`; `rediss://:PASSWORD@HOST` adds a password and TLS."""
+    redis_server: Path | None = None
+    """The Redis program that `whyso up` starts. By default it comes from conda-forge."""
+    idle_days: Annotated[int, Field(ge=1)] = 400
+    """How long a user's data and a tombstone are kept after their last change."""
+    max_backlog: Annotated[int, Field(ge=1)] = 10_000
+    """The records that may wait in the log before the collector answers 503."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    service: Service
+    access: Access
+    kafka: Kafka
+    opinions: Opinions
+    spreading: Spreading
+    ranking: Ranking
+
+
+def load_settings(**options: Any) -> Settings:
+    """An option that is not None beats its variable, which beats the method's value."""
+    given = {name: value for name, value in options.items() if value is not None}
+    service = _group(Service, given, {})
+    paper = service.method == "paper"
+    return Settings(
+        service,
+        _group(Access, given, {}),
+        _group(Kafka, given, {}),
+        _group(Opinions, given, opinions.PAPER if paper else {}),
+        _group(Spreading, given, spreading.PAPER if paper else {}),
+        _group(Ranking, given, ranking.PAPER if paper else {}),
+    )
+
+
+_Group = TypeVar("_Group", bound=FromEnvironment)
+
+
+def _group(kind: type[_Group], given: dict[str, Any], method: dict[str, Any]) -> _Group:
+    try:
+        group = kind(**{name: value for name, value in given.items() if name in kind.model_fields})
+    except ValidationError as error:
+        # The value is left out, since it may be a secret.
+        faults = (f"{PREFIX}{'_'.join(map(str, e['loc'][:1])).upper()}: {e['msg']}" for e in error.errors())
+        raise InvalidError("; ".join(faults)) from None
+    return group.model_copy(update={name: method[name] for name in method.keys() - group.model_fields_set})

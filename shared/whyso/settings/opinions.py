@@ -1,0 +1,31 @@
+"""How reviews become cases, and cases become claims."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from whyso.settings.base import FromEnvironment
+
+
+class Opinions(FromEnvironment):
+    miner: Literal["clauses", "paper"] = "clauses"
+    """Which miner finds the opinions in a review."""
+    one_vote: bool = True
+    """Whether a review votes once per aspect, however often it mentions it."""
+    pro_above: Annotated[float, Field(ge=0, le=1)] = 0.7
+    """The sentiment above which an aspect can be a pro; at or below it, a con."""
+    min_votes: Annotated[int, Field(ge=1)] = 5
+    """The votes that an item needs on an aspect before it is compared on it."""
+    standard_errors: Annotated[float, Field(ge=0)] = 1.0
+    """How many standard errors a difference in sentiment must exceed to count."""
+    own_reviews_only: bool = False
+    """Whether importance comes from a user's own reviews alone, not mixed with other sources."""
+
+
+PAPER: dict[str, Any] = {
+    "miner": "paper",
+    "one_vote": False,
+    "min_votes": 1,
+    "standard_errors": 0.0,
+    "own_reviews_only": True,
+}
