@@ -5,6 +5,7 @@ import sys
 import typer
 
 from whyso.errors import WhysoError
+from whyso_cli.commands.mine import mine
 
 app = typer.Typer(
     help="A self-hosted recommender that says why.",
@@ -12,6 +13,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(mine)
 
 
 def main() -> None:

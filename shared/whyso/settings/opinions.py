@@ -1,5 +1,6 @@
 """How reviews become cases, and cases become claims."""
 
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -10,6 +11,9 @@ from whyso.settings.base import FromEnvironment
 class Opinions(FromEnvironment):
     miner: Literal["clauses", "paper"] = "clauses"
     """Which miner finds the opinions in a review."""
+    lexicon: Path | None = None
+    """Replaces the built-in sentiment words: a file of words and strengths, or a folder with
+    positive-words.txt and negative-words.txt."""
     one_vote: bool = True
     """Whether a review votes once per aspect, however often it mentions it."""
     pro_above: Annotated[float, Field(ge=0, le=1)] = 0.7

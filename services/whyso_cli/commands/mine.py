@@ -1,0 +1,46 @@
+"""`whyso mine`: the opinions in a file of reviews, with no server."""
+
+import sys
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from whyso_cli.options import DomainOption, MethodOption
+
+_BATCH = 200
+
+
+def mine(
+    file: Annotated[Path, Argument(help="Reviews, in any format that `whyso import` reads.")],
+    domain: DomainOption = None,
+    method: MethodOption = None,
+) -> None:
+    """Print the opinions in each review, one JSON line a review. Needs no server."""
+    import json
+
+    from whyso.domain import load_domain
+    from whyso.settings import load_settings
+    from whyso_cli.importing import read_reviews
+    from whyso_reviews.mining import miner_for
+
+    settings = load_settings(domain=domain, method=method)
+    miner = miner_for(load_domain(settings.service.domain), settings.opinions)
+    reviews, foreign = read_reviews(file), 0
+    while batch := list(islice(reviews, _BATCH)):
+        for review, mined in zip(batch, miner.mine(batch), strict=True):
+            opinions = [
+                {
+                    "aspect": o.aspect,
+                    "polarity": o.polarity,
+                    "quote": o.quote,
+                    "confidence": round(o.confidence, 2),
+                }
+                for o in mined.opinions
+            ]
+            # Escaping all but ASCII keeps a review's control characters away from the terminal.
+            print(json.dumps({"review_id": review.review_id, "opinions": opinions, "foreign": mined.foreign}))
+            foreign += mined.foreign
+    if foreign:
+        print(f"Reviews left unread because they are not in English: {foreign:,}", file=sys.stderr)

@@ -1,0 +1,66 @@
+"""From a review's opinions to its votes and quotes."""
+
+import re
+from collections import defaultdict
+from datetime import datetime
+
+from whyso.cases import POLARITIES, Contribution, Polarity, Quote
+from whyso.domain import Domain
+from whyso.events import Review
+from whyso.settings import Opinions
+from whyso_reviews.mining import Mined, Opinion
+from whyso_reviews.mining.quotes import best_quote
+
+
+def contribution(
+    review: Review, mined: Mined, domain: Domain, settings: Opinions, written_at: datetime
+) -> Contribution:
+    """What a review adds to its item's case. The same arguments always give the same answer."""
+    rated = _rated(review, domain)
+    mentions = defaultdict(list)
+    for opinion in mined.opinions:
+        if opinion.aspect not in rated:
+            mentions[opinion.aspect].append(opinion)
+
+    votes = {aspect: _counts([polarity]) for aspect, polarity in rated.items()}
+    quotes: list[Quote] = []
+    for aspect, opinions in mentions.items():
+        cast = [_vote(opinions, review.rating)] if settings.one_vote else [o.polarity for o in opinions]
+        votes[aspect] = _counts(cast)
+        for side in "positive", "negative":
+            if side in cast and (
+                quote := best_quote([o for o in opinions if o.polarity == side], written_at)
+            ):
+                quotes.append(quote)
+    return Contribution(votes, quotes, mined.foreign)
+
+
+def _rated(review: Review, domain: Domain) -> dict[str, Polarity]:
+    """The review's own stars for aspects, each named by the aspect's name or label in any spelling."""
+    if not review.aspect_ratings:
+        return {}
+    names = {_folded(aspect.label): name for name, aspect in domain.aspects.items()}
+    names |= {_folded(name): name for name in domain.aspects}
+    return {
+        names[_folded(given)]: "positive" if stars > 3.5 else "negative" if stars < 2.5 else "neutral"
+        for given, stars in review.aspect_ratings.items()
+        if _folded(given) in names
+    }
+
+
+def _folded(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name.casefold())
+
+
+def _vote(opinions: list[Opinion], stars: float | None) -> Polarity:
+    """The side that the review takes more clearly. Its stars break a tie."""
+    praise = sum(o.confidence for o in opinions if o.polarity == "positive")
+    blame = sum(o.confidence for o in opinions if o.polarity == "negative")
+    if praise == blame:
+        return "neutral" if not praise or stars in (None, 3) else "positive" if stars > 3 else "negative"
+    return "positive" if praise > blame else "negative"
+
+
+def _counts(cast: list[Polarity]) -> tuple[int, int, int]:
+    positive, negative, neutral = map(cast.count, POLARITIES)
+    return positive, negative, neutral

@@ -1,0 +1,56 @@
+"""The sentiment lexicon: each word's signed strength, where 1 is plainly positive ("good")."""
+
+import math
+from importlib.resources import files
+from pathlib import Path
+
+from whyso.errors import InvalidError, shown
+from whyso.settings import Opinions
+
+DATA = Path(__file__).with_name("data")
+_VADER_GOOD = 1.9
+
+
+def load_lexicon(settings: Opinions) -> dict[str, float]:
+    """Single words in lower case: those of the `lexicon` setting, or VADER's and our review vocabulary."""
+    path = settings.lexicon
+    if path is None:
+        vader = _read(Path(str(files("vaderSentiment") / "vader_lexicon.txt")))
+        return {word: strength / _VADER_GOOD for word, strength in vader.items() if word.isalpha()}
+    if path.is_dir():
+        return _read(path / "positive-words.txt", 1.0) | _read(path / "negative-words.txt", -1.0)
+    return _read(path)
+
+
+def _read(path: Path, strength: float | None = None) -> dict[str, float]:
+    """One word a line, followed by its strength unless the whole file has the same one."""
+    try:
+        lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    except OSError as error:
+        raise InvalidError(
+            f"cannot read the lexicon {path}: {error.strerror}. Set WHYSO_LEXICON to a file of words and "
+            "strengths, or to a folder with positive-words.txt and negative-words.txt"
+        ) from None
+    lexicon = {}
+    for number, line in enumerate(lines, 1):
+        separator = next((mark for mark in "\t;," if mark in line), None)
+        word, *rest = [field.strip().strip('"') for field in line.split(separator)] or [""]
+        if not word or word.startswith("#"):
+            continue
+        value = strength or _number(rest[0] if rest else "")
+        if math.isfinite(value):
+            lexicon[word.lower()] = value
+        elif lexicon:  # lines above the first word are a heading
+            raise InvalidError(
+                f"line {number} of the lexicon {path} is {shown(line)}: write a word and a number"
+            )
+    if not lexicon:
+        raise InvalidError(f"the lexicon {path} holds no words: write one a line, such as `grubby -1.5`")
+    return lexicon
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return math.nan

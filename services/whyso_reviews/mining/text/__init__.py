@@ -1,0 +1,8 @@
+"""What both miners need to know about raw text."""
+
+from whyso_reviews.mining.text.language import is_foreign
+from whyso_reviews.mining.text.markup import Plain, strip_markup
+from whyso_reviews.mining.text.privacy import is_safe_to_quote
+from whyso_reviews.mining.text.spans import Span, clauses, sentences
+
+__all__ = ["Plain", "Span", "clauses", "is_foreign", "is_safe_to_quote", "sentences", "strip_markup"]
