@@ -5,6 +5,7 @@ import sys
 import typer
 
 from whyso.errors import WhysoError
+from whyso_cli.commands.import_ import import_
 from whyso_cli.commands.mine import mine
 
 app = typer.Typer(
@@ -13,6 +14,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command("import")(import_)
 app.command()(mine)
 
 
