@@ -22,10 +22,21 @@ KIND_OF = "kind_of"
 
 
 class Aspect(Struct, forbid_unknown_fields=True, omit_defaults=True):
-    """Something that reviews talk about."""
+    """Something that reviews talk about. In a phrase, `a/b` is either word and `#` any number."""
 
     label: str = ""
     words: list[str] = []
+    """Its names, and those of its parts."""
+    hints: list[str] = []
+    """Words that stand for it only in a clause that names no other aspect: "area"."""
+    praise: list[str] = []
+    """Phrases that praise it without naming it: "# minutes from"."""
+    complaints: list[str] = []
+    """Phrases that fault it without naming it: "thin walls"."""
+    good: list[str] = []
+    """Words that are praise when said of this aspect, whatever they mean elsewhere: "large"."""
+    bad: list[str] = []
+    """Words that are a complaint when said of this aspect: "small"."""
 
 
 class Relation(Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -112,7 +123,9 @@ def _aspect(name: str, table: object) -> Aspect:
         raise InvalidError(f"the aspect {shown(name)} needs a name of letters, digits, spaces, - and _")
     aspect = _table(Aspect, table, f"[aspects.{name}]")
     spoken = name.replace("_", " ")
-    return Aspect(aspect.label or spoken.capitalize(), aspect.words or [spoken])
+    aspect.label = aspect.label or spoken.capitalize()
+    aspect.words = aspect.words or [spoken]
+    return aspect
 
 
 def _relation(name: str, table: object) -> Relation:
