@@ -14,6 +14,9 @@ class Opinions(FromEnvironment):
     lexicon: Path | None = None
     """Replaces the built-in sentiment words: a file of words and strengths, or a folder with
     positive-words.txt and negative-words.txt."""
+    spacy_model: Path | None = None
+    """The folder of the English spaCy model that tags words for `learn` and the paper's miner. By default
+    en_core_web_sm comes from conda-forge."""
     one_vote: bool = True
     """Whether a review votes once per aspect, however often it mentions it."""
     pro_above: Annotated[float, Field(ge=0, le=1)] = 0.7
