@@ -3,20 +3,132 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 from whyso_cli.options import DataOption
+
+READING = "Reading the file"
+NIGHTLY = "Keeping in sync"
+
+FileArgument = Annotated[
+    Path,
+    Argument(
+        help="CSV, TSV, xlsx, JSON or JSON Lines, gzipped or not; - is standard input.",
+        exists=True,
+        dir_okay=False,
+        allow_dash=True,
+    ),
+]
+MapOption = Annotated[
+    list[str] | None,
+    Option("--map", metavar="FIELD=COLUMN", help="The column of a field.", rich_help_panel=READING),
+]
+IgnoreOption = Annotated[
+    list[str] | None, Option(metavar="COLUMN", help="A column to leave out.", rich_help_panel=READING)
+]
+SplitOption = Annotated[
+    list[str] | None,
+    Option(
+        metavar="COLUMN=MARK",
+        help="What separates a column's values; nothing after = keeps cells whole.",
+        rich_help_panel=READING,
+    ),
+]
+PublishedOption = Annotated[
+    list[str] | None, Option(metavar="WORD", help="A status that means published.", rich_help_panel=READING)
+]
+EncodingOption = Annotated[
+    str | None, Option(help="For text that is not Unicode, such as cp1252.", rich_help_panel=READING)
+]
+SeparatorOption = Annotated[str | None, Option(help="One character, or tab.", rich_help_panel=READING)]
+SheetOption = Annotated[str | None, Option(help="The sheet of a workbook.", rich_help_panel=READING)]
+DecimalOption = Annotated[
+    Literal["point", "comma"] | None, Option(help="How to read 1.234.", rich_help_panel=READING)
+]
 
 
 def import_(
     kind: Annotated[Literal["items", "reviews", "clicks"], Argument(help="What the file holds.")],
-    file: Annotated[Path, Argument(help="JSON Lines, gzipped or not.", exists=True, dir_okay=False)],
+    file: FileArgument,
+    dry_run: Annotated[bool, Option("--dry-run", help="Show what is understood, and send nothing.")] = False,
+    domain: Annotated[str | None, Option(help="With --dry-run: use this domain, and no server.")] = None,
     max_rejected: Annotated[int, Option(min=0, help="Exit with 1 if more rows are rejected.")] = 0,
+    url_template: Annotated[
+        str | None, Option(help="For items without an address: https://shop.example/products/{id}")
+    ] = None,
     data: DataOption = None,
+    sync: Annotated[
+        bool, Option("--sync", help="Remove what the file no longer has.", rich_help_panel=NIGHTLY)
+    ] = False,
+    max_removed: Annotated[
+        int | None,
+        Option(
+            min=0, help="The most that --sync may remove.", show_default="a fifth", rich_help_panel=NIGHTLY
+        ),
+    ] = None,
+    update: Annotated[
+        bool,
+        Option("--update", help="Change only the file's columns: stock, prices.", rich_help_panel=NIGHTLY),
+    ] = False,
+    map_: MapOption = None,
+    ignore: IgnoreOption = None,
+    split: SplitOption = None,
+    published: PublishedOption = None,
+    action: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME=ACTION", help="An event that is a view, cart or purchase.", rich_help_panel=READING
+        ),
+    ] = None,
+    rating_scale: Annotated[
+        str | None, Option(help="The lowest and highest rating.", show_default="1-5", rich_help_panel=READING)
+    ] = None,
+    date_order: Annotated[
+        Literal["dmy", "mdy", "ymd"] | None, Option(help="How to read 01/02/03.", rich_help_panel=READING)
+    ] = None,
+    decimal: DecimalOption = None,
+    separator: SeparatorOption = None,
+    encoding: EncodingOption = None,
+    sheet: SheetOption = None,
 ) -> None:
-    """Load a file, and wait until it is applied."""
+    """Load a file of items, reviews or clicks, and wait until it is applied."""
+    from whyso.domain import load_domain
     from whyso.settings import load_settings
     from whyso_cli.client import Client
-    from whyso_cli.importing import import_file
+    from whyso_cli.importing import Options, run
 
-    import_file(Client.from_settings(load_settings(data=data)), kind, file, max_rejected)
+    options = Options(
+        map=pairs(map_, "--map"),
+        ignore=ignore or [],
+        split=pairs(split, "--split"),
+        action=pairs(action, "--action"),
+        published=published or [],
+        encoding=encoding,
+        separator=separator,
+        sheet=sheet,
+        date_order=date_order,
+        decimal=decimal,
+        rating_scale=rating_scale,
+        url_template=url_template,
+        update=update,
+        sync=sync,
+        max_removed=max_removed,
+        max_rejected=max_rejected,
+    )
+    if domain and not dry_run:
+        raise BadParameter("an import uses the domain that Whyso runs with", param_hint="--domain")
+    if domain:
+        run.dry_run(None, load_domain(domain), kind, file, options)
+        return
+    client = Client.from_settings(load_settings(data=data))
+    if dry_run:
+        run.dry_run(client, run.running_domain(client), kind, file, options)
+    else:
+        run.import_file(client, kind, file, options)
+
+
+def pairs(given: list[str] | None, option: str) -> list[tuple[str, str]]:
+    for text in given or []:
+        if "=" not in text:
+            raise BadParameter(f"{text!r} needs an =, as --help shows", param_hint=option)
+    return [(name.strip(), value) for name, _, value in (text.partition("=") for text in given or [])]

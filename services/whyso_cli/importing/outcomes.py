@@ -35,3 +35,8 @@ class Rejected(NamedTuple):
 
 
 Outcome = Accepted | Skipped | Rejected
+
+
+def key_of(event: Imported) -> str:
+    """The id under which a later event replaces this one."""
+    return event.review_id if isinstance(event, Review | DeleteReview) else event.id or ""

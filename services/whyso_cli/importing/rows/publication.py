@@ -1,0 +1,46 @@
+"""Whether the shop itself shows a product or a review."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from whyso.errors import InvalidError, shown
+from whyso_cli.importing.cells import is_nothing
+from whyso_cli.importing.cells.words import Status
+from whyso_cli.importing.columns import Columns
+
+
+class Publication:
+    """A row is published if none of its status columns says otherwise."""
+
+    def __init__(self, columns: Columns, published: list[str]) -> None:
+        self._columns = columns
+        self._is_declared = bool(published)
+        names = columns.mapped.get("status") or next(iter(columns.ranks("status")), [])
+        self.statuses = {name: Status(published) for name in names}
+
+    def settle(self, unit: str, must_understand: bool) -> None:
+        """In a catalogue, a `status` of "Released" or a `published` of 1984 is just an attribute."""
+        if not (self._is_declared or "status" in self._columns.mapped):
+            for name, status in self.statuses.items():
+                if must_understand and status.unknown and not status.is_understood:
+                    line, value = status.unknown
+                    raise InvalidError(f"{unit} {line}: {_cure(name, value)}")
+            self.statuses = {name: status for name, status in self.statuses.items() if status.is_understood}
+        self._columns.use("published or not", list(self.statuses))
+
+    def withheld(self, cells: Mapping[str, Any], doubt_withholds: bool = False) -> str | None:
+        """Why the row is not published, if it is not."""
+        for name, status in self.statuses.items():
+            if is_nothing(value := cells.get(name)) or (answer := status.read(value)):
+                continue
+            if answer is None and not (doubt_withholds or self._is_declared):
+                raise InvalidError(_cure(name, value))
+            return f"unpublished ({name} is {shown(value)})"
+        return None
+
+
+def _cure(name: str, value: object) -> str:
+    return (
+        f"{name} is {shown(value)}, which may or may not mean published. Give --published with each word "
+        f"that does, or --ignore {shown(name)} if every row is"
+    )
