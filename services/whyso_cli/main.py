@@ -5,8 +5,12 @@ import sys
 import typer
 
 from whyso.errors import WhysoError
+from whyso_cli.commands.demo import demo
 from whyso_cli.commands.import_ import import_
 from whyso_cli.commands.mine import mine
+from whyso_cli.commands.recommend import recommend
+from whyso_cli.commands.status import status
+from whyso_cli.commands.up import up
 
 app = typer.Typer(
     help="A self-hosted recommender that says why.",
@@ -14,6 +18,10 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(demo)
+app.command()(up)
+app.command()(recommend)
+app.command()(status)
 app.command("import")(import_)
 app.command()(mine)
 

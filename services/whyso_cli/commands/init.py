@@ -1,0 +1,51 @@
+"""`whyso init`: proposes a domain file from a catalogue."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from whyso.errors import InvalidError
+from whyso_cli.commands import import_ as shared
+
+
+def init(
+    file: shared.FileArgument,
+    out: Annotated[Path | None, Option(help="A new file to write.", show_default="standard output")] = None,
+    like: Annotated[
+        str | None, Option(help="The built-in domain whose aspects to take.", show_default="the closest")
+    ] = None,
+    map_: shared.MapOption = None,
+    ignore: shared.IgnoreOption = None,
+    split: shared.SplitOption = None,
+    published: shared.PublishedOption = None,
+    decimal: shared.DecimalOption = None,
+    separator: shared.SeparatorOption = None,
+    encoding: shared.EncodingOption = None,
+    sheet: shared.SheetOption = None,
+) -> None:
+    """Propose a domain file from a catalogue, for you to edit."""
+    from whyso_cli.importing import Options
+    from whyso_cli.importing.profiles import profile_catalogue
+    from whyso_cli.importing.proposal import propose
+
+    options = Options(
+        map=shared.pairs(map_, "--map"),
+        ignore=ignore or [],
+        split=shared.pairs(split, "--split"),
+        published=published or [],
+        decimal=decimal,
+        separator=separator,
+        encoding=encoding,
+        sheet=sheet,
+    )
+    text = propose(profile_catalogue(file, options), like)
+    if out is None:
+        print(text, end="")
+        return
+    try:
+        with out.open("x", encoding="utf-8") as domain:
+            domain.write(text)
+    except OSError as error:
+        raise InvalidError(f"cannot write {out}: {error.strerror}. Give another --out") from None
+    print(f"Wrote {out}. Read it, since visitors will see what it links, then run: whyso up --domain {out}")
