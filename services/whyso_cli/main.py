@@ -7,6 +7,7 @@ import typer
 from whyso.errors import WhysoError
 from whyso_cli.commands.demo import demo
 from whyso_cli.commands.import_ import import_
+from whyso_cli.commands.init import init
 from whyso_cli.commands.mine import mine
 from whyso_cli.commands.recommend import recommend
 from whyso_cli.commands.status import status
@@ -23,6 +24,7 @@ app.command()(up)
 app.command()(recommend)
 app.command()(status)
 app.command("import")(import_)
+app.command()(init)
 app.command()(mine)
 
 
