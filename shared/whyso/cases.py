@@ -35,6 +35,17 @@ class Contribution(Struct, frozen=True, array_like=True):
     """Whether the text was left unread because it is not in English."""
 
 
+class Case(Struct, frozen=True):
+    """Equation 3, as the sums from which an item's sentiment and importance follow."""
+
+    reviews: int
+    ratings: int
+    """How many of the reviews give stars."""
+    stars: float
+    """The sum of those stars."""
+    votes: dict[str, list[int]]
+
+
 def importance(mentions: Floats) -> Floats:
     """Equations 1 and 10: each aspect's share of the mentions, or zeros if there are none."""
     total = mentions.sum(axis=-1, keepdims=True)

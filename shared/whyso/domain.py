@@ -138,10 +138,22 @@ def _relation(name: str, table: object) -> Relation:
         )
     if relation.type == "item" and (relation.bands or relation.classes):
         raise InvalidError(f"[relations.{name}]: a relation between items cannot have bands or classes")
+    if relation.classes:
+        _refuse_cycles(name, relation.classes)
     relation.type = relation.type or name.replace(":", "_")
     relation.singular = relation.singular or f"has the {name.replace('_', ' ')}"
     relation.plural = relation.plural or _plural(relation.singular)
     return relation
+
+
+def _refuse_cycles(name: str, classes: dict[str, list[str]]) -> None:
+    import networkx  # slow to load, and most domains have no classes
+
+    hierarchy = networkx.DiGraph([(above, below) for above, members in classes.items() for below in members])
+    for cycle in networkx.simple_cycles(hierarchy):
+        raise InvalidError(
+            f"[relations.{name}.classes]: {cycle[0]} is under itself, through {', '.join(cycle)}"
+        )
 
 
 def _plural(singular: str) -> str:

@@ -105,6 +105,9 @@ class Click(_Event, frozen=True, tag="click"):
     action: Action = "view"
     timestamp: Timestamp | None = None
     recommendation_id: Id | None = None
+    teaches: Annotated[
+        bool, Meta(description="False keeps the click out of learned links and popularity")
+    ] = True
 
 
 class Context(_Event, frozen=True, tag="context"):

@@ -127,6 +127,7 @@ READERS: dict[str, Reader] = {
     "aspect_ratings": read_aspect_ratings,
     "timestamp": read_timestamp,
     "action": read_action,
+    "teaches": read_flag,
     "node": read_node,
     "stop": read_stop,
     "unstop": read_stop,

@@ -13,6 +13,9 @@ class Partition(NamedTuple):
     topic: Topic
     number: int
 
+    def __str__(self) -> str:
+        return f"{self.topic}/{self.number}"
+
 
 class Record(NamedTuple):
     offset: int

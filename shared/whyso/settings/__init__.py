@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import ByteSize, Field, SecretStr, ValidationError
 
 from whyso.errors import InvalidError
 from whyso.settings import opinions, ranking, spreading
@@ -13,9 +13,20 @@ from whyso.settings.base import PREFIX, FromEnvironment
 from whyso.settings.kafka import Kafka
 from whyso.settings.opinions import Opinions
 from whyso.settings.ranking import Ranking
+from whyso.settings.showing import Showing
 from whyso.settings.spreading import Spreading
 
-__all__ = ["Access", "Kafka", "Opinions", "Ranking", "Service", "Settings", "Spreading", "load_settings"]
+__all__ = [
+    "Access",
+    "Kafka",
+    "Opinions",
+    "Ranking",
+    "Service",
+    "Settings",
+    "Showing",
+    "Spreading",
+    "load_settings",
+]
 
 
 class Service(FromEnvironment):
@@ -35,9 +46,11 @@ class Service(FromEnvironment):
     """The Redis of `whyso serve`; `rediss://:PASSWORD@HOST` adds a password and TLS."""
     redis_server: Path | None = None
     """The Redis program that `whyso up` starts. By default it comes from conda-forge."""
+    redis_max_memory: ByteSize | None = None
+    """The memory that the Redis of `whyso up` may use, such as `2GB`. By default, half the machine's."""
     idle_days: Annotated[int, Field(ge=1)] = 400
     """How long a user's data and a tombstone are kept after their last change."""
-    max_backlog: Annotated[int, Field(ge=1)] = 10_000
+    max_backlog: Annotated[int, Field(ge=1)] = 1_000_000
     """The records that may wait in the log before the collector answers 503."""
 
 
@@ -49,6 +62,7 @@ class Settings:
     opinions: Opinions
     spreading: Spreading
     ranking: Ranking
+    showing: Showing
 
 
 def load_settings(**options: Any) -> Settings:
@@ -63,6 +77,7 @@ def load_settings(**options: Any) -> Settings:
         _group(Opinions, given, opinions.PAPER if paper else {}),
         _group(Spreading, given, spreading.PAPER if paper else {}),
         _group(Ranking, given, ranking.PAPER if paper else {}),
+        _group(Showing, given, {}),
     )
 
 

@@ -14,7 +14,7 @@ class Ranking(FromEnvironment):
     """The weight of strength in the blend; relative activation has the rest."""
     near_tie: Share = 0.1
     """How much less activation a better reviewed item may have and still be chosen first."""
-    variety: Share = 0.15
+    variety: Share = 0.25
     """The share of its claim to a place that an item loses for each near-copy already chosen."""
 
 

@@ -31,6 +31,14 @@ class Spreading(FromEnvironment):
     """The share of an item's energy that follows its learned links; 0 learns none."""
     window: Annotated[int, Field(ge=1, le=50)] = 10
     """How many earlier clicks of the trail a click is linked with."""
+    nearness: Annotated[float, Field(ge=0, le=4)] = 0.5
+    """Two clicks d places apart strengthen their link by d to the power of minus this."""
+    backward: Share = 0.7
+    """How much a pair of clicks strengthens the link from the later to the earlier, next to the other way."""
+    popularity_damping: Share = 0.5
+    """A learned link's strength is divided by its target's viewers to this power."""
+    stored_runs: Annotated[int, Field(ge=0)] = 10_000
+    """How many of the most viewed items have a run stored in Redis; others are spread on demand."""
     decay: Annotated[float, Field(ge=0, lt=1)] = 0.3
     """The share of its energy that a click loses with each later click."""
     cart_energy: Energy = 2.0

@@ -1,0 +1,52 @@
+"""Connecting to Redis, and making sure that what it holds is in a format this release knows."""
+
+import logging
+import secrets
+import time
+
+from redis import BlockingConnectionPool, Redis, RedisError
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from whyso.errors import WhysoError
+from whyso.store import keys
+
+logger = logging.getLogger(__name__)
+
+FORMAT_VERSION = 1
+
+
+def connect(url: str) -> Redis:
+    """A client that never repeats a command by itself: a repeat is the caller's decision."""
+    pool = BlockingConnectionPool.from_url(
+        url,
+        protocol=2,
+        retry=Retry(NoBackoff(), 0),
+        socket_timeout=30,
+        socket_connect_timeout=5,
+        max_connections=100,
+    )
+    return Redis(connection_pool=pool)
+
+
+def open_store(redis: Redis) -> None:
+    """Marks an empty Redis as Whyso's, and refuses one in another format without touching it."""
+    found = redis.get(keys.FORMAT)
+    if found is None:
+        redis.hsetnx(keys.VERSIONS, "epoch", secrets.randbits(48))
+        redis.set(keys.FORMAT, FORMAT_VERSION, nx=True)
+    elif found != b"%d" % FORMAT_VERSION:
+        raise WhysoError(
+            f"the stored data has format {found.decode(errors='replace')}, and this release reads format "
+            f"{FORMAT_VERSION}. Nothing was changed: run the release that wrote it, or a later one"
+        )
+
+
+def wait_for_store(redis: Redis) -> None:
+    """Opens the store as soon as Redis answers, however long that takes."""
+    while True:
+        try:
+            return open_store(redis)
+        except RedisError as error:
+            logger.warning("Waiting for Redis: %s", error)
+            time.sleep(1)

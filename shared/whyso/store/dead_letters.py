@@ -1,0 +1,70 @@
+"""Dead letters: events from the log that could not be read, kept with the reason."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+import msgspec
+from msgspec import Struct
+from redis import Redis
+
+from whyso import limits
+from whyso.stamps import Stamp
+from whyso.store import keys
+from whyso.store.step import Step
+from whyso.store.table import Table
+from whyso.store.users import TOMBSTONES
+
+KEPT = 10_000
+_LETTERED = Table("lettered", bytes)
+"""Marks the users whom some dead letter names, so that erasure knows when to look."""
+# A pattern, not a parser: the letter may be dead because it does not parse.
+_USER_FIELD = re.compile(rb'"(?:user_id|previous_id)"\s*:\s*("(?:[^"\\]|\\.){1,1536}"|\d{1,256})')
+
+
+class DeadLetter(Struct, frozen=True):
+    topic: str
+    partition: int
+    offset: int
+    time: int
+    reason: str
+    value: bytes
+
+
+def bury(step: Step, letter: DeadLetter, stamp: Stamp) -> None:
+    """Keeps a letter, unless it names a user who has been erased since."""
+    users = _users_named(letter.value)
+    step.fetch(TOMBSTONES, users)
+    if any(
+        (tombstone := step.get(TOMBSTONES, user)) and tombstone.covers_time(letter.time) for user in users
+    ):
+        return
+    for user in users:
+        step.put(_LETTERED, user, stamp)
+    kept = msgspec.structs.replace(letter, value=letter.value[: limits.EVENT_BYTES])
+    step.write("XADD", keys.DEAD_LETTERS, "MAXLEN", KEPT, "*", "letter", msgspec.msgpack.encode(kept))
+
+
+def read_dead_letters(redis: Redis) -> Iterator[tuple[str, DeadLetter]]:
+    """Each letter with its id, newest first."""
+    before = "+"
+    while page := redis.xrevrange(keys.DEAD_LETTERS, before, "-", count=100):
+        for letter_id, fields in page:
+            yield letter_id.decode(), msgspec.msgpack.decode(fields[b"letter"], type=DeadLetter)
+        before = f"({page[-1][0].decode()}"
+
+
+def erase_dead_letters(step: Step, user_id: str) -> None:
+    if step.get(_LETTERED, user_id):
+        step.put(_LETTERED, user_id, None)
+        for letter_id, letter in read_dead_letters(step.redis):
+            if user_id in _users_named(letter.value):
+                step.write("XDEL", keys.DEAD_LETTERS, letter_id)
+
+
+def _users_named(value: bytes) -> set[str]:
+    users = set()
+    for json in _USER_FIELD.findall(value[: limits.EVENT_BYTES]):
+        with suppress(msgspec.DecodeError, UnicodeError):
+            users.add(str(msgspec.json.decode(json)))
+    return users

@@ -1,0 +1,48 @@
+"""The catalogue in Redis."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from redis import Redis
+
+from whyso.catalogue import ItemChanges, ItemHistory, Names
+from whyso.feedback import Choice
+from whyso.store import keys
+from whyso.store.mirror import Mirror
+from whyso.store.step import Step
+from whyso.store.table import Table
+
+ITEMS = Table("item", ItemHistory, lasting=lambda history: history.whole is not None, json=True)
+ITEMS_FEED = "items"
+
+SITE_FEEDBACK = Table("site", list[Choice], lasting=lambda _: True)
+SITE_FEED = "site"
+SITE_ROW = "feedback"
+
+UNKNOWN_IDS = 5_000
+"""How many ids that are not in the catalogue are remembered."""
+
+
+def read_items(redis: Redis, item_ids: Sequence[str]) -> ItemChanges:
+    histories = zip(item_ids, ITEMS.read(redis, item_ids), strict=True)
+    return {item_id: history.attributes if history else None for item_id, history in histories}
+
+
+def names_mirror(redis: Redis) -> Mirror[Names]:
+    return Mirror(redis, Names, {ITEMS_FEED: lambda names, changed: names.patch(read_items(redis, changed))})
+
+
+def note_unknown(step: Step, item_ids: Iterable[str], names: Names) -> int:
+    """Counts the events that named an id which the catalogue lacks, and returns how many did."""
+    unknown = Counter(item_id for item_id in item_ids if item_id not in names)
+    for item_id, events in unknown.items():
+        step.write("ZINCRBY", keys.UNKNOWN_ITEMS, events, item_id)
+    if unknown:
+        step.write("ZREMRANGEBYRANK", keys.UNKNOWN_ITEMS, 0, -UNKNOWN_IDS - 1)
+    return unknown.total()
+
+
+def read_unknown(redis: Redis, names: Names) -> dict[str, int]:
+    """Events by the id they named, most first, for ids that are still unknown."""
+    noted = redis.zrevrange(keys.UNKNOWN_ITEMS, 0, -1, withscores=True)
+    return {name.decode(): int(events) for name, events in noted if name.decode() not in names}

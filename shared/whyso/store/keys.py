@@ -1,0 +1,61 @@
+"""The keys in Redis that are not rows of a `Table`."""
+
+PREFIX = "whyso:"
+
+FORMAT = f"{PREFIX}format"
+"""String: the version of the stored format."""
+VERSIONS = f"{PREFIX}versions"
+"""Hash: the latest version of each feed, of the stored runs, and the store's `epoch`."""
+OUTCOMES = f"{PREFIX}outcomes"
+"""Hash: how many events were applied, duplicates or dead letters."""
+DEAD_LETTERS = f"{PREFIX}dead_letters"
+"""Stream: events that could not be read."""
+UNKNOWN_ITEMS = f"{PREFIX}unknown_items"
+"""Sorted set: ids that are not in the catalogue, by how many events named them."""
+SIGHTINGS = f"{PREFIX}sightings"
+"""Stream: clicks with their neighbours in the trail, waiting to be folded into learned links."""
+RUNS = f"{PREFIX}runs"
+"""Hash: the stored run of each much-viewed item."""
+SWEPT = f"{PREFIX}swept"
+"""String: the versions of the catalogue and the links that every stored run reflects."""
+MINER = f"{PREFIX}miner"
+"""String: the fingerprint of the miner in use."""
+MINED = f"{PREFIX}mined"
+"""Hash: how many live reviews each miner's fingerprint is on."""
+FOREIGN = f"{PREFIX}foreign"
+"""Hash: how many live reviews are not in English, in the field `reviews`."""
+
+
+def checkpoints(log: str) -> str:
+    """Hash: the next offset of each partition of this log. One service reads each topic."""
+    return f"{PREFIX}checkpoints:{log}"
+
+
+def feed(name: str) -> str:
+    """Sorted set: what changed, by the version of its last change."""
+    return f"{PREFIX}feed:{name}"
+
+
+def lease(name: str) -> str:
+    """String: the worker that does a chore which only one should."""
+    return f"{PREFIX}lease:{name}"
+
+
+def case(item_id: str) -> str:
+    """Hash: an item's `reviews`, `ratings` and `stars`, and its votes as `ASPECT:POLARITY`."""
+    return f"{PREFIX}case:{item_id}"
+
+
+def quotes(item_id: str, aspect: str, polarity: str) -> str:
+    """Sorted set: the reviews that can be quoted, by the score of their quote."""
+    return f"{PREFIX}quotes:{aspect}:{polarity}:{item_id}"
+
+
+def profile(user_id: str) -> str:
+    """Hash: how often a user's own reviews mention each aspect."""
+    return f"{PREFIX}profile:{user_id}"
+
+
+def written(user_id: str) -> str:
+    """Set: the ids of a user's live reviews."""
+    return f"{PREFIX}written:{user_id}"

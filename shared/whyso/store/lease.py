@@ -1,0 +1,30 @@
+"""A lease lets one worker of many do a chore. It only saves work: guards keep the chore correct."""
+
+import secrets
+
+from redis import Redis
+
+from whyso.store import keys
+
+_SECONDS = 10
+_TAKE = b"""
+if (redis.call('GET', KEYS[1]) or ARGV[1]) ~= ARGV[1] then return 0 end
+redis.call('SET', KEYS[1], ARGV[1], 'EX', ARGV[2])
+return 1
+"""
+_RELEASE = b"if redis.call('GET', KEYS[1]) == ARGV[1] then redis.call('DEL', KEYS[1]) end"
+
+SWEEPING = "sweeping"
+REMINING = "remining"
+
+
+class Lease:
+    def __init__(self, redis: Redis, name: str) -> None:
+        self._redis, self._key, self._holder = redis, keys.lease(name), secrets.token_hex(8)
+
+    def take(self) -> bool:
+        """Takes or renews the lease, unless another worker holds it."""
+        return bool(self._redis.eval(_TAKE, 1, self._key, self._holder, _SECONDS))
+
+    def release(self) -> None:
+        self._redis.eval(_RELEASE, 1, self._key, self._holder)

@@ -1,0 +1,102 @@
+"""Reviews in Redis, and the cases, quotes and profiles that are their sums."""
+
+from collections.abc import Sequence
+
+from msgspec import Struct
+from redis import Redis
+
+from whyso.cases import POLARITIES, Case, Contribution
+from whyso.events import Review
+from whyso.stamps import Stamp
+from whyso.store import keys
+from whyso.store.step import Step
+from whyso.store.table import Table
+
+CASES_FEED = "cases"
+READS_KEPT = 20
+_TENTHS = 10
+
+
+class LiveReview(Struct, frozen=True, array_like=True):
+    review: Review
+    time: int
+    """When it was written, in Unix milliseconds."""
+    contribution: Contribution
+    miner: str
+    """The fingerprint of the miner that found the contribution."""
+
+
+class StoredReview(Struct, frozen=True, array_like=True):
+    stamp: Stamp = b""
+    """Of the latest `review` or `delete_review`."""
+    live: LiveReview | None = None
+    quotes_hidden: bool = False
+    erased: int = 0
+    """When its author was erased. Only a review written after that can take its id."""
+
+
+REVIEWS = Table("review", StoredReview, lambda row: bool(row.live or row.quotes_hidden), compressed=True)
+READS = Table("read", dict[str, Stamp])
+"""The reviews that each user read last."""
+
+
+def replace_review(step: Step, review_id: str, new: StoredReview) -> None:
+    """Stores a review, subtracting exactly what its earlier version added."""
+    old = step.get(REVIEWS, review_id) or StoredReview()
+    if (old.live, old.quotes_hidden) != (new.live, new.quotes_hidden):
+        _count(step, old, -1)
+        _count(step, new, +1)
+    step.put(REVIEWS, review_id, new)
+
+
+def _count(step: Step, stored: StoredReview, sign: int) -> None:
+    if stored.live is None:
+        return
+    review, contribution = stored.live.review, stored.live.contribution
+    case = keys.case(review.item_id)
+    step.touch(CASES_FEED, review.item_id)
+    step.add(keys.MINED, stored.live.miner, sign)
+    step.add(keys.FOREIGN, "reviews", sign * contribution.foreign)
+    step.add(case, "reviews", sign)
+    if review.rating is not None:
+        step.add(case, "ratings", sign)
+        step.add(case, "stars", sign * round(review.rating * _TENTHS))
+    for aspect, votes in contribution.votes.items():
+        for polarity, count in zip(POLARITIES, votes, strict=True):
+            if count:
+                step.add(case, f"{aspect}:{polarity}", sign * count)
+    for quote in () if stored.quotes_hidden else contribution.quotes:
+        key = keys.quotes(review.item_id, quote.aspect, quote.polarity)
+        if sign > 0:
+            step.write("ZADD", key, quote.score, review.review_id)
+        else:
+            step.write("ZREM", key, review.review_id)
+    if review.user_id is not None:
+        step.write("SADD" if sign > 0 else "SREM", keys.written(review.user_id), review.review_id)
+        for aspect, votes in contribution.votes.items():
+            step.add(keys.profile(review.user_id), aspect, sign * sum(votes))
+
+
+def read_cases(redis: Redis, item_ids: Sequence[str]) -> dict[str, Case | None]:
+    """The case under each id as reviews named it; None where no review does."""
+    reading = redis.pipeline(transaction=False)
+    for item_id in item_ids:
+        reading.hgetall(keys.case(item_id))
+    return dict(zip(item_ids, map(_case, reading.execute()), strict=True))
+
+
+def _case(fields: dict[bytes, bytes]) -> Case | None:
+    if not fields:
+        return None
+    counts = {field.decode(): int(count) for field, count in fields.items()}
+    reviews, ratings, tenths = (counts.pop(field, 0) for field in ("reviews", "ratings", "stars"))
+    votes: dict[str, list[int]] = {}
+    for field, count in counts.items():
+        aspect, _, polarity = field.rpartition(":")
+        votes.setdefault(aspect, [0, 0, 0])[POLARITIES.index(polarity)] = count
+    return Case(reviews, ratings, tenths / _TENTHS, votes)
+
+
+def reviews_by_miner(redis: Redis) -> dict[str, int]:
+    """How many live reviews carry each miner's fingerprint."""
+    return {miner.decode(): int(reviews) for miner, reviews in redis.hgetall(keys.MINED).items()}

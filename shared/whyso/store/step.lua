@@ -1,0 +1,50 @@
+#!lua
+-- One atomic step: checks every guard, and only then makes every write.
+-- ARGV is the number of guards, then guards and writes, each a length and that many words.
+-- A guard is the reply it expects, then a read. Returns 0, or the number of the guard that failed.
+-- The first line makes a full Redis refuse the script whole, never half way.
+
+local at = 2
+
+local function next_words()
+  local first, last = at + 1, at + tonumber(ARGV[at])
+  at = last + 1
+  return first, last
+end
+
+for guard = 1, tonumber(ARGV[1]) do
+  local first, last = next_words()
+  if tostring(redis.call(unpack(ARGV, first + 1, last)) or '') ~= ARGV[first] then
+    return guard
+  end
+end
+
+-- Adds to a count, and leaves no trace of one that returns to zero.
+local function add(key, field, amount)
+  if redis.call('HINCRBY', key, field, amount) == 0 then
+    redis.call('HDEL', key, field)
+  end
+end
+
+-- Versions follow the clock, so that a Redis which lost writes never gives one out twice.
+local function touch(versions, field, feed, first, last)
+  local now = redis.call('TIME')
+  local version = math.max(tonumber(redis.call('HGET', versions, field) or 0) + 1, now[1] * 1e6 + now[2])
+  for name = first, last do
+    version = version + 1
+    redis.call('ZADD', feed, string.format('%.0f', version), ARGV[name])
+  end
+  redis.call('HSET', versions, field, string.format('%.0f', version))
+end
+
+while at <= #ARGV do
+  local first, last = next_words()
+  if ARGV[first] == 'add' then
+    add(unpack(ARGV, first + 1, last))
+  elseif ARGV[first] == 'touch' then
+    touch(ARGV[first + 1], ARGV[first + 2], ARGV[first + 3], first + 4, last)
+  else
+    redis.call(unpack(ARGV, first, last))
+  end
+end
+return 0

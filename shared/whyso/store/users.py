@@ -1,0 +1,39 @@
+"""What is held on a user, and what is left when they are erased."""
+
+from msgspec import Struct
+
+from whyso.feedback import Choice
+from whyso.stamps import Stamp, append_time
+from whyso.store.table import Table
+from whyso.trail import Trail, Visit
+
+PREVIOUS_IDS = 100
+"""How many earlier ids an account keeps. Past that, the oldest one's trail is deleted."""
+
+
+class User(Struct, array_like=True, omit_defaults=True):
+    trail: Trail = []
+    feedback: list[Choice] = []
+    previous_ids: dict[str, Stamp] = {}
+    """The ids that were joined to this one, each with the stamp of its alias."""
+    account: tuple[str, Stamp] | None = None
+    """The id that this one was joined to. Only the account reads both."""
+
+
+class Tombstone(Struct, frozen=True, array_like=True):
+    """Keeps out whatever a user did before their erasure, however late it arrives."""
+
+    stamp: Stamp
+    fingerprints: list[int] = []
+    """Of the erased clicks, since a copy without a timestamp looks new."""
+
+    def covers_time(self, time: int) -> bool:
+        return time <= append_time(self.stamp)
+
+    def covers(self, visit: Visit) -> bool:
+        before = (visit.time, visit.stamp) < (append_time(self.stamp), self.stamp)
+        return before or visit.fingerprint in self.fingerprints
+
+
+USERS = Table("user", User)
+TOMBSTONES = Table("erased", Tombstone)
