@@ -1,0 +1,74 @@
+"""Applies the `clicks` topic: trails, feedback, logins and erasures."""
+
+from collections.abc import Sequence
+
+import msgspec
+from redis import Redis
+
+from whyso.catalogue import Names
+from whyso.events import Alias, Click, Context, EraseUser, Feedback, UserEvent
+from whyso.feedback import choice_of, latest, steering
+from whyso.settings import Spreading
+from whyso.stamps import Stamp, Stamped
+from whyso.store import keys
+from whyso.store.items import names_mirror, note_unknown
+from whyso.store.step import Step
+from whyso.store.users import TOMBSTONES, USERS, User
+from whyso.trail import add_visit, visit_of
+from whyso_clicks.identity import erase, join
+from whyso_clicks.learning import Sighting, sighting_of
+
+
+class UserHandler:
+    def __init__(self, redis: Redis, settings: Spreading) -> None:
+        self._names = names_mirror(redis)
+        self._window = settings.window if settings.learned_share else 0
+
+    def __call__(self, events: Sequence[Stamped], step: Step) -> list[Stamped]:
+        names = self._names.current()
+        user_ids = [event.user_id for event, _ in events if isinstance(event, UserEvent)]
+        step.fetch(USERS, user_ids)
+        step.fetch(TOMBSTONES, user_ids)
+        sightings: list[Sighting] = []
+        applied = [stamped for stamped in events if self._apply(step, stamped, names, sightings)]
+        if sightings:
+            step.write("XADD", keys.SIGHTINGS, "*", "sightings", msgspec.msgpack.encode(sightings))
+        note_unknown(step, (event.item_id for event, _ in applied if isinstance(event, Click)), names)
+        return applied
+
+    def _apply(self, step: Step, stamped: Stamped, names: Names, sightings: list[Sighting]) -> bool:
+        event, stamp = stamped
+        match event:
+            case Click() | Context():
+                user, place = _visit(step, event, stamp)
+                if place is not None and isinstance(event, Click) and event.teaches:
+                    person = user.account[0] if user.account else event.user_id
+                    if sighting := sighting_of(user.trail, place, person, self._window, names):
+                        sightings.append(sighting)
+                return place is not None
+            case Feedback():
+                return _steer(step, event, stamp)
+            case Alias():
+                return join(step, event, stamp)
+        assert isinstance(event, EraseUser)
+        return erase(step, event.user_id, stamp)
+
+
+def _visit(step: Step, event: Click | Context, stamp: Stamp) -> tuple[User, int | None]:
+    """The user, and the place in their trail that the event took, if it took one."""
+    user, visit = step.get(USERS, event.user_id) or User(), visit_of(event, stamp)
+    tombstone = step.get(TOMBSTONES, event.user_id)
+    if tombstone and tombstone.covers(visit):
+        return user, None
+    step.put(USERS, event.user_id, user)
+    return user, add_visit(user.trail, visit)
+
+
+def _steer(step: Step, event: Feedback, stamp: Stamp) -> bool:
+    tombstone = step.get(TOMBSTONES, event.user_id)
+    if tombstone and stamp < tombstone.stamp:
+        return False
+    user = step.get(USERS, event.user_id) or User()
+    before, user.feedback = user.feedback, latest([*user.feedback, choice_of(event, stamp)])
+    step.put(USERS, event.user_id, user)
+    return steering(before) != steering(user.feedback)

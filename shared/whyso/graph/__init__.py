@@ -1,0 +1,1 @@
+"""The catalogue graph, and spreading activation over it. Nothing here knows Redis."""

@@ -1,0 +1,201 @@
+"""Branch-and-bound spreading activation (Hussein and Neuhaus), compiled by numba over CSR arrays.
+
+A run costs only what it touches: `slots` maps nodes to places in the run's own arrays, and is
+handed back as it came, all -1.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from whyso.graph.constraints import Constraints
+from whyso.graph.rows import Csr, Floats, Mask
+
+ACTIVATED = np.dtype(
+    [
+        ("node", np.int32),
+        ("turn", np.int32),  # when it was processed; -1 if it never was
+        ("key", np.int64),
+        ("energy", np.float64),  # all that it received in this run
+        ("priority", np.float64),
+        ("place", np.int64),  # in the queue
+        ("strongest", np.float64, 2),  # the strongest path of each kind that reached it in time to go on
+        ("sender", np.int32, 2),  # the turn of the node before it on that path
+        ("code", np.int32, 2),
+    ]
+)
+TRANSFER = np.dtype([("sender", np.int32), ("slot", np.int32), ("code", np.int64), ("share", np.float64)])
+
+Records = NDArray[np.void]
+Indexes = NDArray[np.int32]
+
+
+class Network(NamedTuple):
+    catalogue: Csr
+    learned: Csr
+    keys: NDArray[np.int64]
+    is_open: Mask
+    damping: Floats
+
+
+class Controls(NamedTuple):
+    injected: float
+    attenuation: float
+    parabolic: bool
+    max_processed: int
+    max_activated: int
+    max_fan_out: int
+    learned_share: float
+
+
+@njit(cache=True, nogil=True)
+def spread(
+    network: Network, constraints: Constraints, controls: Controls, start: int, prior: Floats, slots: Indexes
+) -> tuple[Records, Indexes, Records]:
+    """One run. Returns the activated nodes, the slot processed in each turn, and every transfer.
+
+    The queue is ordered by energy plus `prior`, if that is not empty, and then by key.
+    """
+    outgoing = np.empty(controls.max_fan_out + 128, TRANSFER)
+    capacity = min(len(slots), controls.max_activated + len(outgoing))
+    activated = np.empty(capacity, ACTIVATED)
+    queue = np.empty(capacity, np.int32)
+    turns = np.empty(min(capacity, controls.max_processed), np.int32)
+    transfers = np.empty(16 * len(outgoing), TRANSFER)
+
+    _activate(activated[0], start, network.keys[start], prior)
+    activated[0].energy = controls.injected
+    activated[0].strongest[:] = controls.injected
+    slots[start], queue[0] = 0, 0
+    count, queued, turn, sent = 1, 1, 0, 0
+
+    while queued and turn < len(turns) and count < controls.max_activated:
+        turns[turn] = _pop(queue, queued, activated)
+        queued -= 1
+        i = activated[turns[turn]]
+        i.turn = turn
+        output = i.energy
+        if controls.parabolic:
+            output = min(output, 1.0) * (2 - min(output, 1.0))
+        if sent + len(outgoing) > len(transfers):
+            transfers = np.concatenate((transfers, transfers))
+
+        for n in range(_outgoing(network, constraints, controls, i.node, network.keys[start], outgoing)):
+            target, code, share = outgoing[n].slot, outgoing[n].code, outgoing[n].share
+            if slots[target] < 0:
+                _activate(activated[count], target, network.keys[target], prior)
+                slots[target], activated[count].place = count, queued
+                count, queued = count + 1, queued + 1
+            slot = slots[target]
+            j = activated[slot]
+            j.energy += output * share  # A_j += O_i * w_ij * a
+            transfer = transfers[sent]
+            transfer.sender, transfer.slot, transfer.code, transfer.share = turn, slot, code, share
+            sent += 1
+            if j.turn < 0:
+                j.priority += output * share
+                _rise(queue, slot, activated)
+                for kind in range(kinds_of(code, len(constraints.factors))):
+                    if i.strongest[kind] * share > j.strongest[kind]:
+                        j.strongest[kind], j.sender[kind], j.code[kind] = (
+                            i.strongest[kind] * share,
+                            turn,
+                            code,
+                        )
+        turn += 1
+
+    for slot in range(count):
+        slots[activated[slot].node] = -1
+    return activated[:count], turns[:turn], transfers[:sent]
+
+
+@njit(cache=True)
+def kinds_of(code: int, relations: int) -> int:
+    """How many kinds of path a link can be on. The last relation is the learned one."""
+    return 1 if code // 2 == relations - 1 else 2
+
+
+@njit(cache=True)
+def _activate(record: np.record, node: int, key: int, prior: Floats) -> None:
+    record.node, record.key, record.turn, record.energy = node, key, -1, 0.0
+    record.priority = prior[node] if len(prior) else 0.0
+    for kind in range(2):
+        record.strongest[kind], record.sender[kind], record.code[kind] = 0.0, -1, 0
+
+
+@njit(cache=True)
+def _outgoing(
+    network: Network, constraints: Constraints, controls: Controls, node: int, seed: int, out: Records
+) -> int:
+    """Fills `out` with the target (as `slot`), code and w_ij * a of each link that energy may cross."""
+    learned = network.learned.links[network.learned.start[node] : network.learned.end[node]]
+    total = 0.0
+    for link in learned:
+        if network.is_open[link.target]:
+            total += link.weight * network.damping[link.target]
+    learned_share = controls.learned_share if total else 0.0
+
+    count = 0
+    for link in learned[: len(learned) if learned_share else 0]:
+        weight = learned_share * link.weight * network.damping[link.target] / total
+        count = _offer(constraints, node, link, weight * controls.attenuation, out, count)
+
+    # A hub passes energy along its strongest few links, and a stretch of the rest that the start picks.
+    links = network.catalogue.links[network.catalogue.start[node] : network.catalogue.end[node]]
+    head = len(links) if len(links) <= controls.max_fan_out else controls.max_fan_out // 10
+    for n in range(min(len(links), controls.max_fan_out)):
+        link = links[n if n < head else head + (seed % len(links) + n) % (len(links) - head)]
+        count = _offer(
+            constraints, node, link, (1 - learned_share) * link.weight * controls.attenuation, out, count
+        )
+    return count
+
+
+@njit(cache=True)
+def _offer(
+    constraints: Constraints, node: int, link: np.record, share: float, out: Records, count: int
+) -> int:
+    share *= constraints.factors[link.code // 2]
+    if share <= 0 or not constraints.is_open[link.target]:
+        return count
+    if len(constraints.cuts):
+        pair = np.int64(node) << 32 | link.target
+        place = np.searchsorted(constraints.cuts, pair)
+        if place < len(constraints.cuts) and constraints.cuts[place] == pair:
+            return count
+    out[count].slot, out[count].code, out[count].share = link.target, link.code, share
+    return count + 1
+
+
+@njit(cache=True)
+def _before(one: np.record, other: np.record) -> bool:
+    return bool(one.priority > other.priority or (one.priority == other.priority and one.key < other.key))
+
+
+@njit(cache=True)
+def _rise(queue: Indexes, slot: int, activated: Records) -> None:
+    """Moves a node up the binary heap after its priority grew."""
+    place = activated[slot].place
+    while place and _before(activated[slot], activated[queue[(place - 1) // 2]]):
+        queue[place] = queue[(place - 1) // 2]
+        activated[queue[place]].place = place
+        place = (place - 1) // 2
+    queue[place], activated[slot].place = slot, place
+
+
+@njit(cache=True)
+def _pop(queue: Indexes, queued: int, activated: Records) -> int:
+    first, last, place = queue[0], queue[queued - 1], 0
+    while 2 * place + 1 < queued - 1:
+        child = 2 * place + 1
+        if child + 1 < queued - 1 and _before(activated[queue[child + 1]], activated[queue[child]]):
+            child += 1
+        if not _before(activated[queue[child]], activated[last]):
+            break
+        queue[place] = queue[child]
+        activated[queue[place]].place = place
+        place = child
+    queue[place], activated[last].place = last, place
+    return int(first)

@@ -1,0 +1,113 @@
+"""The semantic model: which nodes an item's attributes link it to, and what those nodes are called."""
+
+from bisect import bisect
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from hashlib import blake2b
+from math import isfinite
+
+from whyso.catalogue import Attributes
+from whyso.domain import KIND_OF, VIEWED_TOGETHER, Domain, Relation
+
+ITEM = "item"
+_ITEM_PREFIX = f"{ITEM}:"
+
+
+def item_node(item_id: str) -> str:
+    return _ITEM_PREFIX + item_id
+
+
+def item_id_of(node: str) -> str | None:
+    return node.removeprefix(_ITEM_PREFIX) if node.startswith(_ITEM_PREFIX) else None
+
+
+@lru_cache(maxsize=1 << 17)
+def key_of(name: str) -> int:
+    """A node's name as a number that is the same in every process."""
+    return int.from_bytes(blake2b(name.encode(), digest_size=8).digest()) >> 1
+
+
+def number_of(value: object) -> float | None:
+    with suppress(ValueError, OverflowError):
+        if isinstance(value, str | int | float) and not isinstance(value, bool) and isfinite(float(value)):
+            return float(value)
+    return None
+
+
+def values_of(attribute: object) -> list[str]:
+    """An attribute's values as text, so that 1995, 1995.0 and "1995" name one node."""
+    texts = (_text(value) for value in (attribute if isinstance(attribute, list) else [attribute]))
+    return list(dict.fromkeys(filter(None, texts)))
+
+
+def _text(value: object) -> str:
+    match value:
+        case str():
+            return value.strip()
+        case bool():
+            return str(value).lower()
+        case int() | float():
+            return str(value).removesuffix(".0")
+    return ""
+
+
+def band_of(number: float, bands: list[float]) -> str:
+    """The band that holds a number, its lower boundary included: `..50`, `50..100`, `100..`."""
+    boundaries = ["", *map(_text, bands), ""]
+    place = bisect(bands, number)
+    return f"{boundaries[place]}..{boundaries[place + 1]}"
+
+
+class SemanticModel:
+    """A domain's relations, numbered. Whyso's own two come last."""
+
+    def __init__(self, domain: Domain) -> None:
+        self.relations = domain.relations | {
+            KIND_OF: Relation(singular="is a kind of", plural="are kinds of"),
+            VIEWED_TOGETHER: Relation(),
+        }
+        self.relation_names = list(self.relations)
+        self.kind_of = self.relation_names.index(KIND_OF)
+        self.viewed_together = self.relation_names.index(VIEWED_TOGETHER)
+        self._linking = list(enumerate(domain.relations.items()))
+        self._banded = {relation.type for relation in domain.relations.values() if relation.bands}
+        self._classes = {
+            (f"{relation.type}:{member}", f"{relation.type}:{name}")
+            for relation in domain.relations.values()
+            for name, members in relation.classes.items()
+            for member in members
+        }
+
+    def links_of(self, attributes: Attributes) -> Iterator[tuple[int, str]]:
+        """The relation and the far node of each link that an item's attributes make."""
+        for number, (name, relation) in self._linking:
+            values = values_of(attributes.get(name))
+            if relation.bands:
+                numbers = (n for n in map(number_of, values) if n is not None)
+                values = list(dict.fromkeys(band_of(n, relation.bands) for n in numbers))
+            for value in values:
+                yield number, f"{relation.type}:{value}"
+
+    def class_links(self) -> list[tuple[str, str]]:
+        """Each value or class with a class that it is a kind of."""
+        return sorted(self._classes)
+
+    def with_subclasses(self, node: str) -> set[str]:
+        """A node and all below it: Music stands for Jazz too."""
+        if not self._classes:
+            return {node}
+        import networkx  # slow to load, and most domains have no classes
+
+        hierarchy = networkx.DiGraph(self._classes)
+        return {node, *(networkx.ancestors(hierarchy, node) if node in hierarchy else ())}
+
+    def label_of(self, node: str) -> str:
+        """How a node that is not an item reads in a sentence."""
+        node_type, _, value = node.partition(":")
+        low, is_band, high = value.partition("..")
+        if node_type not in self._banded or not is_band:
+            return value
+        return (
+            f"between {low} and {high}" if low and high else f"at {low} or more" if low else f"under {high}"
+        )
