@@ -1,0 +1,83 @@
+"""Applies the `reviews` topic: reviews, their edits and deletions, and who read them."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+from redis import Redis
+
+from whyso.events import DeleteReview, HideQuotes, Review, ReviewRead
+from whyso.stamps import Stamp, Stamped, append_time, event_time
+from whyso.store.items import names_mirror, note_unknown
+from whyso.store.reviews import READS, READS_KEPT, REVIEWS, LiveReview, StoredReview, replace_review
+from whyso.store.step import Step
+from whyso.store.users import TOMBSTONES
+from whyso_reviews.reading import Reader
+
+
+class ReviewHandler:
+    def __init__(self, redis: Redis, reader: Reader) -> None:
+        self._reader, self._names = reader, names_mirror(redis)
+
+    def __call__(self, events: Sequence[Stamped], step: Step) -> list[Stamped]:
+        step.fetch(
+            REVIEWS, (e.review_id for e, _ in events if isinstance(e, Review | DeleteReview | HideQuotes))
+        )
+        step.fetch(
+            TOMBSTONES, (e.user_id for e, _ in events if isinstance(e, Review | ReviewRead) and e.user_id)
+        )
+        step.fetch(READS, (e.user_id for e, _ in events if isinstance(e, ReviewRead)))
+        # Mined together, and only where the stored review differs: a nightly import mines what is new.
+        new = {stamp: e for e, stamp in events if isinstance(e, Review) and not _same_as_stored(step, e)}
+        read = self._reader.read(
+            [(review, event_time(review.timestamp, stamp)) for stamp, review in new.items()]
+        )
+        mined = dict(zip(new, read, strict=True))
+        applied = [stamped for stamped in events if self._apply(step, stamped, mined.get(stamped.stamp))]
+        note_unknown(step, (e.item_id for e, _ in applied if isinstance(e, Review)), self._names.current())
+        return applied
+
+    def _apply(self, step: Step, stamped: Stamped, mined: LiveReview | None) -> bool:
+        event, stamp = stamped
+        if isinstance(event, ReviewRead):
+            return _note_read(step, event, stamp)
+        assert isinstance(event, Review | DeleteReview | HideQuotes)
+        old = step.get(REVIEWS, event.review_id) or StoredReview()
+        if isinstance(event, HideQuotes):
+            new = replace(old, quotes_hidden=True)
+        elif stamp < old.stamp:
+            return False
+        elif isinstance(event, DeleteReview):
+            new = replace(old, stamp=stamp, live=None)
+        elif erased := _erased_at(step, event, stamp, old):
+            new = replace(old, stamp=stamp, live=None, erased=erased)
+        elif _same_as_stored(step, event):
+            new = replace(old, stamp=stamp)
+        else:
+            live = mined or self._reader.read([(event, event_time(event.timestamp, stamp))])[0]
+            new = replace(old, stamp=stamp, live=live, erased=0)
+        replace_review(step, event.review_id, new)
+        return (new.live, new.quotes_hidden) != (old.live, old.quotes_hidden)
+
+
+def _same_as_stored(step: Step, review: Review) -> bool:
+    stored = step.get(REVIEWS, review.review_id)
+    return bool(stored and stored.live and stored.live.review == review)
+
+
+def _erased_at(step: Step, review: Review, stamp: Stamp, old: StoredReview) -> int:
+    """When the author was erased, if this review is from before that; otherwise 0."""
+    time = event_time(review.timestamp, stamp)
+    if old.erased and (review.timestamp is None or time <= old.erased):
+        return old.erased
+    tombstone = step.get(TOMBSTONES, review.user_id) if review.user_id else None
+    return append_time(tombstone.stamp) if tombstone and tombstone.covers_time(time) else 0
+
+
+def _note_read(step: Step, event: ReviewRead, stamp: Stamp) -> bool:
+    tombstone = step.get(TOMBSTONES, event.user_id)
+    if tombstone and tombstone.covers_time(append_time(stamp)):
+        return False
+    before = step.get(READS, event.user_id) or {}
+    reads = before | {event.review_id: max(stamp, before.get(event.review_id, b""))}
+    step.put(READS, event.user_id, dict(sorted(reads.items(), key=lambda read: read[1])[-READS_KEPT:]))
+    return event.review_id not in before

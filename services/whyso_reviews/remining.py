@@ -1,0 +1,58 @@
+"""The review service's chore: mines stored reviews again after the domain or the miner changes."""
+
+from itertools import islice
+
+from msgspec.structs import replace
+from redis import Redis
+
+from whyso.store import keys
+from whyso.store.lease import REMINING, Lease
+from whyso.store.reviews import REVIEWS, replace_review, reviews_by_miner
+from whyso.store.step import Step
+from whyso_reviews.reading import Reader
+
+_REVIEWS_AT_ONCE = 100
+_REST_SECONDS = 1.0
+
+
+class Reminer:
+    """A review carries its contribution and its miner's fingerprint, so none is counted twice."""
+
+    def __init__(self, redis: Redis, reader: Reader, idle_days: int) -> None:
+        self._redis, self._reader, self._idle_days = redis, reader, idle_days
+        self._lease = Lease(redis, REMINING)
+        self._announced = False
+        self._review_ids = iter(list[str]())
+
+    def work(self) -> float:
+        ours = self._reader.fingerprint
+        # The newest worker's miner is the one in use, so old and new never undo each other's work.
+        in_use = self._redis.set(keys.MINER, ours, nx=self._announced, get=True)
+        self._announced = True
+        if (
+            in_use != ours.encode()
+            or not reviews_by_miner(self._redis).keys() - {ours}
+            or not self._lease.take()
+        ):
+            return _REST_SECONDS
+        if review_ids := list(islice(self._review_ids, _REVIEWS_AT_ONCE)):
+            self._remine(review_ids)
+        else:
+            self._review_ids = (review_id for page in REVIEWS.pages(self._redis) for review_id in page)
+        return 0
+
+    def close(self) -> None:
+        self._lease.release()
+
+    def _remine(self, review_ids: list[str]) -> None:
+        step = Step(self._redis, self._idle_days)
+        step.fetch(REVIEWS, review_ids)
+        rows = (step.get(REVIEWS, review_id) for review_id in set(review_ids))
+        stale = [
+            (row, row.live) for row in rows if row and row.live and row.live.miner != self._reader.fingerprint
+        ]
+        mined = self._reader.read([(live.review, live.time) for _, live in stale])
+        for (row, _), live in zip(stale, mined, strict=True):
+            replace_review(step, live.review.review_id, replace(row, live=live))
+        if stale:
+            step.commit()
