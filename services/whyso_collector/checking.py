@@ -1,0 +1,39 @@
+"""Sorting a request's events into the accepted and the rejected."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from whyso.domain import KIND_OF, VIEWED_TOGETHER, Domain
+from whyso.errors import InvalidError, shown
+from whyso.events import Event, Feedback, SiteFeedback
+from whyso.events.codec import decode
+
+
+class Rejection(Struct):
+    index: int
+    detail: str
+
+
+def check(parts: Iterable[bytes], domain: Domain) -> tuple[list[Event], list[Rejection]]:
+    accepted, rejected = [], []
+    for index, json in enumerate(parts):
+        try:
+            event = decode(json)
+            if isinstance(event, Feedback | SiteFeedback):
+                _check_names(event, domain)
+            accepted.append(event)
+        except InvalidError as error:
+            rejected.append(Rejection(index, str(error)))
+    return accepted, rejected
+
+
+def _check_names(event: Feedback | SiteFeedback, domain: Domain) -> None:
+    """A misspelt stop would be accepted and do nothing. Undoing needs no check: domains change."""
+    weight = event.weight if event.weight and event.weight.factor != 1 else None
+    relations = [*domain.relations, VIEWED_TOGETHER, KIND_OF]
+    subject = event.stop or weight
+    if subject and subject.relation is not None and subject.relation not in relations:
+        raise InvalidError(f"relation is {shown(subject.relation)}: send one of {', '.join(relations)}")
+    if weight and weight.aspect is not None and weight.aspect not in domain.aspects:
+        raise InvalidError(f"aspect is {shown(weight.aspect)}: send one of {', '.join(domain.aspects)}")

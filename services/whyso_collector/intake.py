@@ -1,0 +1,66 @@
+"""Appending to the log, with back-pressure, and waiting until what was appended shows in reads."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+from fastapi import HTTPException
+from fastapi.concurrency import run_in_threadpool
+from redis import Redis, RedisError
+
+from whyso.errors import UnavailableError
+from whyso.events import Event
+from whyso.log import Log, Offsets
+from whyso.store.checkpoints import backlog, reached, read_checkpoints
+
+WAIT_SECONDS = 30
+FULL_AT = 0.8
+"""The share of Redis's memory at which events are refused: draining the log needs room."""
+_RECHECK_SECONDS = 0.5
+
+
+class Intake:
+    def __init__(self, redis: Redis, log: Log, max_backlog: int) -> None:
+        self._redis, self._log, self._max_backlog = redis, log, max_backlog
+        self._checked_at = -_RECHECK_SECONDS
+        self._pressure = ""
+
+    async def append(self, events: Sequence[Event]) -> Offsets:
+        """Returns once the events are durable. Refuses them with 503 while the services are behind."""
+        return await run_in_threadpool(self._append, events)
+
+    async def visible(self, offsets: Offsets) -> bool:
+        """Waits for the checkpoints to pass these offsets; False after the time-out."""
+        deadline, pause = time.monotonic() + WAIT_SECONDS, 0.002
+        while time.monotonic() < deadline:
+            await asyncio.sleep(pause)
+            pause = min(1.5 * pause, 0.1)
+            # The events are in the log, so an outage now is a delay and must not look like a refusal.
+            with suppress(RedisError, UnavailableError):
+                if reached(await run_in_threadpool(self._checkpoints), offsets):
+                    return True
+        return False
+
+    def _append(self, events: Sequence[Event]) -> Offsets:
+        if time.monotonic() - self._checked_at >= _RECHECK_SECONDS:
+            self._checked_at = time.monotonic()
+            # Kafka takes events while Redis is down.
+            with suppress(RedisError):
+                self._pressure = self._find_pressure()
+        if self._pressure:
+            raise HTTPException(
+                503, f"{self._pressure}: send these events again shortly", {"Retry-After": "2"}
+            )
+        return self._log.append(events)
+
+    def _find_pressure(self) -> str:
+        memory = self._redis.info("memory")
+        if 0 < FULL_AT * memory.get("maxmemory", 0) < memory["used_memory"]:
+            return "Redis is nearly full"
+        if backlog(self._checkpoints(), self._log.ends()) > self._max_backlog:
+            return f"more than {self._max_backlog:,} records are waiting"
+        return ""
+
+    def _checkpoints(self) -> Offsets:
+        return read_checkpoints(self._redis, self._log.identity())

@@ -1,0 +1,165 @@
+"""The shapes of the explanation service's answers."""
+
+from datetime import datetime
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from whyso.events import Stop, Weight
+
+Source = Literal["activation", "fallback", "given"]
+Origin = Literal["view", "cart", "purchase", "context", "like"]
+ImportanceSource = Literal["own_reviews", "read_reviews", "clicked_items", "weights", "crowd"]
+
+
+class WordedPath(Struct, frozen=True):
+    """A way that energy really took, from the reason's start to the item."""
+
+    nodes: list[str]
+    labels: list[str]
+    relations: list[str]
+    length: int
+    text: str
+
+
+class Reason(Struct):
+    """One click's, or one context's, part of an item's activation."""
+
+    start: str
+    label: str
+    action: Origin
+    exogenous: bool
+    age: int
+    energy: float
+    brief: str
+    text: str
+    paths: list[WordedPath]
+
+
+class Quoted(Struct, frozen=True):
+    review_id: str
+    text: str
+
+
+class Finding(Struct, kw_only=True):
+    """What an item's reviews say about one aspect."""
+
+    aspect: str
+    label: str
+    importance: float
+    sentiment: float
+    positive: int
+    negative: int
+    text: str
+    quotes: list[Quoted] = []
+
+
+class Pro(Finding, kw_only=True):
+    """An aspect that reviewers like, and like more than at the `alternatives`."""
+
+    better_than: float
+    compelling: bool
+    alternatives: list[str]
+
+
+class Con(Finding, kw_only=True):
+    """An aspect that reviewers like less than at the `alternatives`."""
+
+    worse_than: float
+    compelling: bool
+    alternatives: list[str]
+
+
+class FeedbackOption(Struct, frozen=True):
+    """Send `stop` in a feedback event to act on it, and as `unstop` to undo it."""
+
+    text: str
+    stop: Stop
+
+
+class ExplainedItem(Struct, kw_only=True):
+    item_id: str
+    label: str
+    attributes: dict[str, Any]
+    source: Source
+    score: float
+    activation: float
+    strength: float
+    summary: str
+    reasons: list[Reason]
+    other_energy: float
+    reviews: int
+    pros: list[Pro]
+    cons: list[Con]
+    counts: list[Finding]
+    feedback: list[FeedbackOption]
+
+
+class Answer(Struct):
+    """Ranked items, each explained against the others."""
+
+    recommendation_id: str
+    items: list[ExplainedItem]
+    importance_sources: list[ImportanceSource]
+    missing: list[str] = []
+
+
+class CaseAspect(Struct):
+    aspect: str
+    label: str
+    positive: int
+    negative: int
+    neutral: int
+    sentiment: float | None
+    importance: float
+
+
+class CaseAnswer(Struct):
+    """What all of an item's reviews say, most mentioned first."""
+
+    item_id: str
+    label: str
+    reviews: int
+    rating: float | None
+    aspects: list[CaseAspect]
+
+
+class ProfileClick(Struct):
+    item_id: str
+    label: str | None
+    action: str
+    timestamp: datetime
+
+
+class ProfileContext(Struct):
+    node: str
+    timestamp: datetime
+
+
+class Profile(Struct):
+    """All that is held on a user. Clicks and contexts come newest first."""
+
+    clicks: list[ProfileClick]
+    contexts: list[ProfileContext]
+    importance: dict[str, float]
+    importance_sources: list[ImportanceSource]
+    stops: list[Stop]
+    stop_texts: list[str]
+    weights: list[Weight]
+    reviews_written: list[str]
+    reviews_read: list[str]
+    previous_ids: list[str]
+
+
+Verdict = Literal[
+    "recommended", "unknown", "hidden", "unavailable", "filtered", "stopped", "seen", "unreached", "outscored"
+]
+
+
+class WhyNot(Struct):
+    """The first rule that kept an item out of a user's recommendations."""
+
+    item_id: str
+    verdict: Verdict
+    text: str
+    activation: float = 0.0

@@ -1,0 +1,85 @@
+"""Retrieval: which items an answer holds. Ranking them comes after, against the set that was chosen."""
+
+import heapq
+from typing import NamedTuple
+
+import numpy as np
+
+from whyso.graph.rows import Floats, Mask, Nodes
+from whyso.graph.spreader import most
+from whyso_explain.activation import Activation
+from whyso_explain.index import Index
+from whyso_explain.knowledge import Knowledge
+from whyso_explain.queries import RecommendationQuery
+from whyso_explain.visitor import Visitor
+
+_SPARE_CANDIDATES = 200
+_NEAR_COPY = 0.8
+"""The share of their catalogue links that two items must have in common to be near-copies."""
+
+
+class Rules(NamedTuple):
+    """What a request allows: an item must pass every rule."""
+
+    available: Mask
+    passes_filters: Mask
+    not_stopped: Mask
+    seen: list[int]
+
+    @property
+    def eligible(self) -> Mask:
+        eligible = self.available & self.passes_filters & self.not_stopped
+        eligible[self.seen] = False
+        return eligible
+
+
+def rules_of(query: RecommendationQuery, visitor: Visitor, known: Knowledge) -> Rules:
+    passing = known.index.matching(query.filter)
+    if query.candidate is not None:
+        among = np.zeros_like(passing)
+        among[known.find_items(query.candidate)] = True
+        passing &= among
+    passing[known.find_items(query.exclude + query.like)] = False
+    seen = [] if query.include_seen else known.find_items(visitor.clicked)
+    return Rules(known.index.available, passing, known.runs.constraints(visitor.steering).is_open, seen)
+
+
+def by_activation(activation: Activation, limit: int, known: Knowledge) -> list[int]:
+    """The most activated items, with near-ties going to the better reviewed."""
+    lift = 1 + known.settings.ranking.near_tie * known.cases.regard[activation.items]
+    return _varied(activation.items, activation.levels * lift, limit, known)
+
+
+def by_appeal(eligible: Mask, taken: list[int], limit: int, known: Knowledge) -> list[int]:
+    """The fallback: popular, well-reviewed items for the places that activation left empty."""
+    if len(taken) >= limit:
+        return []
+    left = eligible.copy()
+    left[taken] = False
+    items = np.flatnonzero(left)
+    return _varied(items, known.appeal[items], limit - len(taken), known)
+
+
+def _varied(items: Nodes, claims: Floats, limit: int, known: Knowledge) -> list[int]:
+    """Takes the items with the greatest claims, each weakened by its near-copies already taken."""
+    best = most(claims, known.graph.keys[items], limit + _SPARE_CANDIDATES)
+    kept_share = 1 - known.settings.ranking.variety
+    # In order already, so a heap. A claim is brought up to date only when it comes to the top.
+    queue = list(
+        zip((-claims[best]).tolist(), range(len(best)), items[best].tolist(), [0] * len(best), strict=True)
+    )
+    chosen: list[int] = []
+    while queue and len(chosen) < limit:
+        claim, order, item, compared = heapq.heappop(queue)
+        if copies := sum(_near_copies(item, other, known.index) for other in chosen[compared:]):
+            heapq.heappush(queue, (claim * kept_share**copies, order, item, len(chosen)))
+        else:
+            chosen.append(item)
+    return chosen
+
+
+def _near_copies(one: int, other: int, index: Index) -> bool:
+    """One shared link is only a category, so it takes two."""
+    ours, theirs = index.links(one), index.links(other)
+    shared = len(ours & theirs)
+    return shared >= 2 and shared >= _NEAR_COPY * max(len(ours), len(theirs))

@@ -1,0 +1,58 @@
+"""The plain reads: one item's case, and one user's profile."""
+
+from whyso.cases import importance
+from whyso.stamps import as_datetime
+from whyso.trail import Cause, Visit
+from whyso_explain.answers import CaseAnswer, CaseAspect, Profile, ProfileClick, ProfileContext
+from whyso_explain.knowledge import Knowledge
+from whyso_explain.profiles import importance_for
+from whyso_explain.visitor import Visitor
+from whyso_explain.wording.stops import stop_text
+
+
+def case_of(node: int, known: Knowledge) -> CaseAnswer:
+    votes = known.cases.votes([node])[0]
+    shares = importance(votes.sum(axis=1, dtype=float)).tolist()
+    aspects = [
+        CaseAspect(name, aspect.label, good, bad, neutral, good / (good + bad) if good + bad else None, share)
+        for (name, aspect), (good, bad, neutral), share in zip(
+            known.domain.aspects.items(), votes.tolist(), shares, strict=True
+        )
+        if share
+    ]
+    rating = known.cases.rating(node)
+    return CaseAnswer(
+        item_id=known.index.item_id(node),
+        label=known.index.label(node),
+        reviews=known.cases.reviews(node),
+        rating=rating[0] if rating else None,
+        aspects=sorted(aspects, key=lambda aspect: -aspect.importance),
+    )
+
+
+def profile_of(visitor: Visitor, reviews_written: list[str], known: Knowledge) -> Profile:
+    newest_first = visitor.trail[::-1]
+    of_aspects, sources = importance_for(visitor, known)
+    # The crowd's importance alone says nothing about this user.
+    is_personal = sources != ["crowd"]
+    shares = sorted(zip(known.cases.aspects, of_aspects.tolist(), strict=True), key=lambda pair: -pair[1])
+    return Profile(
+        clicks=[_click(visit, known) for visit in newest_first if visit.cause is not Cause.CONTEXT],
+        contexts=[
+            ProfileContext(v.start, as_datetime(v.time)) for v in newest_first if v.cause is Cause.CONTEXT
+        ],
+        importance={aspect: share for aspect, share in shares if share and is_personal},
+        importance_sources=sources if is_personal else [],
+        stops=list(visitor.steering.stops),
+        stop_texts=[stop_text(stop, known.index.label_of) for stop in visitor.steering.stops],
+        weights=list(visitor.steering.weights),
+        reviews_written=reviews_written,
+        reviews_read=visitor.reviews_read,
+        previous_ids=visitor.previous_ids,
+    )
+
+
+def _click(visit: Visit, known: Knowledge) -> ProfileClick:
+    node = known.graph.find_item(visit.start)
+    label = None if node is None else known.index.label(node)
+    return ProfileClick(visit.start, label, visit.cause.name.lower(), as_datetime(visit.time))

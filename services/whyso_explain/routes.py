@@ -1,0 +1,66 @@
+"""The reads over HTTP."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Query, Response
+
+from whyso.errors import shown
+from whyso.web.access import AnyCaller, Owner
+from whyso.web.problems import json_response
+from whyso_explain.lookups import case_of, profile_of
+from whyso_explain.queries import ExplanationQuery, Id, RecommendationQuery, WhyNotQuery
+from whyso_explain.recommender import explain, recommend
+from whyso_explain.store import Store
+from whyso_explain.why_not import why_not
+
+
+def read_routes(store: Store) -> APIRouter:
+    router = APIRouter()
+
+    @router.post("/v1/recommendations")
+    def recommendations_by_post(caller: AnyCaller, query: RecommendationQuery) -> Response:
+        """The same as by GET, for lists too long for a query string."""
+        with store.reading(query.user_id) as (visitor, known):
+            return json_response(recommend(query, visitor, known, caller.is_owner))
+
+    @router.get("/v1/recommendations")
+    def recommendations(caller: AnyCaller, query: Annotated[RecommendationQuery, Query()]) -> Response:
+        """Ranked items, each with the reasons, pros and cons that ranked it."""
+        return recommendations_by_post(caller, query)
+
+    @router.post("/v1/explanations")
+    def explanations_by_post(caller: AnyCaller, query: ExplanationQuery) -> Response:
+        """The same as by GET, for lists too long for a query string."""
+        with store.reading(query.user_id) as (visitor, known):
+            return json_response(explain(query, visitor, known, caller.is_owner))
+
+    @router.get("/v1/explanations")
+    def explanations(caller: AnyCaller, query: Annotated[ExplanationQuery, Query()]) -> Response:
+        """The site's own set of items, each explained against the others."""
+        return explanations_by_post(caller, query)
+
+    @router.get("/v1/cases")
+    def case(_: AnyCaller, item_id: Id) -> Response:
+        """What an item's reviews say about each aspect."""
+        with store.reading() as (_visitor, known):
+            if (node := known.graph.find_item(item_id)) is None:
+                raise HTTPException(
+                    404, f"item_id is {shown(item_id)}, which is not in the catalogue: send the item first"
+                )
+            return json_response(case_of(node, known))
+
+    @router.get("/v1/profile")
+    def profile(caller: AnyCaller, user_id: Id) -> Response:
+        """All that is held on a user."""
+        with store.reading(user_id) as (visitor, known):
+            return json_response(
+                profile_of(visitor, store.reviews_written([user_id, *visitor.previous_ids]), known)
+            )
+
+    @router.get("/v1/why-not")
+    def why_not_this_item(_: Owner, query: Annotated[WhyNotQuery, Query()]) -> Response:
+        """Why an item is not among the recommendations that the same options would give."""
+        with store.reading(query.user_id) as (visitor, known):
+            return json_response(why_not(query, visitor, known))
+
+    return router

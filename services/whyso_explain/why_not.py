@@ -1,0 +1,68 @@
+"""For the site's owner: why an item is not among a user's recommendations."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from whyso.feedback import Steering
+from whyso.graph.constraints import stopped_nodes
+from whyso_explain.activation import activate
+from whyso_explain.answers import Verdict, WhyNot
+from whyso_explain.choosing import rules_of
+from whyso_explain.knowledge import Knowledge
+from whyso_explain.queries import WhyNotQuery
+from whyso_explain.recommender import retrieve, terms_of
+from whyso_explain.visitor import Visitor
+from whyso_explain.wording.stops import stop_text
+
+
+def why_not(query: WhyNotQuery, visitor: Visitor, known: Knowledge) -> WhyNot:
+    node = known.graph.find_item(query.item_id)
+    if node is None:
+        if known.is_hidden(query.item_id):
+            return WhyNot(query.item_id, "hidden", "It is hidden, so it shows nowhere.")
+        return WhyNot(query.item_id, "unknown", "The catalogue has no item with this id.")
+    ruled_out = _ruled_out(node, query, visitor, known)
+    if ruled_out:
+        return WhyNot(query.item_id, *ruled_out)
+
+    chosen, activation = retrieve(query, visitor, known)
+    level = activation.shares(node, 0)[0] or _level(node, query, visitor, known)
+    if node in chosen:
+        return WhyNot(query.item_id, "recommended", f"It is recommended, by {chosen[node]}.", level)
+    if level:
+        lowest = min(activation.shares(other, 0)[0] for other in chosen)
+        text = f"Its activation is {level:.3g}, and the lowest in the list is {lowest:.3g}."
+        if level >= lowest:
+            text += " Its place went to a better reviewed item, or to one less like the others."
+        return WhyNot(query.item_id, "outscored", text, level)
+    if _level(node, query, replace(visitor, steering=Steering()), known):
+        return WhyNot(
+            query.item_id, "stopped", "The user's stops and weights cut every path that would reach it."
+        )
+    return WhyNot(
+        query.item_id, "unreached", "No activation reaches it, and the fallback had no place for it."
+    )
+
+
+def _ruled_out(
+    node: int, query: WhyNotQuery, visitor: Visitor, known: Knowledge
+) -> tuple[Verdict, str] | None:
+    rules = rules_of(query, visitor, known)
+    if not rules.available[node]:
+        return "unavailable", "It is marked as not available."
+    if not rules.passes_filters[node]:
+        return "filtered", "The request's filter, candidate, exclude or like options leave it out."
+    for who, steering in (("site", known.runs.site), ("user", visitor.steering)):
+        for stop in steering.stops:
+            if node in stopped_nodes(known.graph, stop):
+                return "stopped", f"The {who} chose: {stop_text(stop, known.index.label_of)}."
+    if node in rules.seen:
+        return "seen", "It is in the user's trail. Ask with include_seen to allow it."
+    return None
+
+
+def _level(node: int, query: WhyNotQuery, visitor: Visitor, known: Knowledge) -> float:
+    """The item's activation, even where runs would have cut it."""
+    wanted = np.arange(len(known.index.available)) == node
+    terms = terms_of(query, visitor, known)
+    return activate(terms, known.runs, known.graph, visitor.steering, wanted, 1).shares(node, 0)[0]

@@ -1,0 +1,1 @@
+"""Turning what was computed into English that says no more than it shows."""

@@ -1,0 +1,94 @@
+"""Activation paths as sentences (Hussein and Neuhaus, figure 3)."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+from whyso.graph.graph import Graph
+from whyso.graph.run import Path
+from whyso_explain.answers import WordedPath
+from whyso_explain.index import Index
+from whyso_explain.wording.grammar import listed, phrase, sentence
+
+_KEPT = 50_000
+
+
+class Fact(NamedTuple):
+    """What one link says: its subject has this relation to its object."""
+
+    subject: int
+    relation: int
+    object: int
+
+
+class Worded(NamedTuple):
+    paths: list[WordedPath]
+    text: str
+    """All the paths together, with parallel ones merged."""
+
+
+def facts_of(path: Path) -> list[Fact]:
+    """From the item back to the start, which is the order in which a reader asks why."""
+    links = zip(path.nodes, path.codes, path.nodes[1:], strict=False)
+    return [Fact(b, code // 2, a) if code % 2 else Fact(a, code // 2, b) for a, code, b in links][::-1]
+
+
+class PathWording:
+    def __init__(self, graph: Graph, index: Index) -> None:
+        self._graph, self._label = graph, index.label
+        self._relations = list(graph.model.relations.values())
+        self.worded = lru_cache(_KEPT)(self._worded)
+
+    def forget(self) -> None:
+        self.worded.cache_clear()
+
+    def predicate(self, fact: Fact) -> str:
+        """What a fact says of its subject: "is directed by Tim Burton"."""
+        return phrase(self._relations[fact.relation].singular, self._label(fact.object))
+
+    def _worded(self, paths: tuple[Path, ...]) -> Worded:
+        names, relation_names = self._graph.node_names, self._graph.model.relation_names
+        facts = [facts_of(path) for path in paths]
+        worded = [
+            WordedPath(
+                nodes=[names[node] for node in path.nodes],
+                labels=[self._label(node) for node in path.nodes],
+                relations=[relation_names[code // 2] for code in path.codes],
+                length=len(path.codes),
+                text=" ".join(self._sentences(chain))
+                or sentence(f"This is {self._label(path.nodes[0])} itself"),
+            )
+            for path, chain in zip(paths, facts, strict=True)
+        ]
+        parallel = [chain for chain in facts if len(chain) == 2 and self._alike(*chain)]
+        if len(parallel) < 2:
+            parallel = []
+        sentences = [text for chain in facts if chain not in parallel for text in self._sentences(chain)]
+        if parallel:
+            sentences.append(self._in_common(parallel))
+        return Worded(worded, " ".join(dict.fromkeys(sentences)) or worded[0].text)
+
+    def _sentences(self, facts: list[Fact]) -> list[str]:
+        if not facts:
+            return []
+        fact, subject = facts[0], self._label(facts[0].subject)
+        if fact.relation == self._graph.model.viewed_together:
+            said, used = f"People who viewed {subject} also viewed {self._label(fact.object)}", 1
+        elif len(facts) > 1 and self._alike(fact, facts[1]):
+            said, used = f"{subject} {self.predicate(fact)}, just like {self._label(facts[1].subject)}", 2
+        else:
+            said, used = f"{subject} {self.predicate(fact)}", 1
+        return [sentence(said), *self._sentences(facts[used:])]
+
+    def _alike(self, one: Fact, other: Fact) -> bool:
+        return one[1:] == other[1:] and one.relation != self._graph.model.viewed_together
+
+    def _in_common(self, parallel: list[list[Fact]]) -> str:
+        """Both A and B are directed by X and feature Y."""
+        objects: dict[int, list[str]] = {}
+        for fact, _ in parallel:
+            objects.setdefault(fact.relation, []).append(self._label(fact.object))
+        predicates = [
+            phrase(self._relations[relation].plural, listed(labels)) for relation, labels in objects.items()
+        ]
+        item, start = (self._label(fact.subject) for fact in parallel[0])
+        return sentence(f"Both {item} and {start} {listed(predicates)}")

@@ -1,0 +1,27 @@
+"""Stops in words, for feedback forms and for the list of a user's own."""
+
+from collections.abc import Callable
+
+from whyso.domain import KIND_OF, VIEWED_TOGETHER
+from whyso.events import Stop
+from whyso.graph.semantics import item_id_of
+from whyso_explain.wording.grammar import listed
+
+_RELATIONS = {VIEWED_TOGETHER: "what other people viewed", KIND_OF: "broader classes"}
+
+
+def stop_text(stop: Stop, label: Callable[[str], str]) -> str:
+    """`label` gives a node's label for its name."""
+    if stop.node:
+        if item_id_of(stop.node) is not None:
+            return f"Not interested in {label(stop.node)}"
+        return f"Don't go by {label(stop.node)}"
+    if stop.relation:
+        return f"Never go by {_RELATIONS.get(stop.relation, stop.relation.replace('_', ' '))}"
+    if stop.link:
+        one, other = sorted(stop.link, key=lambda name: item_id_of(name) is None)
+        return f"Don't link {label(one)} with {label(other)}"
+    if stop.all:
+        both = "both " if len(stop.all) == 2 else ""
+        return f"Nothing that has {both}{listed([label(name) for name in stop.all])}"
+    return f"Nothing of the type {(stop.type or '').replace('_', ' ')}"

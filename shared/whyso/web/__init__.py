@@ -1,0 +1,1 @@
+"""What the two HTTP services share: credentials, errors, health and the OpenAPI document."""

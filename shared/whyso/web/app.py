@@ -1,0 +1,56 @@
+"""The HTTP application around one or both of the services that answer requests."""
+
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import ExitStack, asynccontextmanager
+from dataclasses import dataclass
+from importlib.metadata import version
+
+from fastapi import APIRouter, FastAPI, Response
+
+from whyso.log.consumer import Chore
+from whyso.log.loops import doing
+from whyso.settings import Settings
+from whyso.web.access import Gate
+from whyso.web.problems import answer_with_problems, json_response
+
+
+@dataclass(frozen=True)
+class WebService:
+    name: str
+    router: APIRouter
+    check_ready: Callable[[], object]
+    """May block. Raises UnavailableError or a RedisError while the service cannot do its job."""
+    chore: Chore | None = None
+
+
+def make_app(services: Sequence[WebService], settings: Settings) -> FastAPI:
+    @asynccontextmanager
+    async def with_chores(_: FastAPI) -> AsyncIterator[None]:
+        with ExitStack() as chores:
+            for service in services:
+                if service.chore:
+                    chores.enter_context(doing(service.chore))
+            yield
+
+    # The stock documentation pages load scripts from other hosts.
+    app = FastAPI(
+        title="Whyso", version=version("whyso"), docs_url=None, redoc_url=None, lifespan=with_chores
+    )
+    app.state.gate = Gate(settings.access)
+    answer_with_problems(app)
+    for service in services:
+        app.include_router(service.router)
+
+    @app.get("/healthz")
+    async def healthz() -> Response:
+        """Whether the process answers."""
+        return json_response({"status": "alive"})
+
+    @app.get("/readyz")
+    def readyz() -> Response:
+        """Whether the services can do their job."""
+        for service in services:
+            service.check_ready()
+        return json_response({"status": "ready"})
+
+    return app

@@ -1,0 +1,66 @@
+"""Errors as RFC 9457 problem details, and answers as JSON."""
+
+import logging
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+import msgspec
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from redis import RedisError
+from starlette.exceptions import HTTPException
+
+from whyso.errors import InvalidError, UnavailableError, shown
+
+logger = logging.getLogger(__name__)
+
+
+def json_response(body: object, status: int = 200) -> Response:
+    """Answers may be personal, so no cache keeps them."""
+    return Response(msgspec.json.encode(body), status, {"Cache-Control": "no-store"}, "application/json")
+
+
+def problem(status: int, detail: str, headers: Mapping[str, str] | None = None, **more: Any) -> Response:
+    body = {
+        "type": "about:blank",
+        "title": HTTPStatus(status).phrase,
+        "status": status,
+        "detail": detail,
+        **more,
+    }
+    return Response(msgspec.json.encode(body), status, headers, "application/problem+json")
+
+
+def answer_with_problems(app: FastAPI) -> None:
+    @app.exception_handler(HTTPException)
+    async def refused(_: Request, error: HTTPException) -> Response:
+        return problem(error.status_code, error.detail, error.headers)
+
+    @app.exception_handler(InvalidError)
+    async def invalid(_: Request, error: InvalidError) -> Response:
+        return problem(422, str(error))
+
+    @app.exception_handler(RequestValidationError)
+    async def malformed(_: Request, error: RequestValidationError) -> Response:
+        return problem(422, "; ".join(map(_fault, error.errors()[:5])))
+
+    @app.exception_handler(UnavailableError)
+    @app.exception_handler(RedisError)
+    async def unavailable(_: Request, error: Exception) -> Response:
+        logger.warning("Answering 503: %s", error)
+        # The cause may name a host or a socket, which is for ops alone.
+        return problem(
+            503, "Whyso's storage is unreachable or full: send this again shortly", {"Retry-After": "1"}
+        )
+
+    @app.exception_handler(Exception)
+    async def failed(_: Request, error: Exception) -> Response:
+        return problem(500, "Whyso failed on this request; its log has the cause")
+
+
+def _fault(error: Mapping[str, Any]) -> str:
+    field = next((part for part in error["loc"][1:] if isinstance(part, str)), "the body")
+    if error["type"] == "missing":
+        return f"{field} is missing"
+    return f"{field} is {shown(error['input'])}: {error['msg'].removeprefix('Value error, ')}"
