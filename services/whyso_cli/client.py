@@ -40,6 +40,11 @@ class Client:
         body = b"\n".join(events)
         return self.request("POST", "/v1/events", content=body, params={"wait": wait}, allow=422).json()
 
+    def wait_until_settled(self) -> None:
+        """Returns once all that was sent shows in reads, which under steady traffic is never."""
+        while not self.get("/v1/status")["settled"]:
+            time.sleep(0.1)
+
     def request(self, method: str, path: str, allow: int | None = None, **options: Any) -> httpx.Response:
         """Waits while the service is busy; raises WhysoError on any refusal but `allow`."""
         deadline = time.monotonic() + PATIENCE_SECONDS

@@ -9,6 +9,7 @@ from typing import IO
 from whyso.errors import WhysoError
 
 KEY_FILE = "secret-key"
+DOMAIN_FILE = "last-domain"
 
 
 def lock(folder: Path) -> IO[str]:
@@ -27,10 +28,7 @@ def lock(folder: Path) -> IO[str]:
 
 
 def stored_key(folder: Path) -> str | None:
-    try:
-        return (folder / KEY_FILE).read_text().strip() or None
-    except OSError:
-        return None
+    return _line(folder / KEY_FILE)
 
 
 def new_key(folder: Path) -> str:
@@ -39,3 +37,18 @@ def new_key(folder: Path) -> str:
     with os.fdopen(os.open(folder / KEY_FILE, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
         file.write(f"{key}\n")
     return key
+
+
+def remembered_domain(folder: Path) -> str | None:
+    return _line(folder / DOMAIN_FILE)
+
+
+def remember_domain(folder: Path, domain: str) -> None:
+    (folder / DOMAIN_FILE).write_text(f"{domain}\n", encoding="utf-8")
+
+
+def _line(path: Path) -> str | None:
+    try:
+        return path.read_text(encoding="utf-8").strip() or None
+    except OSError:
+        return None

@@ -1,0 +1,79 @@
+"""The Redis that `whyso up` starts: durable, and reachable only through a private Unix socket."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from urllib.parse import quote
+
+from whyso.errors import WhysoError
+from whyso.programs import from_conda_forge
+from whyso.settings import Service
+
+_SOCKET_PATH_BYTES = 100
+"""Systems allow a socket's path 104 or 108 bytes."""
+SOCKET_LINK = "redis.sock"
+"""In the data folder: the socket, or a link to it if the folder is too deep to hold it."""
+
+
+def redis_program(settings: Service) -> Path:
+    if settings.redis_server is None:
+        cure = "Install Redis 7 or later, and set WHYSO_REDIS_SERVER to its redis-server"
+        return from_conda_forge("redis-server>=7", cure=cure) / "bin" / "redis-server"
+    if (found := shutil.which(settings.redis_server)) is None:
+        raise WhysoError(
+            f"WHYSO_REDIS_SERVER is {settings.redis_server}, which is not a program that can be run"
+        )
+    return Path(found)
+
+
+@contextmanager
+def private_socket(folder: Path) -> Iterator[Path]:
+    """A short path for the socket of a data folder that this process has locked."""
+    link = folder.resolve() / SOCKET_LINK
+    _remove(link)
+    try:
+        if len(os.fsencode(link)) <= _SOCKET_PATH_BYTES:
+            yield link
+        else:
+            # Not TMPDIR, which may be as deep.
+            link.symlink_to(Path(tempfile.mkdtemp(prefix="whyso-", dir="/tmp")) / SOCKET_LINK)
+            yield link.readlink()
+    finally:
+        _remove(link)
+
+
+def _remove(link: Path) -> None:
+    if link.is_symlink():
+        with suppress(OSError):
+            link.readlink().unlink(missing_ok=True)
+            link.readlink().parent.rmdir()
+    link.unlink(missing_ok=True)
+
+
+def socket_url(socket: Path) -> str:
+    return f"unix://{quote(str(socket))}"
+
+
+def redis_command(settings: Service, folder: Path, socket: Path) -> list[str]:
+    memory = settings.redis_max_memory or os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2
+    (folder / "redis").mkdir(mode=0o700, exist_ok=True)
+    options = {
+        "port": 0,
+        "unixsocket": socket,
+        "unixsocketperm": 600,
+        "dir": (folder / "redis").resolve(),
+        "logfile": "redis.log",
+        "loglevel": "warning",
+        "save": "",
+        "appendonly": "yes",
+        "appendfsync": "always",
+        "maxmemory": int(memory),
+        "maxmemory-policy": "noeviction",
+    }
+    return [
+        str(redis_program(settings)),
+        *(word for name, value in options.items() for word in (f"--{name}", str(value))),
+    ]

@@ -1,0 +1,51 @@
+"""What a child of `whyso up` runs: `web FD`, `reviews` or `clicks`, all on Redis Streams."""
+
+import signal
+import socket
+import sys
+from threading import Event
+
+from redis import Redis
+
+from whyso.domain import Domain, load_domain
+from whyso.errors import WhysoError
+from whyso.log.consumer import Consumer
+from whyso.log.loops import doing, follow_streams
+from whyso.log.streams import StreamsLog
+from whyso.logs import start_logging
+from whyso.settings import Settings, load_settings
+from whyso.store.connection import connect, wait_for_store
+from whyso_cli.wiring import serve_http, web_service, worker
+
+
+def main(role: str, listener: str = "") -> None:
+    start_logging(role)
+    settings = load_settings()
+    domain = load_domain(settings.service.domain)
+    redis = connect(settings.service.redis_url.get_secret_value())
+    wait_for_store(redis)
+    if role == "web":
+        services = [
+            web_service(name, redis, StreamsLog(redis), domain, settings) for name in ("collector", "explain")
+        ]
+        serve_http(services, settings, socket.socket(fileno=int(listener)))
+    else:
+        _consume(role, redis, domain, settings)
+
+
+def _consume(role: str, redis: Redis, domain: Domain, settings: Settings) -> None:
+    log = StreamsLog(redis)
+    consumer = Consumer(
+        worker(role, redis, domain, settings), redis, log.identity(), settings.service.idle_days
+    )
+    stopping = Event()
+    signal.signal(signal.SIGTERM, lambda *_: stopping.set())
+    with doing(consumer.worker.chore):
+        follow_streams(consumer, log, stopping)
+
+
+if __name__ == "__main__":
+    try:
+        main(*sys.argv[1:])
+    except WhysoError as error:
+        sys.exit(f"whyso: {error}")

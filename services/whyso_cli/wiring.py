@@ -1,0 +1,52 @@
+"""The four services by name. Each is imported only by the process that runs it."""
+
+import socket
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from redis import Redis
+
+from whyso.domain import Domain
+from whyso.log import Log
+from whyso.log.consumer import Worker
+from whyso.settings import Settings
+
+if TYPE_CHECKING:
+    from whyso.web.app import WebService
+
+
+def worker(name: str, redis: Redis, domain: Domain, settings: Settings) -> Worker:
+    if name == "reviews":
+        from whyso_reviews.service import review_worker
+
+        return review_worker(redis, domain, settings)
+    from whyso_clicks.service import click_worker
+
+    return click_worker(redis, domain, settings)
+
+
+def web_service(name: str, redis: Redis, log: Log, domain: Domain, settings: Settings) -> "WebService":
+    if name == "collector":
+        from whyso_collector.service import collector
+
+        return collector(redis, log, domain, settings)
+    from whyso_explain.service import explainer
+
+    return explainer(redis, domain, settings)
+
+
+def serve_http(services: Sequence["WebService"], settings: Settings, listener: socket.socket) -> None:
+    """Answers requests until SIGTERM, then finishes those in hand."""
+    import uvicorn
+
+    from whyso.web.app import make_app
+
+    # No access log: query strings hold user ids.
+    config = uvicorn.Config(
+        make_app(services, settings),
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        timeout_graceful_shutdown=5,
+    )
+    uvicorn.Server(config).run([listener])
