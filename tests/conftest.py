@@ -1,0 +1,75 @@
+import os
+import subprocess
+from contextlib import ExitStack, suppress
+
+import pytest
+from hypothesis import HealthCheck, settings
+from redis import RedisError
+
+from tests.support.servers import in_threads
+from tests.support.site import eventually
+from whyso.settings import Service
+from whyso.store.connection import connect
+from whyso_cli.machine.redis_server import private_socket, redis_command, socket_url
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+# A developer's own settings must not reach the tests, but their choice of programs may.
+for name in [name for name in os.environ if name.startswith("WHYSO_")]:
+    if name not in ("WHYSO_REDIS_SERVER", "WHYSO_SPACY_MODEL"):
+        del os.environ[name]
+
+
+@pytest.fixture(scope="session")
+def redis_url(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("redis")
+    with (
+        private_socket(folder) as socket,
+        subprocess.Popen(redis_command(Service(), folder, socket)) as server,
+    ):
+        try:
+            with connect(socket_url(socket)) as client:
+                eventually(lambda: _answers(client))
+            yield socket_url(socket)
+        finally:
+            server.terminate()
+
+
+def _answers(redis):
+    with suppress(RedisError):
+        return redis.ping()
+
+
+@pytest.fixture
+def redis(redis_url):
+    """A client of a real Redis that is empty."""
+    client = connect(redis_url)
+    client.flushall()
+    yield client
+    client.connection_pool.disconnect()
+
+
+@pytest.fixture
+def start_site(redis):
+    """Starts a site with a domain and settings. Starting another stops it and keeps its data."""
+    with ExitStack() as stack:
+
+        def start(domain="hotels", **options):
+            stack.close()
+            return stack.enter_context(in_threads(redis, domain, **options))
+
+        yield start
+
+
+@pytest.fixture
+def site(start_site):
+    """An empty site with the hotels domain."""
+    return start_site()
