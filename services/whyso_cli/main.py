@@ -8,6 +8,7 @@ from whyso.errors import WhysoError
 from whyso_cli.commands.demo import demo
 from whyso_cli.commands.import_ import import_
 from whyso_cli.commands.init import init
+from whyso_cli.commands.learn import learn
 from whyso_cli.commands.mine import mine
 from whyso_cli.commands.recommend import recommend
 from whyso_cli.commands.status import status
@@ -26,6 +27,7 @@ app.command()(status)
 app.command("import")(import_)
 app.command()(init)
 app.command()(mine)
+app.command()(learn)
 
 
 def main() -> None:

@@ -1,54 +1,56 @@
-"""Mapping review features to item features (our aspects): k-means on sentence co-occurrence."""
+"""Mapping review features to item features (our aspects): k-means on sentence co-occurrence.
 
-import warnings
+The paper leaves the details "beyond the scope of this work". Here a feature is a point with one axis
+for each aspect, and k-means starts with a cluster on each axis and one at the origin, for no aspect.
+"""
+
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 from sklearn.cluster import KMeans
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.preprocessing import normalize
 
 from whyso.cases import Floats
 
-# The paper leaves these, and how a cluster finds its aspect, "beyond the scope of this work".
-MOST_FEATURES = 2_000
-FEATURES_PER_CLUSTER = 4
+_UNSEEN_SENTENCES = 5
+"""Added to each feature's own, so that a rare feature is not mapped by coincidence."""
 
 
-def co_occurrence(features: Sequence[str], sentences: Sequence[set[str]]) -> Floats:
-    """Each feature as a unit vector: how much oftener than by chance each feature shares its sentences."""
+def co_occurrence(sentences: Sequence[list[str]], features: list[str], axis_of: Mapping[str, int]) -> Floats:
+    """The share of each feature's sentences that hold each aspect's own words."""
     row = {feature: n for n, feature in enumerate(features)}
-    counts = np.zeros((len(features), len(features)))
+    shared = np.zeros((len(features), max(axis_of.values()) + 1))
+    totals = np.full((len(features), 1), _UNSEEN_SENTENCES)
     for sentence in sentences:
-        rows = [row[feature] for feature in sentence if feature in row]
-        counts[np.ix_(rows, rows)] += 1
-    chance = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
-    return np.asarray(normalize(np.log(np.maximum(counts / chance, 1))))
+        rows = sorted({row[feature] for feature in sentence})
+        shared[np.ix_(rows, sorted({axis_of[feature] for feature in sentence if feature in axis_of}))] += 1
+        totals[rows] += 1
+    return shared / totals
 
 
-def k_means(features: Sequence[str], vectors: Floats) -> list[list[str]]:
-    k = max(len(features) // FEATURES_PER_CLUSTER, 1)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # fewer than k is fine
-        labels = KMeans(k, random_state=0).fit_predict(vectors)
-    return [[features[n] for n in np.flatnonzero(labels == label)] for label in range(k)]
-
-
-def aspect_of_cluster(cluster: list[str], seeds: Mapping[str, str], counts: Counter[str]) -> str | None:
-    """The aspect whose own words make up most of the cluster's mentions, if there is one."""
-    mentions: Counter[str | None] = Counter()
-    for feature in cluster:
-        mentions[seeds.get(feature)] += counts[feature]
-    return max(mentions, key=mentions.__getitem__, default=None)
+def k_means(points: Floats, weights: list[int]) -> list[int]:
+    """Each point's cluster: the axis on which that cluster started, or the next number for the origin's."""
+    axes = points.shape[1]
+    starts = np.eye(axes + 1, axes)
+    # The starts are points as well, so that no cluster is left empty and moved elsewhere.
+    labels = KMeans(len(starts), init=starts, n_init=1).fit_predict(
+        np.vstack([points, starts]), sample_weight=weights + [1] * len(starts)
+    )
+    return [int(label) for label in labels[: len(points)]]
 
 
 def map_to_aspects(sentences: Sequence[list[str]], seeds: Mapping[str, str]) -> dict[str, list[str]]:
     """From the features of each sentence, and the aspect of each seed word, to each aspect's new features."""
-    counts = Counter(feature for sentence in sentences for feature in sentence)
-    features = [feature for feature, _ in counts.most_common(MOST_FEATURES)]
-    mapped: dict[str, list[str]] = {aspect: [] for aspect in seeds.values()}
-    if features:
-        for cluster in k_means(features, co_occurrence(features, [set(found) for found in sentences])):
-            if aspect := aspect_of_cluster(cluster, seeds, counts):
-                mapped[aspect] += [feature for feature in cluster if feature not in seeds]
-    return {aspect: sorted(found) for aspect, found in mapped.items() if found}
+    aspects = list(dict.fromkeys(seeds.values()))
+    mentions = Counter(feature for sentence in sentences for feature in sentence)
+    features = sorted(mentions)
+    axis_of = {seed: aspects.index(aspect) for seed, aspect in seeds.items()}
+    if not features:
+        return {}
+    clusters: dict[str, list[str]] = {aspect: [] for aspect in aspects}
+    # Weighing by mentions keeps each centre near its aspect's own words.
+    axes = k_means(co_occurrence(sentences, features, axis_of), [mentions[feature] for feature in features])
+    for feature, axis in zip(features, axes, strict=True):
+        if axis < len(aspects) and feature not in seeds:
+            clusters[aspects[axis]].append(feature)
+    return {aspect: found for aspect, found in clusters.items() if found}

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Container, Iterable, Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from whyso_reviews.mining.paper.tagging import Sentence, split_words
@@ -55,9 +55,10 @@ def review_features(sentences: list[Sentence], lexicon: Container[str]) -> dict[
     }
 
 
-def as_feature(phrase: str) -> str:
-    """A domain's word as features are spelled, so that "Check-in" is "check in"."""
-    return _joined(split_words(phrase))
+def as_features(phrase: str) -> list[str]:
+    """A domain's phrase as features are spelled: "Walk-in shower/bath" gives two, without the hyphen."""
+    choices = product(*(place.split("/") for place in phrase.split()))
+    return [_joined(split_words(" ".join(words))) for words in choices]
 
 
 class Finder:

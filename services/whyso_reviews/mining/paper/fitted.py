@@ -12,7 +12,7 @@ from whyso.errors import InvalidError
 FOLDER = "paper"
 _HEADINGS = {
     "features": "Every review feature, with its count. For reading: the miner uses the clusters.",
-    "clusters": "The review features that k-means mapped to each aspect. The words in domain.toml come first.",
+    "clusters": "The review features that k-means mapped to each aspect. domain.toml overrules them.",
     "patterns": "The valid opinion patterns, with their counts. Any other pattern makes a mention neutral.",
 }
 

@@ -10,7 +10,7 @@ from whyso.settings import Opinions
 from whyso_reviews.mining import text
 from whyso_reviews.mining.lexicon import load_lexicon
 from whyso_reviews.mining.opinion import Mined, Opinion, fingerprint_of
-from whyso_reviews.mining.paper.features import Finder, Mention, as_feature
+from whyso_reviews.mining.paper.features import Finder, Mention, as_features
 from whyso_reviews.mining.paper.fitted import read_fitted
 from whyso_reviews.mining.paper.sentiment import (
     nearest_sentiment_word,
@@ -79,7 +79,9 @@ def aspects_by_feature(domain: Domain, clusters: dict[str, list[str]]) -> dict[s
     """The domain has the last word, so that editing it moves a feature or drops a whole cluster."""
     clustered = [(name, features) for name, features in clusters.items() if name in domain.aspects]
     seeds = [(name, aspect.words) for name, aspect in domain.aspects.items()]
-    return {as_feature(word): name for name, words in clustered + seeds for word in words}
+    return {
+        feature: name for name, words in clustered + seeds for word in words for feature in as_features(word)
+    }
 
 
 def _verbatim(plain: text.Plain, words: Sentence) -> str:
