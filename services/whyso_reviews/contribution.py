@@ -28,9 +28,8 @@ def contribution(
         cast = [_vote(opinions, review.rating)] if settings.one_vote else [o.polarity for o in opinions]
         votes[aspect] = _counts(cast)
         for side in "positive", "negative":
-            if side in cast and (
-                quote := best_quote([o for o in opinions if o.polarity == side], written_at)
-            ):
+            said = [opinion for opinion in opinions if opinion.polarity == side]
+            if side in cast and (quote := best_quote(said, written_at, domain.aspects[aspect].words)):
                 quotes.append(quote)
     return Contribution(votes, quotes, mined.foreign)
 

@@ -1,7 +1,9 @@
 """The sentiment lexicon: each word's signed strength, where 1 is plainly positive ("good")."""
 
 import math
+import tomllib
 from importlib.resources import files
+from itertools import product
 from pathlib import Path
 
 from whyso.errors import InvalidError, shown
@@ -12,17 +14,33 @@ _VADER_GOOD = 1.9
 
 
 def load_lexicon(settings: Opinions) -> dict[str, float]:
-    """Single words in lower case: those of the `lexicon` setting, or VADER's and our review vocabulary."""
+    """Words and phrases in lower case: the `lexicon` setting's, or VADER's and our review vocabulary."""
     path = settings.lexicon
     if path is None:
-        vader = _read(Path(str(files("vaderSentiment") / "vader_lexicon.txt")))
-        return {word: strength / _VADER_GOOD for word, strength in vader.items() if word.isalpha()}
+        vader = read_strengths(Path(str(files("vaderSentiment") / "vader_lexicon.txt")))
+        lexicon = {word: strength / _VADER_GOOD for word, strength in vader.items() if word.isalpha()}
+        for strength, phrases in read_phrases("sentiment.toml").items():
+            lexicon |= dict.fromkeys(phrases, float(strength))
+        return {phrase: strength for phrase, strength in lexicon.items() if strength}
     if path.is_dir():
-        return _read(path / "positive-words.txt", 1.0) | _read(path / "negative-words.txt", -1.0)
-    return _read(path)
+        return read_strengths(path / "positive-words.txt", 1.0) | read_strengths(path / "negative-words.txt", -1.0)
+    return read_strengths(path)
 
 
-def _read(path: Path, strength: float | None = None) -> dict[str, float]:
+def read_phrases(name: str) -> dict[str, list[str]]:
+    """One of the shipped word lists, with each `a/b` written out."""
+    lists = tomllib.loads((DATA / name).read_text(encoding="utf-8"))
+    return {
+        key: [
+            " ".join(words)
+            for phrase in phrases.split(",")
+            for words in product(*(place.split("/") for place in phrase.split()))
+        ]
+        for key, phrases in lists.items()
+    }
+
+
+def read_strengths(path: Path, strength: float | None = None) -> dict[str, float]:
     """One word a line, followed by its strength unless the whole file has the same one."""
     try:
         lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()

@@ -1,12 +1,57 @@
-"""Keeps people's names and contact details out of quotes."""
+"""Keeps people's names and contact details out of quotes.
+
+No list holds every name, so a capitalised word is taken for one unless it is a common word.
+That also leaves out most places and brands, which costs little: other reviews supply the quote.
+"""
 
 import re
+from collections.abc import Collection
+from functools import cache
 
+from whyso_reviews.mining.lexicon import DATA
 from whyso_reviews.mining.text.markup import MARKUP
+from whyso_reviews.mining.text.spans import Span
 
-_PRIVATE = re.compile(r"@|https?:|www\.|\.com\b|\d(?:[\s().-]{0,2}\d){5}|(?<=\s)[A-Z][a-z]")
+_PRIVATE = re.compile(
+    r"""[\w.+-]{0,64}@\S* | \b(?:https?:|www\.)\S* | \b[\w-]{1,64}\.\ ?(?:com|net|org)\b\S*
+    | \b[\w-]{1,64}\.(?:co|io|info|biz|me|ly|uk|de|fr|eu)\b\S*
+    | (?:\b\w{1,64}\ ){0,2}\b(?:gmail|hotmail|yahoo|whatsapp|wechat|telegram|instagram|skype|dot\ com)\b.*
+    | \+?\(?\d(?:[\s()./-]{0,3}\d){6,}                               # a telephone number
+    | \b(?:mr|mrs|ms|mme|dr|named|name\ (?:is|was))\b\.?\ ?\w*
+    | [\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffd<>]""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_MAY_BE_PRIVATE = re.compile(r"[^a-z ,'!-]|mail|yahoo|app|chat|gram|skype|dot|name|\b(?:m[rsm]|dr)")
+_WORD = re.compile(r"[^\W\d_]+")
+_ACRONYM = 3
+
+
+def unsafe_parts(span: str, known: Collection[str] = ()) -> list[Span]:
+    """Where a span holds a name, a contact detail or markup. `known` are more words that are no names."""
+    parts = [found.span() for found in MARKUP.finditer(span)]
+    if _MAY_BE_PRIVATE.search(span.lower().rstrip(".")):
+        parts += [found.span() for found in _PRIVATE.finditer(span)]
+    common, names = _words("common-words.txt"), _words("names.txt")
+    for found in _WORD.finditer(span):
+        word = found[0]
+        lower = word.lower()
+        if word.islower():
+            named = lower in names and lower not in common
+        elif lower in names:
+            named = True
+        else:
+            acronym = word.isupper() and len(word) <= _ACRONYM
+            named = not (lower in common or acronym or lower in known or lower.removesuffix("s") in known)
+        if named:
+            parts.append(found.span())
+    return parts
 
 
 def is_safe_to_quote(span: str) -> bool:
-    """Whether a span is free of names, contact details and markup."""
-    return not _PRIVATE.search(span) and not MARKUP.search(span)
+    return not unsafe_parts(span)
+
+
+@cache
+def _words(name: str) -> frozenset[str]:
+    lines = (DATA / name).read_text(encoding="utf-8").splitlines()
+    return frozenset(word for line in lines if not line.startswith("#") for word in line.split())

@@ -1,0 +1,101 @@
+"""Every word and phrase that the default miner knows, and what each one does."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from whyso.domain import Domain
+from whyso_reviews.mining.lexicon import read_phrases
+from whyso_reviews.mining.tokens import DASH, runs
+
+NAME, HINT, CUE = "name", "hint", "cue"
+_CUE_STRENGTH = 1.2
+_PUNCTUATION = {",": "join", "(": "pause", ")": "pause", DASH: "pause", ":": "pause", ";": "stop"}
+
+
+@dataclass(slots=True)
+class Term:
+    role: str = ""
+    """A key of grammar.toml."""
+    aspect: str = ""
+    naming: str = ""
+    """How it stands for its aspect: as a name, a hint or a cue."""
+    strength: float = 0.0
+    strength_for: dict[str, float] = field(default_factory=dict)
+    """Its strength when said of certain aspects."""
+
+
+@dataclass(slots=True)
+class _Node:
+    term: Term | None = None
+    next: dict[str, "_Node"] = field(default_factory=dict)
+
+
+class Vocabulary:
+    def __init__(self, domain: Domain, lexicon: dict[str, float]) -> None:
+        terms = _terms(domain, lexicon)
+        self._root = _Node()
+        for phrase, term in terms.items():
+            self._node(phrase).term = term
+        # A plural means what its singular does, unless it has an entry of its own.
+        for phrase, term in terms.items():
+            if not term.role or term.role in ("thing", "gripe"):
+                for other in runs(" ".join(phrase), inflect=True):
+                    node = self._node(other)
+                    node.term = node.term or term
+
+    def _node(self, phrase: tuple[str, ...]) -> _Node:
+        node = self._root
+        for word in phrase:
+            node = node.next.setdefault(word, _Node())
+        return node
+
+    def find(self, words: list[str]) -> Iterator[tuple[int, int, Term]]:
+        """The start, end and meaning of each known phrase, taking the longest at each place."""
+        first, count, done = self._root.next, len(words), 0
+        for start, word in enumerate(words):
+            if start < done or (node := first.get(word)) is None:
+                continue
+            term, end, place = node.term, start + 1, start + 1
+            while node.next and place < count:
+                if words[place] == DASH and place + 1 < count:  # "run - down"
+                    place += 1
+                if (node := node.next.get(words[place])) is None:
+                    break
+                place += 1
+                if node.term:
+                    term, end = node.term, place
+            if term:
+                done = end
+                yield start, end, term
+
+
+def _terms(domain: Domain, lexicon: dict[str, float]) -> dict[tuple[str, ...], Term]:
+    """Grammar overrides the lexicon, and the domain overrides both."""
+    terms: defaultdict[tuple[str, ...], Term] = defaultdict(Term)
+
+    def each(phrases: list[str]) -> list[Term]:
+        return [terms[run] for phrase in phrases for run in runs(phrase)]
+
+    for phrase, strength in lexicon.items():
+        for term in each([phrase]):
+            term.strength = strength
+    for role, phrases in read_phrases("grammar.toml").items():
+        for term in each(phrases):
+            term.role, term.strength = role, 0.0
+    for mark, role in _PUNCTUATION.items():
+        terms[mark,].role = role
+    for name, aspect in domain.aspects.items():
+        for sign, phrases in (1, aspect.good), (-1, aspect.bad):
+            for term in each(phrases):
+                term.strength_for[name] = sign * _CUE_STRENGTH
+        for term in each(aspect.hints):
+            term.aspect, term.naming = name, HINT
+    for name, aspect in domain.aspects.items():
+        for term in each(aspect.words):
+            term.role, term.aspect, term.naming = "", name, CUE if abs(term.strength) > 0.5 else NAME
+        for sign, phrases in (1, aspect.praise), (-1, aspect.complaints):
+            for term in each(phrases):
+                term.role, term.aspect, term.naming = "", name, CUE
+                term.strength = sign * max(sign * term.strength, _CUE_STRENGTH)
+    return terms

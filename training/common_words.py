@@ -1,0 +1,36 @@
+"""Usage: python -m training.common_words STAYS MAMS
+
+Writes the list of words that are no names: those that people mostly write in lower case.
+"""
+
+import re
+import sys
+import textwrap
+from collections import Counter
+from pathlib import Path
+
+from training.corpus import public, written
+from whyso.domain import built_in_names, load_domain
+from whyso.settings import Opinions
+from whyso_reviews.mining.lexicon import DATA, load_lexicon, read_phrases
+
+HEADING = "# Words that are no names, written by training/common_words.py.\n"
+
+
+def main(paths: list[Path]) -> None:
+    sentences = [*(sentence for path in paths for sentence in public(path)), *(text for text, _ in written())]
+    # A sentence's first word is capitalised whatever it is.
+    seen = Counter(word for sentence in sentences for word in re.findall(r"[^\W\d_]+", sentence)[1:])
+    words = {word for word, count in seen.items() if word.islower() and count >= max(2, seen[word.title()])}
+
+    ours = [*load_lexicon(Opinions()), *(p for phrases in read_phrases("grammar.toml").values() for p in phrases)]
+    for name in built_in_names():
+        for aspect in load_domain(name).aspects.values():
+            ours += aspect.words + aspect.hints + aspect.praise + aspect.complaints + aspect.good + aspect.bad
+    words |= set(re.findall("[a-z]+", " ".join(ours)))
+    listed = " ".join(sorted(word for word in words if word.isascii()))
+    (DATA / "common-words.txt").write_text(f"{HEADING}{textwrap.fill(listed, 110)}\n", encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main([Path(argument) for argument in sys.argv[1:]])
