@@ -1,6 +1,7 @@
 """The headers that exports usually give to each field."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -24,8 +25,8 @@ _USUAL: dict[Kind, dict[str, str]] = {
         "type": "type",
         "url": "url; product url, listing url, link, permalink",
         "image": "image; image src, image url, image link, product image url, picture url; images",
-        "price": "price; variant price; regular price",
-        "brand": "brand; brands; vendor; manufacturer",
+        "price": "price; variant price; regular price; price usd, price eur, price gbp",
+        "brand": "brand; brands; manufacturer",
         "category": "category; categories; product type; product category",
         "tags": "tags; tag",
     },
@@ -61,7 +62,7 @@ KEY_FIELD: dict[Kind, str] = {"items": "id", "reviews": "item_id", "clicks": "it
 @lru_cache(4096)
 def squashed(name: str) -> str:
     """A header or a word without its case, spacing and punctuation, or the `#2` of a repeat."""
-    return re.sub(r" #\d+$|[\W_]", "", name.casefold())
+    return re.sub(r" #\d+$|[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def attribute_name(header: str) -> str:

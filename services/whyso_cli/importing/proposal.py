@@ -16,7 +16,7 @@ from whyso_cli.importing.profiles import Profile
 from whyso_cli.importing.terminal import printable
 
 _CONFIDENTIAL = re.compile(
-    r"cost|margin|profit|markup|wholesale|purchas|suppl|internal|private|secret|note|comment|e_?mail|phone|"
+    r"cost|margin|profit|markup|wholesale|purchas|suppl|vendor|internal|private|secret|note|comment|e_?mail|phone|"
     r"contact|owner|host|manager|buyer|warehouse|commission|address|einkauf|lieferant|fournisseur|proveedor"
 )
 _HOUSEKEEPING = re.compile(
@@ -36,11 +36,15 @@ _BANDS = 6
 def propose(profiles: dict[str, Profile], like: str | None) -> str:
     """The text of a domain file, with the aspects of the built-in domain `like`, or of the closest."""
     built_in = {name: _tables(name) for name in sorted(built_in_names(), key="products".__ne__)}
-    like = like or max(built_in, key=lambda name: len(built_in[name].get("relations", {}).keys() & profiles.keys()))
+    like = like or max(
+        built_in, key=lambda name: len(built_in[name].get("relations", {}).keys() & profiles.keys())
+    )
     if like not in built_in:
         raise InvalidError(f"--like is {shown(like)}: give one of {', '.join(built_in)}")
     base = built_in[like]
-    usual = {n: table for each in [*built_in.values(), base] for n, table in each.get("relations", {}).items()}
+    usual = {
+        n: table for each in [*built_in.values(), base] for n, table in each.get("relations", {}).items()
+    }
     links, offers, private = [], [], []
     for name, profile in profiles.items():
         table = {key: value for key, value in usual.get(name, {}).items() if key != "bands"}

@@ -42,6 +42,10 @@ def import_file(client: Client, kind: Kind, path: Path, options: Options | None 
             totals.accepted -= 1
             _reject(row, reader, totals)
         wait_until_applied(client, partial(show, "Applying"))
+    if totals.unknown is None:
+        # A catalogue names no items itself, but it may be what earlier reviews and clicks waited for.
+        waiting = client.get("/v1/status")["unknown_items"]
+        totals.unknown = Mentions(waiting["events"], waiting["examples"])
     return _conclude(totals, options, is_dry=False)
 
 

@@ -12,7 +12,24 @@ from whyso.errors import InvalidError, shown
 from whyso_cli.importing.outcomes import Rejected, Row
 
 _NOTHING = frozenset(
-    {"", "-", "null", "\\n", "none", "nil", "nan", "nat", "n/a", "#n/a", "undefined", "(not set)", "<na>"}
+    {
+        "#div/0!",
+        "#ref!",
+        "#value!",
+        "",
+        "-",
+        "null",
+        "\\n",
+        "none",
+        "nil",
+        "nan",
+        "nat",
+        "n/a",
+        "#n/a",
+        "undefined",
+        "(not set)",
+        "<na>",
+    }
 )
 _T = TypeVar("_T")
 

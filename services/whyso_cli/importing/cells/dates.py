@@ -40,7 +40,7 @@ class Dates:
         if not isinstance(value, str) or not (numeric := _NUMERIC.match(value)):
             return
         days = {order: day for order in get_args(DateOrder) if (day := _day(numeric, order))}
-        if numeric[2] == "." and "dmy" in days and "dmy" in self._fits:
+        if numeric[2] == "." and len(days) > 1:
             return  # those who write dots put the day first, unless another row shows otherwise
         if days and not days.keys() & self._fits:
             self._clash = self._clash or (line, value)

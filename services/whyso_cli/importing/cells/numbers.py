@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from typing import Any
 
 from whyso.errors import InvalidError, shown
@@ -14,7 +15,7 @@ Number = int | float
 _POINT = re.compile(
     r"[+-]?(?=\.?\d)(\d*|[1-9]\d{0,2}([, ]\d{2,3})*[, ]\d{3})(\.\d*)?([eE][+-]?\d{1,3})?", re.ASCII
 )
-_SPACES = str.maketrans("\u00a0\u202f\u2009'’\u2212", "     -")
+_SPACES = str.maketrans("'’\u2212", "  -")
 _SWAPPED = str.maketrans(".,", ",.")
 _SIGN = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪฿]|[A-Z]{3}|kr\.?|zł|Kč|Fr\.|Rs\.?)"
 _CURRENCY = re.compile(rf"^{_SIGN}\s*|([.,]-)?\s?{_SIGN}$|[.,]-$")
@@ -27,7 +28,7 @@ def readings(text: str) -> dict[DecimalMark, Number]:
     found: dict[DecimalMark, Number] = {}
     if len(text) > _LONGEST:
         return found
-    text = text.strip().translate(_SPACES)
+    text = unicodedata.normalize("NFKC", text).strip().translate(_SPACES)
     spellings: dict[DecimalMark, str] = {"point": text, "comma": text.translate(_SWAPPED)}
     for mark, spelling in spellings.items():
         if _POINT.fullmatch(spelling) and math.isfinite(number := float(re.sub("[, ]", "", spelling))):

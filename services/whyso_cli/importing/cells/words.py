@@ -1,6 +1,5 @@
 """Cells that say yes or no in a shop's own words: whether a row is published, or in stock."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -69,7 +68,8 @@ class Status:
             self.unknown = self.unknown or (line, value)
 
     def read(self, value: Any) -> bool | None:
-        text = str(value).strip()
-        if re.fullmatch(r"-?\d(\.0)?", text):
-            return float(text) == 1 or self._words.get(text, False)
-        return self._words.get(squashed(text[:50]))
+        text = str(value)[:50]
+        number = readings(text).get("point")
+        if number is not None and abs(number) < 10:  # a code, not a year
+            return number == 1 or (number > 1 and self._words.get(str(number), False))
+        return self._words.get(squashed(text))

@@ -30,7 +30,7 @@ class Delimited(Source):
         header = max(top, key=lambda line: vocabulary.likeness(re.split(between, line)))
         self._titles = top.index(header)
         self._separator = separator or _sniff(header)
-        self._header: list[str] = []
+        self._ends_abruptly = False
         found = next(self._cells(), (0, []))
         if isinstance(found, Rejected):
             raise InvalidError(f"line {found.line}: {found.detail}")
@@ -39,7 +39,19 @@ class Delimited(Source):
         self.description = f"a table separated by {shown(self._separator)}, headed on line {self._titles + 1}"
 
     def rows(self) -> Iterator[Row | Rejected]:
-        return named_rows(self._header, islice(self._cells(), 1, None))
+        return named_rows(self._header, self._whole_rows())
+
+    def _whole_rows(self) -> Iterator[tuple[int, list[str]] | Rejected]:
+        """A download that broke off ends in half a row, which may lack its status or part of its price."""
+        full = short = 0
+        for row in islice(self._cells(), 1, None):
+            if not isinstance(row, Rejected) and len(row[1]) >= len(self._header):
+                full += 1
+            elif not isinstance(row, Rejected) and len(row[1]) > 1:
+                if full and not short and self._ends_abruptly:
+                    row = Rejected(row[0], "the file ends in the middle of this row: export it again")
+                short += 1
+            yield row
 
     def _cells(self) -> Iterator[tuple[int, list[str]] | Rejected]:
         reader = csv.reader(self._lines(), delimiter=self._separator, skipinitialspace=True, strict=True)
@@ -60,6 +72,7 @@ class Delimited(Source):
         for number, line in islice(enumerate(self.content.lines(), 1), self._titles, None):
             if not line.isascii() and re.search("[\ud800-\udfff]", line):
                 raise InvalidError(f"line {number}: {self.content.encoding_fault}")
+            self._ends_abruptly = not line.endswith("\n")
             yield line
 
 

@@ -49,7 +49,8 @@ class _Records(Source):
         except UnicodeError:
             return Rejected(number, self.content.encoding_fault)
         except (msgspec.DecodeError, RecursionError) as error:
-            return Rejected(number, f"{error}: each {self.unit} must be one JSON object")
+            cure = "write null for NaN" if "NaN" in str(json) else f"each {self.unit} must be one JSON object"
+            return Rejected(number, f"{error}: {cure}")
         if self._flatten and dict in map(type, cells.values()):
             for name in [name for name, value in cells.items() if isinstance(value, dict)]:
                 cells |= {f"{name}.{key}": value for key, value in cells.pop(name).items()}
@@ -70,9 +71,11 @@ class JsonDocument(_Records):
     unit = "record"
 
     def rows(self) -> Iterator[Row | Rejected]:
+        self._read = 0
         prefix = self._prefix()
         with self._stream() as stream:
             for number, record in enumerate(ijson.items(stream, prefix, multiple_values=True), 1):
+                self._read = number
                 yield self._row(number, _plain.encode(record))
 
     def _prefix(self) -> str:
@@ -98,5 +101,5 @@ class JsonDocument(_Records):
             except (ijson.JSONError, RecursionError, InvalidOperation, ValueError) as error:
                 reason = shown(str(error).partition("\n")[0])
                 raise InvalidError(
-                    f"this is not valid JSON, or is cut short ({reason}): export it again"
+                    f"after record {self._read}, the JSON is invalid or cut short ({reason}): export it again"
                 ) from None

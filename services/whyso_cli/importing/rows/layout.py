@@ -52,7 +52,7 @@ class Layout:
             attribute.settle(options.decimal, in_file, source.unit)
             if not (attribute.role.startswith("private") and attribute.column in columns.roles):
                 columns.use(attribute.role, [attribute.column])
-        self.publication.settle(source.unit, must_understand=False)
+        self.publication.settle(source.unit, must_understand=self.shop is not None)
         # An `availability` of "weekends" is no stock level, but `available` is Whyso's own field.
         given = [*columns.named("available"), *columns.mapped.get("available", [])]
         understood = [name for name, stock in stocks.items() if stock.is_understood or name in given]

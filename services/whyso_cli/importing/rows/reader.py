@@ -15,7 +15,7 @@ from whyso_cli.importing.cells.ids import read_table_id
 from whyso_cli.importing.columns import Columns
 from whyso_cli.importing.files.source import Source
 from whyso_cli.importing.options import Options
-from whyso_cli.importing.outcomes import Kind, Outcome, Rejected, Row
+from whyso_cli.importing.outcomes import Kind, Outcome, Rejected, Row, Skipped
 from whyso_cli.importing.scratch import Tally
 
 
@@ -52,10 +52,24 @@ class Reader(ABC):
             yield row if isinstance(row, Rejected) else self.attempt(row)
 
     def attempt(self, *rows: Row) -> Outcome:
+        if len(rows[0].cells) == 1 and self._is_note(rows[0]):
+            return Skipped(rows[0].line, "a note in the table")
         try:
             return self.read(*rows)
         except InvalidError as error:
             return Rejected(rows[0].line, str(error))
+
+    def _is_note(self, row: Row) -> bool:
+        """Whether a row's only cell is a line such as "Exported on Monday", standing where ids do."""
+        ((column, value),) = row.cells.items()
+        is_wide = self.source.is_table and len(self.source.names) > 2
+        is_prose = " " in str(value) or not any(map(str.isalnum, str(value)))
+        return (
+            is_wide
+            and is_prose
+            and column == self.source.names[0]
+            and self.columns.roles.get(column) != "text"
+        )
 
     def ids(self, cells: Mapping[str, Any], columns: list[str]) -> list[str]:
         return [checked(c, cells[c], self.read_id) for c in columns if cells.get(c) not in (None, "")]

@@ -1,6 +1,7 @@
 """Reviews. Only the columns chosen here are read, so reviewers' names and emails go nowhere."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from typing import Any
 
@@ -95,7 +96,7 @@ class ReviewReader(Reader):
         aspects = dict(sorted(aspects.items()))
         timestamp = self._times.read(cells)
         id_ = given or self.derived_id(
-            items[:1], user, timestamp, title.split(), text.split(), rating, aspects
+            items[:1], user, timestamp, _words(title), _words(text), rating, aspects
         )
         return Review(id_, item, user, title, text, rating, aspects, timestamp)
 
@@ -136,6 +137,11 @@ class LooseReviewReader(ReviewReader):
 def _prose(cells: Mapping[str, Any], columns: list[str]) -> str:
     value = first(cells, columns)
     return "" if value is None else checked(columns[0], value, read_text)
+
+
+def _words(text: str) -> list[str]:
+    """What stays of a text however a spreadsheet or another system saves it."""
+    return unicodedata.normalize("NFC", text).split()
 
 
 def _written_ratings(value: object) -> dict[str, float]:

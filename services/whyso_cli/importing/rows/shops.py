@@ -68,6 +68,7 @@ class Shopify(Shop):
     name = "Shopify"
     fields: ClassVar = {
         "id": ("handle", "url handle"),
+        "brand": ("vendor",),  # elsewhere a vendor may be a supplier, whom the shop keeps to itself
         "category": ("type", "product type", "product category"),
         "aliases": ("variant sku", "sku", "variant id", "id", "product id"),
         "available": (),
@@ -116,7 +117,7 @@ class WooCommerce(Shop):
 
     def __init__(self, columns: Columns) -> None:
         super().__init__(columns)
-        self._sku, self._published = columns.named("sku"), columns.named("published")
+        self._id, self._sku, self._published = map(columns.named, ("id", "sku", "published"))
         self._parent = columns.use("a variation's product", columns.named("parent"))
         self._stock = columns.use("stock", columns.named("in stock", "stock status"))
         self._sale, self._starts, self._ends = (
@@ -135,10 +136,8 @@ class WooCommerce(Shop):
                 yield row
             elif first(row.cells, self._parent) is None:
                 # A variation names its product by SKU, or as id:123 if that has none.
-                names = {
-                    f"id:{first(row.cells, self._columns.named('id'))}",
-                    str(first(row.cells, self._sku)),
-                }
+                id_, sku = first(row.cells, self._id), first(row.cells, self._sku)
+                names = {f"id:{id_}".removesuffix(".0"), str(sku)}
                 for name in names:
                     claimed.add(name)
                 yield [row, *sorted(found for name in names for found in variations.get(name))]
