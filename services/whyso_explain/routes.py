@@ -4,6 +4,7 @@ from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Response
 
+from whyso.domain import Domain
 from whyso.errors import shown
 from whyso.web.access import AnyCaller, Owner
 from whyso.web.problems import json_response
@@ -20,7 +21,10 @@ def read_routes(store: Store) -> APIRouter:
     @router.post("/v1/recommendations")
     def recommendations_by_post(caller: AnyCaller, query: RecommendationQuery) -> Response:
         """The same as by GET, for lists too long for a query string."""
+        caller.must_be(query.user_id)
         with store.reading(query.user_id) as (visitor, known):
+            if not caller.is_owner:
+                _check_public(query.filter, known.domain)
             return json_response(recommend(query, visitor, known, caller.is_owner))
 
     @router.get("/v1/recommendations")
@@ -31,6 +35,7 @@ def read_routes(store: Store) -> APIRouter:
     @router.post("/v1/explanations")
     def explanations_by_post(caller: AnyCaller, query: ExplanationQuery) -> Response:
         """The same as by GET, for lists too long for a query string."""
+        caller.must_be(query.user_id)
         with store.reading(query.user_id) as (visitor, known):
             return json_response(explain(query, visitor, known, caller.is_owner))
 
@@ -52,6 +57,7 @@ def read_routes(store: Store) -> APIRouter:
     @router.get("/v1/profile")
     def profile(caller: AnyCaller, user_id: Id) -> Response:
         """All that is held on a user."""
+        caller.must_be(user_id)
         with store.reading(user_id) as (visitor, known):
             return json_response(
                 profile_of(visitor, store.reviews_written([user_id, *visitor.previous_ids]), known)
@@ -64,3 +70,15 @@ def read_routes(store: Store) -> APIRouter:
             return json_response(why_not(query, visitor, known))
 
     return router
+
+
+def _check_public(filters: list[str], domain: Domain) -> None:
+    """Filtering on an attribute would reveal its values as surely as showing it."""
+    public = domain.public_attributes | {"label", "type"}
+    for name in (text.partition(":")[0] for text in filters):
+        if name not in public:
+            raise HTTPException(
+                403,
+                f"filter names {shown(name)}: a browser may filter on {', '.join(sorted(public))}. "
+                "List others under `shown` in the domain file",
+            )

@@ -44,7 +44,7 @@ class ReviewHandler:
         old = step.get(REVIEWS, event.review_id) or StoredReview()
         if isinstance(event, HideQuotes):
             new = replace(old, quotes_hidden=True)
-        elif stamp < old.stamp:
+        elif stamp < old.stamp or (old.stamp and isinstance(event, Review) and not event.replaces):
             return False
         elif isinstance(event, DeleteReview):
             new = replace(old, stamp=stamp, live=None)

@@ -75,6 +75,7 @@ class Review(_Event, frozen=True, tag="review"):
     rating: Stars | None = None
     aspect_ratings: dict[str, Stars] = {}
     timestamp: Timestamp | None = None
+    replaces: Annotated[bool, Meta(description="False adds the review only if its id is new")] = True
 
 
 class DeleteReview(_Event, frozen=True, tag="delete_review"):

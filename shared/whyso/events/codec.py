@@ -33,15 +33,20 @@ def split(body: bytes) -> list[bytes]:
 
 def decode(json: bytes) -> Event:
     """One event from its JSON. Raises InvalidError, and nothing else, whatever the bytes are."""
+    return read(parse(json))
+
+
+def parse(json: bytes) -> object:
+    """Any JSON within the limits of one event."""
     if len(json) > limits.EVENT_BYTES:
         raise InvalidError(f"the event has {len(json):,} bytes; the limit is {limits.EVENT_BYTES:,}")
     try:
         fields = msgspec.json.decode(json)
     except _MALFORMED as error:
-        raise InvalidError(f"{error}; send one JSON object, an array or JSON Lines, in UTF-8") from None
+        raise InvalidError(f"{error}; send well-formed JSON, in UTF-8") from None
     if json.count(b"{") + json.count(b"[") > limits.EVENT_DEPTH and _deeper(fields, limits.EVENT_DEPTH):
         raise InvalidError(f"the event is nested more than {limits.EVENT_DEPTH} deep; flatten it")
-    return read(fields)
+    return fields
 
 
 def read(fields: object) -> Event:
@@ -55,7 +60,7 @@ def read(fields: object) -> Event:
     for field, required in _FIELDS[name]:
         value = fields.get(field)
         if value is not None and value != "":
-            values[field] = _checked(field, value, READERS[field])
+            values[field] = read_field(field, value, READERS[field])
         elif required:
             raise InvalidError(f"{field} is missing: every {name} event needs one")
     if KINDS[name] in (Item, UpdateItem):
@@ -80,12 +85,12 @@ def encode(event: Event) -> bytes:
 def _attributes(fields: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
     for name, value in fields.items():
         if name in ATTRIBUTE_READERS:
-            yield name, None if value in (None, "") else _checked(name, value, ATTRIBUTE_READERS[name])
+            yield name, None if value in (None, "") else read_field(name, value, ATTRIBUTE_READERS[name])
         elif name not in ("event", "id"):
             yield name, value
 
 
-def _checked(field: str, value: object, reader: Reader) -> Any:
+def read_field(field: str, value: object, reader: Reader) -> Any:
     try:
         return reader(value)
     except (ValueError, msgspec.ValidationError) as cure:

@@ -128,6 +128,7 @@ READERS: dict[str, Reader] = {
     "timestamp": read_timestamp,
     "action": read_action,
     "teaches": read_flag,
+    "replaces": read_flag,
     "node": read_node,
     "stop": read_stop,
     "unstop": read_stop,

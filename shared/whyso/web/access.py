@@ -1,40 +1,90 @@
-"""Who is calling, and what they may do."""
+"""Who is calling, and what they may do. A route declares its callers by the type of a parameter."""
 
+from base64 import b64decode
+from contextlib import suppress
 from dataclasses import dataclass
-from hmac import compare_digest
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
 
-from whyso.errors import WhysoError
+from whyso.errors import shown
 from whyso.settings import Access
+from whyso.web.credentials import CredentialError, Keyring, Role
 
 
 @dataclass(frozen=True)
 class Caller:
-    is_owner: bool
-    """Whether they hold the secret key."""
+    role: Role
+    user_id: str | None = None
+    """Whose token they hold."""
+    address: str | None = None
+    """Where a visitor calls from; None for the site's own servers, which no visitor's limit binds."""
+
+    @property
+    def is_owner(self) -> bool:
+        """Whether they hold the secret key."""
+        return self.role is Role.OWNER
+
+    def must_be(self, user_id: str | None) -> None:
+        """Refuses anyone but this user and the owner."""
+        if not self.is_owner and user_id not in (None, self.user_id):
+            raise HTTPException(
+                403, f"user_id is {shown(user_id)}, but this token is for {shown(self.user_id)}: send that id"
+            )
 
 
 class Gate:
     def __init__(self, settings: Access) -> None:
-        if settings.secret_key is None:
-            raise WhysoError("WHYSO_SECRET_KEY is not set: make one with `openssl rand -hex 32`")
-        self._secret_key = settings.secret_key.get_secret_value().encode()
+        self.keyring, self._settings = Keyring(settings), settings
 
-    def identify(self, credential: str) -> Caller:
-        if compare_digest(credential.encode(), self._secret_key):
-            return Caller(is_owner=True)
-        raise HTTPException(
-            401, "send a valid credential as `Authorization: Bearer ...`", {"WWW-Authenticate": "Bearer"}
-        )
+    def admit(self, request: Request, credential: str, roles: tuple[Role, ...]) -> Caller:
+        """Raises 401, 403 or 429, unless the credential gives one of these roles."""
+        try:
+            role, user_id = self.keyring.identify(credential) if credential else (Role.NOBODY, None)
+        except CredentialError as error:
+            raise unauthorised(str(error)) from None
+        is_pipeline = role is Role.WRITER and not self._settings.write_key_in_pages
+        address = None if role is Role.OWNER or is_pipeline else request.client.host if request.client else ""
+        if role not in roles:
+            wanted = " or ".join(allowed.value for allowed in roles)
+            if role is Role.NOBODY:
+                raise unauthorised(f"send {wanted} as `Authorization: Bearer ...`")
+            raise HTTPException(403, f"this request needs {wanted}, not {role.value}")
+        if is_pipeline and "origin" in request.headers:
+            raise HTTPException(
+                403,
+                "a write key in a page is public: send a user token instead, or set WHYSO_WRITE_KEY_IN_PAGES",
+            )
+        return Caller(role, user_id, address)
 
 
-async def _caller(request: Request) -> Caller:
-    scheme, _, credential = request.headers.get("Authorization", "").partition(" ")
+def unauthorised(detail: str) -> HTTPException:
+    return HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
+
+
+def gate_of(request: Request) -> Gate:
     gate: Gate = request.app.state.gate
-    return gate.identify(credential.strip() if scheme.lower() == "bearer" else "")
+    return gate
 
 
-AnyCaller = Annotated[Caller, Depends(_caller)]
-Owner = Annotated[Caller, Depends(_caller)]
+class Admits:
+    """A dependency that gives the caller, who has one of these roles."""
+
+    def __init__(self, *roles: Role) -> None:
+        self.roles = roles
+
+    async def __call__(self, request: Request) -> Caller:
+        return gate_of(request).admit(request, await self.credential(request), self.roles)
+
+    async def credential(self, request: Request) -> str:
+        """A bearer's credential, or the Basic user name, as analytics libraries send it."""
+        scheme, _, credential = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "basic":
+            with suppress(ValueError):
+                return b64decode(credential).decode().partition(":")[0]
+        return credential.strip() if scheme.lower() == "bearer" else ""
+
+
+Owner = Annotated[Caller, Depends(Admits(Role.OWNER))]
+AnyCaller = Annotated[Caller, Depends(Admits(Role.OWNER, Role.USER))]
+"""Anyone who may read. A route that takes a user id must also ask `must_be`."""

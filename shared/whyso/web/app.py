@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from importlib.metadata import version
 
 from fastapi import APIRouter, FastAPI, Response
+from fastapi.middleware.cors import CORSMiddleware
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 from whyso.log.consumer import Chore
 from whyso.log.loops import doing
 from whyso.settings import Settings
 from whyso.web.access import Gate
+from whyso.web.bodies import BoundedBodies
 from whyso.web.problems import answer_with_problems, json_response
 
 
@@ -38,6 +41,16 @@ def make_app(services: Sequence[WebService], settings: Settings) -> FastAPI:
     )
     app.state.gate = Gate(settings.access)
     answer_with_problems(app)
+    app.add_middleware(BoundedBodies)
+    app.add_middleware(ProxyHeadersMiddleware, trusted_hosts=list(settings.access.trusted_proxies))
+    app.add_middleware(
+        CORSMiddleware,
+        allow_origins=settings.access.origins,
+        allow_methods=("GET", "POST"),
+        allow_headers=("Authorization", "Content-Encoding"),
+        expose_headers=("Retry-After",),
+        max_age=7200,
+    )
     for service in services:
         app.include_router(service.router)
 

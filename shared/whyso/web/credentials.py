@@ -1,0 +1,119 @@
+"""The three credentials: telling them apart, and signing user tokens. Nothing here is stored."""
+
+import hmac
+import time
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import UTC, datetime
+from enum import Enum
+
+import jwt
+from msgspec import Struct
+from pydantic import SecretStr
+
+from whyso.errors import WhysoError
+from whyso.events.anonymous import is_anonymous
+from whyso.events.fields import read_id
+from whyso.settings import Access
+
+_SECRET_CHARACTERS = 32
+_WRITE_CHARACTERS = 16
+_DIFFERENT_CHARACTERS = 8
+_ALGORITHM = "HS256"
+
+
+class Role(Enum):
+    OWNER = "the secret key"
+    WRITER = "the write key"
+    USER = "a user token"
+    NOBODY = "no credential"
+
+
+class Token(Struct):
+    """What lets one browser read and write as one user."""
+
+    user_id: str
+    token: str
+    expires_at: datetime
+
+
+class CredentialError(WhysoError):
+    """The credential is none of this site's."""
+
+
+class Keyring:
+    def __init__(self, settings: Access) -> None:
+        if settings.secret_key is None:
+            raise WhysoError("WHYSO_SECRET_KEY is not set: make one with `openssl rand -hex 32`")
+        self._settings = settings
+        self._secret_keys = [
+            *_strong("WHYSO_SECRET_KEY", [settings.secret_key], _SECRET_CHARACTERS),
+            *_strong("WHYSO_OTHER_SECRET_KEYS", settings.other_secret_keys, _SECRET_CHARACTERS),
+        ]
+        self._write_keys = (
+            _strong("WHYSO_WRITE_KEY", [settings.write_key], _WRITE_CHARACTERS)
+            if settings.write_key
+            else [hmac.digest(key, b"write key", "sha256").hex()[:32].encode() for key in self._secret_keys]
+        ) + _strong("WHYSO_OTHER_WRITE_KEYS", settings.other_write_keys, _WRITE_CHARACTERS)
+        if set(self._write_keys) & set(self._secret_keys):
+            raise WhysoError("a write key is the same as a secret key: unset WHYSO_WRITE_KEY to derive one")
+
+    @property
+    def write_key(self) -> str:
+        return self._write_keys[0].decode()
+
+    def identify(self, credential: str) -> tuple[Role, str | None]:
+        """The role that a credential gives, and the user if it is a token."""
+        given = credential.encode()
+        if any(hmac.compare_digest(given, key) for key in self._secret_keys):
+            return Role.OWNER, None
+        if any(hmac.compare_digest(given, key) for key in self._write_keys):
+            return Role.WRITER, None
+        return Role.USER, self._subject(given)
+
+    def sign(self, user_id: str) -> Token:
+        hours = (
+            self._settings.anonymous_token_days * 24 if is_anonymous(user_id) else self._settings.token_hours
+        )
+        expiry = int(time.time() + hours * 3600)
+        token = jwt.encode({"sub": user_id, "exp": expiry}, self._secret_keys[0], _ALGORITHM)
+        return Token(user_id, token, datetime.fromtimestamp(expiry, UTC))
+
+    def pseudonym(self, text: str) -> bytes:
+        """Stands for an address or an id where it need only be recognised."""
+        return hmac.digest(self._secret_keys[0], b"pseudonym " + text.encode(), "sha256")[:12]
+
+    def _subject(self, token: bytes) -> str:
+        try:
+            for key in self._secret_keys:
+                # A backend that signs its own tokens may have numeric ids, and a clock that runs ahead.
+                with suppress(jwt.InvalidSignatureError):
+                    claims = jwt.decode(
+                        token,
+                        key,
+                        [_ALGORITHM],
+                        options={"require": ["sub", "exp"], "verify_sub": False, "verify_iat": False},
+                    )
+                    return read_id(claims["sub"])
+        except jwt.ExpiredSignatureError:
+            raise CredentialError("the token has expired: get a new one from POST /v1/tokens") from None
+        except jwt.DecodeError:
+            pass
+        except (jwt.InvalidTokenError, ValueError):
+            raise CredentialError(
+                f"the token is not usable: sign it by {_ALGORITHM}, with only the claims sub (a user id) and exp"
+            ) from None
+        raise CredentialError(
+            "the credential is not a key of this site, nor a token signed with its secret key"
+        )
+
+
+def _strong(variable: str, secrets: Iterable[SecretStr], length: int) -> list[bytes]:
+    """Every token is a sample on which a weak secret key can be guessed offline."""
+    keys = [secret.get_secret_value().strip() for secret in secrets]
+    if any(len(key) < length or len(set(key)) < _DIFFERENT_CHARACTERS for key in keys):
+        raise WhysoError(
+            f"{variable} is too easy to guess: it needs {length} random characters or more. "
+            "Make one with `openssl rand -hex 32`"
+        )
+    return [key.encode() for key in keys]
