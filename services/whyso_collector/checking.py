@@ -8,6 +8,7 @@ from whyso.domain import KIND_OF, VIEWED_TOGETHER, Domain
 from whyso.errors import InvalidError, shown
 from whyso.events import Event, Feedback, SiteFeedback
 from whyso.events.codec import decode
+from whyso.metrics import RECEIVED
 
 
 class Rejection(Struct):
@@ -25,6 +26,7 @@ def check(parts: Iterable[bytes], domain: Domain) -> tuple[list[Event], list[Rej
             accepted.append(event)
         except InvalidError as error:
             rejected.append(Rejection(index, str(error)))
+    RECEIVED.labels("rejected").inc(len(rejected))
     return accepted, rejected
 
 

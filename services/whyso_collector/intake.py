@@ -12,6 +12,7 @@ from redis import Redis, RedisError
 from whyso.errors import UnavailableError
 from whyso.events import Event
 from whyso.log import Log, Offsets
+from whyso.metrics import RECEIVED
 from whyso.store.checkpoints import backlog, reached, read_checkpoints
 
 WAIT_SECONDS = 30
@@ -28,7 +29,9 @@ class Intake:
 
     async def append(self, events: Sequence[Event]) -> Offsets:
         """Returns once the events are durable. Refuses them with 503 while the services are behind."""
-        return await run_in_threadpool(self._append, events)
+        offsets = await run_in_threadpool(self._append, events)
+        RECEIVED.labels("accepted").inc(len(events))
+        return offsets
 
     async def visible(self, offsets: Offsets) -> bool:
         """Waits for the checkpoints to pass these offsets; False after the time-out."""

@@ -12,6 +12,7 @@ from whyso_explain.lookups import case_of, profile_of
 from whyso_explain.queries import ExplanationQuery, Id, RecommendationQuery, WhyNotQuery
 from whyso_explain.recommender import explain, recommend
 from whyso_explain.store import Store
+from whyso_explain.tally import tallied
 from whyso_explain.why_not import why_not
 
 
@@ -25,7 +26,7 @@ def read_routes(store: Store) -> APIRouter:
         with store.reading(query.user_id) as (visitor, known):
             if not caller.is_owner:
                 _check_public(query.filter, known.domain)
-            return json_response(recommend(query, visitor, known, caller.is_owner))
+            return json_response(tallied(recommend(query, visitor, known, caller.is_owner)))
 
     @router.get("/v1/recommendations")
     def recommendations(caller: AnyCaller, query: Annotated[RecommendationQuery, Query()]) -> Response:
@@ -37,7 +38,7 @@ def read_routes(store: Store) -> APIRouter:
         """The same as by GET, for lists too long for a query string."""
         caller.must_be(query.user_id)
         with store.reading(query.user_id) as (visitor, known):
-            return json_response(explain(query, visitor, known, caller.is_owner))
+            return json_response(tallied(explain(query, visitor, known, caller.is_owner)))
 
     @router.get("/v1/explanations")
     def explanations(caller: AnyCaller, query: Annotated[ExplanationQuery, Query()]) -> Response:

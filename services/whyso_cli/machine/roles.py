@@ -13,6 +13,7 @@ from whyso.log.consumer import Consumer
 from whyso.log.loops import doing, follow_streams
 from whyso.log.streams import StreamsLog
 from whyso.logs import start_logging
+from whyso.scraping import name_process
 from whyso.settings import Settings, load_settings
 from whyso.store.connection import connect, wait_for_store
 from whyso_cli.wiring import serve_http, web_service, worker
@@ -20,6 +21,7 @@ from whyso_cli.wiring import serve_http, web_service, worker
 
 def main(role: str, listener: str = "") -> None:
     start_logging(role)
+    name_process(role)
     settings = load_settings()
     domain = load_domain(settings.service.domain)
     redis = connect(settings.service.redis_url.get_secret_value())

@@ -15,6 +15,7 @@ from redis import RedisError
 
 from whyso.domain import built_in_names, load_domain
 from whyso.errors import WhysoError
+from whyso.scraping import share_metrics
 from whyso.settings import Service, Settings
 from whyso.store import keys
 from whyso.store.connection import connect, open_store
@@ -74,6 +75,7 @@ def running(settings: Settings, web_role: str = "web") -> Iterator[Machine]:
             "WHYSO_DATA": str(folder.resolve()),
             "WHYSO_REDIS_URL": socket_url(redis_socket),
             "WHYSO_SECRET_KEY": key,
+            **share_metrics(folder / "whyso-metrics"),
         }
         role = [sys.executable, "-P", "-m", "whyso_cli.machine.roles"]
         services = [

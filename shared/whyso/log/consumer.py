@@ -1,5 +1,6 @@
 """What both logs feed: turns records into one atomic step, so that each event takes effect once."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from typing import Protocol
 
 from redis import Redis
 
-from whyso import limits
+from whyso import limits, metrics
 from whyso.errors import InvalidError
 from whyso.events.codec import decode, split
 from whyso.log import Partition, Record, Topic
@@ -75,13 +76,21 @@ class Consumer:
             outcomes = Counter(applied=len(applied), duplicate=len(events) - len(applied), dead=len(letters))
             for outcome, count in outcomes.items():
                 step.add(keys.OUTCOMES, outcome, count)
+                step.tally(metrics.EVENTS.labels(partition.topic, outcome), count)
             try:
                 step.commit()
             except ConflictError:
                 if (checkpoint := self.checkpoint(partition)) != since:
                     raise CheckpointMovedError(checkpoint) from None
             else:
+                _time_visibility(partition, records)
                 return until
+
+
+def _time_visibility(partition: Partition, records: Sequence[Record]) -> None:
+    now, seconds = time.time(), metrics.VISIBLE_SECONDS.labels(partition.topic)
+    for record in records:
+        seconds.observe(max(0, now - record.time / 1000))
 
 
 def _decoded(

@@ -11,6 +11,7 @@ from whyso.settings import opinions, ranking, spreading
 from whyso.settings.access import Access
 from whyso.settings.base import PREFIX, FromEnvironment
 from whyso.settings.kafka import Kafka
+from whyso.settings.monitoring import Monitoring
 from whyso.settings.opinions import Opinions
 from whyso.settings.ranking import Ranking
 from whyso.settings.showing import Showing
@@ -19,6 +20,7 @@ from whyso.settings.spreading import Spreading
 __all__ = [
     "Access",
     "Kafka",
+    "Monitoring",
     "Opinions",
     "Ranking",
     "Service",
@@ -63,6 +65,7 @@ class Settings:
     spreading: Spreading
     ranking: Ranking
     showing: Showing
+    monitoring: Monitoring
 
 
 def load_settings(**options: Any) -> Settings:
@@ -78,6 +81,7 @@ def load_settings(**options: Any) -> Settings:
         _group(Spreading, given, spreading.PAPER if paper else {}),
         _group(Ranking, given, ranking.PAPER if paper else {}),
         _group(Showing, given, {}),
+        _group(Monitoring, given, {}),
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from prometheus_client import Counter as Metric
 from redis import Redis
 
 from whyso.store import keys
@@ -30,6 +31,7 @@ class Step:
         self._changed: dict[str, Table[Any]] = {}
         self._counts: Counter[tuple[str, str]] = Counter()
         self._touched: defaultdict[str, dict[str, None]] = defaultdict(dict)
+        self._tallies: Counter[Metric] = Counter()
 
     def expect(self, reply: Word | None, *read: Word) -> None:
         """Lets the step commit only if this read, of one value, still gives this reply."""
@@ -66,6 +68,10 @@ class Step:
         """Gives a feed a new version, and tells its followers that these names changed."""
         self._touched[feed].update(dict.fromkeys(names))
 
+    def tally(self, metric: Metric, amount: int) -> None:
+        """Adds to a metric if the step commits, so that a retry counts nothing twice."""
+        self._tallies[metric] += amount
+
     def commit(self) -> None:
         """Raises ConflictError, or a RedisError after which the step may or may not have happened."""
         words: list[Word] = [len(self._guards)]
@@ -74,6 +80,8 @@ class Step:
             words += command
         if self.redis.register_script(_SCRIPT)(args=words):
             raise ConflictError
+        for metric, amount in self._tallies.items():
+            metric.inc(amount)
 
     def _all_writes(self) -> Iterable[tuple[Word, ...]]:
         for key, table in self._changed.items():

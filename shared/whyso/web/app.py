@@ -14,6 +14,7 @@ from whyso.log.loops import doing
 from whyso.settings import Settings
 from whyso.web.access import Gate
 from whyso.web.bodies import BoundedBodies
+from whyso.web.measuring import Readings, measure
 from whyso.web.problems import answer_with_problems, json_response
 
 
@@ -24,6 +25,8 @@ class WebService:
     check_ready: Callable[[], object]
     """May block. Raises UnavailableError or a RedisError while the service cannot do its job."""
     chore: Chore | None = None
+    readings: Readings = tuple
+    """May block. The metrics that are read at each scrape."""
 
 
 def make_app(services: Sequence[WebService], settings: Settings) -> FastAPI:
@@ -51,6 +54,8 @@ def make_app(services: Sequence[WebService], settings: Settings) -> FastAPI:
         expose_headers=("Retry-After",),
         max_age=7200,
     )
+    # Services that share a port are `whyso up`, which has no front door to keep /metrics private.
+    measure(app, [service.readings for service in services], settings, is_public=len(services) > 1)
     for service in services:
         app.include_router(service.router)
 

@@ -1,0 +1,13 @@
+"""Counting answers for the quality dashboard."""
+
+from whyso.metrics import ANSWERS, ITEMS_SERVED
+from whyso_explain.answers import Answer
+
+
+def tallied(answer: Answer) -> Answer:
+    sources = {item.source for item in answer.items}
+    ANSWERS.labels("mixed" if len(sources) > 1 else next(iter(sources), "empty")).inc()
+    compared = sum(bool(item.pros or item.cons) for item in answer.items)
+    ITEMS_SERVED.labels("yes").inc(compared)
+    ITEMS_SERVED.labels("no").inc(len(answer.items) - compared)
+    return answer

@@ -1,0 +1,63 @@
+"""Every metric that Whyso has. No label holds an id, and nothing is recorded event by event."""
+
+from typing import NamedTuple
+
+from prometheus_client import Counter, Histogram, disable_created_metrics
+
+disable_created_metrics()  # type: ignore[no-untyped-call]
+
+# Counted by the process that does the work.
+
+REQUEST_SECONDS = Histogram(
+    "whyso_request_seconds",
+    "How long a request took to answer.",
+    ["route"],
+    buckets=[0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30],
+)
+REQUESTS = Counter("whyso_requests_total", "Requests by the status of their answer.", ["route", "status"])
+RECEIVED = Counter(
+    "whyso_received_events_total", "Events sent over HTTP: accepted into the log, or rejected.", ["outcome"]
+)
+EVENTS = Counter(
+    "whyso_events_total", "Events read from the log: applied, duplicate or dead.", ["topic", "outcome"]
+)
+VISIBLE_SECONDS = Histogram(
+    "whyso_visible_seconds",
+    "The time from the log taking a record to its events showing in reads.",
+    ["topic"],
+    buckets=[0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60, 600],
+)
+CLICKS = Counter("whyso_clicks_total", "Clicks that joined a trail.")
+UNKNOWN_CLICKS = Counter("whyso_unknown_item_clicks_total", "Clicks on an id that is not in the catalogue.")
+RECOMMENDED_CLICKS = Counter("whyso_recommended_clicks_total", "Clicks that carried a recommendation_id.")
+ANSWERS = Counter(
+    "whyso_answers_total",
+    "Answers by where their items came from: activation, mixed, fallback, given, or empty.",
+    ["source"],
+)
+ITEMS_SERVED = Counter(
+    "whyso_served_items_total", "Items in answers, by whether they had a pro or a con.", ["compared"]
+)
+ERRORS_LOGGED = Counter("whyso_logged_errors_total", "Log lines of level error.")
+
+
+# Read from the log and Redis by the collector at each scrape, so they move while the workers are dead.
+
+
+class Reading(NamedTuple):
+    name: str
+    documentation: str
+    labels: tuple[str, ...] = ()
+
+
+REACHABLE = Reading("whyso_reachable", "Whether redis and the log answer: 1 or 0.", ("dependency",))
+LAG = Reading("whyso_lag_records", "Records that have yet to take effect.", ("topic", "partition"))
+CHECKPOINT = Reading("whyso_checkpoint_offset", "The next record to apply.", ("topic", "partition"))
+OLDEST_WAITING = Reading(
+    "whyso_oldest_waiting_seconds", "The age of the oldest waiting record, or 0.", ("topic",)
+)
+SIGHTINGS = Reading("whyso_unlearned_batches", "Batches of clicks not yet counted into learned links.")
+DEAD_LETTERS = Reading("whyso_dead_letters", "The dead letters that are kept.")
+REVIEWS = Reading("whyso_reviews", "Live reviews.")
+REDIS_MEMORY = Reading("whyso_redis_memory_bytes", "The memory that Redis uses.")
+REDIS_MAX_MEMORY = Reading("whyso_redis_max_memory_bytes", "The memory that Redis may use, if it says.")
