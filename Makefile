@@ -11,6 +11,15 @@ demo: $(INSTALLED)
 test: $(INSTALLED)
 	$(BIN)/pytest -n 2 --dist loadfile
 
+.PHONY: up up-small
+up:
+	deploy/make-secrets
+	docker compose up --build --detach --wait
+
+up-small:
+	deploy/make-secrets
+	docker compose --file docker-compose.small.yml up --build --detach --wait
+
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
