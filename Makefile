@@ -14,7 +14,8 @@ test: $(INSTALLED)
 .PHONY: up up-small
 up:
 	deploy/make-secrets
-	docker compose up --build --detach --wait
+	docker compose --profile cli build
+	docker compose up --detach --wait
 
 up-small:
 	deploy/make-secrets
