@@ -6,6 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 from redis import RedisError
 
+from tests.support.kafka import Broker
 from tests.support.servers import in_threads
 from tests.support.site import eventually
 from whyso.settings import Service
@@ -41,6 +42,13 @@ def redis_url(tmp_path_factory):
             yield socket_url(socket)
         finally:
             server.terminate()
+
+
+@pytest.fixture(scope="session")
+def kafka(tmp_path_factory):
+    """A real broker at `kafka.servers`. Tests share it, each with a WHYSO_KAFKA_PREFIX of its own."""
+    with Broker(tmp_path_factory.mktemp("kafka")) as broker:
+        yield broker
 
 
 def _answers(redis):

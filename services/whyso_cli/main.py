@@ -11,8 +11,10 @@ from whyso_cli.commands.init import init
 from whyso_cli.commands.learn import learn
 from whyso_cli.commands.mine import mine
 from whyso_cli.commands.recommend import recommend
+from whyso_cli.commands.serve import serve
 from whyso_cli.commands.status import status
 from whyso_cli.commands.up import up
+from whyso_cli.commands.write_key import write_key
 
 app = typer.Typer(
     help="A self-hosted recommender that says why.",
@@ -22,8 +24,10 @@ app = typer.Typer(
 )
 app.command()(demo)
 app.command()(up)
+app.command()(serve)
 app.command()(recommend)
 app.command()(status)
+app.command()(write_key)
 app.command("import")(import_)
 app.command()(init)
 app.command()(mine)

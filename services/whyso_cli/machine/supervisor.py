@@ -48,7 +48,7 @@ def running(settings: Settings, web_role: str = "web") -> Iterator[Machine]:
     with ExitStack() as stack:
         lock = stack.enter_context(data_folder.lock(folder))
         domain = _domain(settings.service, folder)
-        listener = stack.enter_context(_listen(settings.service))
+        listener = stack.enter_context(listen(settings.service))
         given = settings.access.secret_key
         key = (
             given.get_secret_value()
@@ -108,7 +108,7 @@ def _domain(settings: Service, folder: Path) -> str:
     return domain if domain in built_in_names() else str(Path(domain).resolve())
 
 
-def _listen(settings: Service) -> socket.socket:
+def listen(settings: Service) -> socket.socket:
     """The parent holds the port, so requests wait rather than fail while a child starts again."""
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:

@@ -1,7 +1,7 @@
 """The log between the collector and the services: Redis Streams on one machine, Kafka when deployed."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, Protocol, get_args
+from typing import Literal, NamedTuple, Protocol, cast, get_args
 
 from whyso.events import Event
 
@@ -15,6 +15,11 @@ class Partition(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.topic}/{self.number}"
+
+    @staticmethod
+    def parse(name: str) -> "Partition":
+        topic, _, number = name.partition("/")
+        return Partition(cast(Topic, topic), int(number))
 
 
 class Record(NamedTuple):
@@ -33,7 +38,10 @@ class Log(Protocol):
     """Every method may block, and raises UnavailableError when the log cannot be reached."""
 
     def identity(self) -> str:
-        """Names this log, so that checkpoints are never taken for another log's."""
+        """Names this log, so that checkpoints are never taken for another log's.
+
+        It is one word, or a word for each of the topics in order.
+        """
 
     def append(self, events: Sequence[Event]) -> Offsets:
         """Returns once the events are durable, with the offsets just past them.
@@ -43,6 +51,12 @@ class Log(Protocol):
 
     def ends(self) -> Offsets:
         """The offset that the next record of each partition will get."""
+
+    def bounds(self, partition: Partition) -> tuple[int, int]:
+        """The first offset that a partition still holds, and its end."""
+
+    def pressure(self) -> str:
+        """Why the log should take no more events for now, or else nothing."""
 
     def oldest_waiting(self, checkpoints: Offsets) -> int | None:
         """The append time of the oldest record at or past the checkpoints, if there is one."""

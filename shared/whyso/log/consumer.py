@@ -1,20 +1,27 @@
 """What both logs feed: turns records into one atomic step, so that each event takes effect once."""
 
 import time
+import traceback
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
 from typing import Protocol
 
-from redis import Redis
+from redis import Redis, RedisError
 
-from whyso import limits, metrics
-from whyso.errors import InvalidError
-from whyso.events.codec import decode, split
+from whyso import metrics
+from whyso.errors import UnavailableError
+from whyso.events.codec import encode
 from whyso.log import Partition, Record, Topic
-from whyso.log.routing import route
-from whyso.stamps import Stamp, Stamped, stamp_of
+from whyso.log.records import Letters, decoded
+from whyso.log.streams import IN_REDIS
+from whyso.stamps import Stamped
 from whyso.store import keys
+from whyso.store.blockages import FailingEvent, block, read_blockage, unblock
 from whyso.store.checkpoints import advance, read_checkpoints
 from whyso.store.dead_letters import DeadLetter, bury
 from whyso.store.step import ConflictError, Step
@@ -52,24 +59,49 @@ class CheckpointMovedError(Exception):
         self.checkpoint = checkpoint
 
 
+_NOT_THE_EVENTS_FAULT = (RedisError, UnavailableError, CheckpointMovedError)
+
+
 class Consumer:
     def __init__(self, worker: Worker, redis: Redis, log: str, idle_days: int) -> None:
-        self.worker = worker
-        self._redis, self._log, self._idle_days = redis, log, idle_days
+        self.worker, self.redis, self.log = worker, redis, log
+        self._idle_days = idle_days
 
     def checkpoint(self, partition: Partition) -> int:
-        return read_checkpoints(self._redis, self._log).get(partition, 0)
+        return read_checkpoints(self.redis, self.log).get(partition, 0)
 
-    def apply(self, partition: Partition, since: int, records: Sequence[Record]) -> int:
+    def step(self) -> Step:
+        return Step(self.redis, self._idle_days)
+
+    def apply(self, partition: Partition, since: int, records: Sequence[Record], until: int = 0) -> int:
         """Applies the records that were read from offset `since` on, and returns the new checkpoint.
 
         Safe to repeat after any error. Raises CheckpointMovedError if the checkpoint is not `since`.
+        If the handler fails on an event, the records before it are applied and the event is reported.
         """
-        events, letters = _decoded(partition, records)
-        until = records[-1].offset + 1
+        until = until or records[-1].offset + 1
+        try:
+            self._commit(partition, since, until, *decoded(partition, records))
+        except _NOT_THE_EVENTS_FAULT:
+            raise
+        except Exception:
+            if not records:
+                raise
+        else:
+            _time_visibility(partition, records)
+            return until
+        if half := len(records) // 2:
+            return self.apply(partition, self.apply(partition, since, records[:half]), records[half:], until)
+        self._apply_failing(partition, since, until, records[0])
+        return until
+
+    def _commit(
+        self, partition: Partition, since: int, until: int, events: Sequence[Stamped], letters: Letters
+    ) -> None:
         while True:
-            step = Step(self._redis, self._idle_days)
-            advance(step, self._log, partition, since, until)
+            step = self.step()
+            advance(step, self.log, partition, since, until)
+            unblock(step, self.log, partition)
             for letter, stamp in letters:
                 bury(step, letter, stamp)
             applied = self.worker.handlers[partition.topic](events, step)
@@ -78,39 +110,59 @@ class Consumer:
                 step.add(keys.OUTCOMES, outcome, count)
                 step.tally(metrics.EVENTS.labels(partition.topic, outcome), count)
             try:
-                step.commit()
+                return step.commit(draining=self.log.startswith(IN_REDIS))
             except ConflictError:
                 if (checkpoint := self.checkpoint(partition)) != since:
                     raise CheckpointMovedError(checkpoint) from None
-            else:
-                _time_visibility(partition, records)
-                return until
+
+    def _apply_failing(self, partition: Partition, since: int, until: int, record: Record) -> None:
+        """Applies a record without the events that ops have set aside, or reports the next that fails."""
+        report = self.step()
+        known = read_blockage(report, self.log, partition)
+        set_aside = known.set_aside if isinstance(known, FailingEvent) else {}
+        events, letters = decoded(partition, [record])
+        letters += [
+            (DeadLetter(*partition, record.offset, record.time, set_aside[stamp], encode(event)), stamp)
+            for event, stamp in events
+            if stamp in set_aside
+        ]
+        events = [stamped for stamped in events if stamped.stamp not in set_aside]
+        try:
+            self._commit(partition, since, until, events, letters)
+        except _NOT_THE_EVENTS_FAULT:
+            raise
+        except Exception as error:
+            fails = partial(self._fails, partition.topic)
+            first = bisect_left(range(len(events) + 1), True, key=lambda count: fails(events[:count]))
+            # A handler that fails on no events at all, or no longer fails, is no event's fault.
+            if 0 < first <= len(events):
+                event, stamp = events[first - 1]
+                blockage = FailingEvent(*partition, since, _cause(error), stamp, encode(event), set_aside)
+                advance(report, self.log, partition, since, since)
+                block(report, self.log, partition, blockage)
+                with suppress(ConflictError):
+                    report.commit(draining=True)
+            raise
+
+    def _fails(self, topic: Topic, events: Sequence[Stamped]) -> bool:
+        rehearsal = self.step()
+        try:
+            self.worker.handlers[topic](events, rehearsal)
+            rehearsal.words()
+        except _NOT_THE_EVENTS_FAULT:
+            raise
+        except Exception:
+            return True
+        return False
+
+
+def _cause(error: Exception) -> str:
+    """Without the message, which may quote another user's event."""
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    return f"the handler raised {type(error).__name__} at {Path(frame.filename).name}:{frame.lineno}"
 
 
 def _time_visibility(partition: Partition, records: Sequence[Record]) -> None:
     now, seconds = time.time(), metrics.VISIBLE_SECONDS.labels(partition.topic)
     for record in records:
         seconds.observe(max(0, now - record.time / 1000))
-
-
-def _decoded(
-    partition: Partition, records: Sequence[Record]
-) -> tuple[list[Stamped], list[tuple[DeadLetter, Stamp]]]:
-    events, letters = [], []
-    for record in records:
-        parts = split(record.value) or [record.value]
-        too_many = len(parts) > limits.REQUEST_EVENTS
-        for index, json in enumerate([record.value] if too_many else parts):
-            stamp = stamp_of(record.time, partition.number, record.offset, index)
-            try:
-                if too_many:
-                    raise InvalidError(
-                        f"the record has {len(parts):,} events; the limit is {limits.REQUEST_EVENTS:,}"
-                    )
-                event = decode(json)
-                if (topic := route(event)[0]) != partition.topic:
-                    raise InvalidError(f"this event belongs on the topic {topic}, not {partition.topic}")
-                events.append(Stamped(event, stamp))
-            except InvalidError as error:
-                letters.append((DeadLetter(*partition, record.offset, record.time, str(error), json), stamp))
-    return events, letters

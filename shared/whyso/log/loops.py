@@ -1,32 +1,25 @@
 """The loops that keep a worker going: over Redis Streams, and over its chore on either log."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from threading import Event, Thread
 
 from redis import RedisError
 
 from whyso.errors import UnavailableError
-from whyso.log import Partition, Record
-from whyso.log.consumer import CheckpointMovedError, Chore, Consumer
+from whyso.log import Offsets, Partition
+from whyso.log.consumer import Chore, Consumer
+from whyso.log.feeder import Feeder, Stretch
+from whyso.log.pulse import Pulse
 from whyso.log.streams import StreamsLog
 from whyso.store.step import ConflictError
 
 logger = logging.getLogger(__name__)
 
-BATCH_BYTES = 256 * 1024
-"""A batch is closed once it has this much, so that one step never holds Redis for long."""
+_ROUND_SECONDS = 0.5
 _LONGEST_REST = 5.0
-
-
-def batches(records: Sequence[Record]) -> Iterator[Sequence[Record]]:
-    first = size = 0
-    for end, record in enumerate(records, 1):
-        size += len(record.value)
-        if size >= BATCH_BYTES or end == len(records):
-            yield records[first:end]
-            first, size = end, 0
 
 
 def persist(work: Callable[[], float], stopping: Event) -> None:
@@ -59,17 +52,31 @@ def doing(chore: Chore) -> Iterator[None]:
             chore.close()
 
 
-def follow_streams(consumer: Consumer, log: StreamsLog, stopping: Event) -> None:
+def follow_streams(consumer: Consumer, log: StreamsLog, stopping: Event, pulse: Pulse | None = None) -> None:
     """Applies the worker's topics until `stopping` is set, finishing the batch in hand."""
     partitions = [Partition(topic, 0) for topic in consumer.worker.handlers]
+    feeder = Feeder(consumer, log, pulse or Pulse(math.inf), stopping)
+    trimmed: Offsets = {}
 
     def apply_waiting() -> float:
-        positions = {partition: consumer.checkpoint(partition) for partition in partitions}
-        for partition, records in log.read(positions, count=64, wait=0.5).items():
-            with suppress(CheckpointMovedError):
-                for batch in batches(records):
-                    if not stopping.is_set():
-                        log.trim(partition, consumer.apply(partition, batch[0].offset, batch))
-        return 0
+        try:
+            positions = feeder.positions(partitions)
+            for partition, checkpoint in positions.items() - trimmed.items():
+                log.trim(partition, checkpoint)
+                trimmed[partition] = checkpoint
+            found = log.read(positions, count=64, wait=_ROUND_SECONDS) if positions else {}
+            for partition, records in found.items():
+                if records[0].offset == positions[partition]:
+                    feeder.feed(Stretch(partition, records[0].offset, records[-1].offset + 1, records))
+                else:
+                    feeder.check_bounds(partition, positions[partition])
+            if not found:
+                for partition, checkpoint in positions.items() - log.ends().items():
+                    feeder.check_bounds(partition, checkpoint)
+                feeder.beat("idle")
+        except (RedisError, UnavailableError) as outage:
+            feeder.wait_out(outage)
+            return _ROUND_SECONDS
+        return 0 if positions else _ROUND_SECONDS
 
     persist(apply_waiting, stopping)

@@ -1,9 +1,11 @@
 """Redis Streams as the log: one partition a topic, with offsets that count from 0 as Kafka's do."""
 
 import secrets
+import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 from redis import Redis, RedisError
 
@@ -15,6 +17,10 @@ from whyso.store.keys import PREFIX
 
 HEAD = f"{PREFIX}log"
 """Hash: the log's `identity`, its latest append `time`, and the end of each topic."""
+IN_REDIS = "streams-"
+"""What the identity of such a log begins with."""
+_GROWTH = 8
+"""About how many bytes a byte of waiting clicks becomes, as trails and learned links."""
 
 # The record at offset n has the entry id 0-(n+1), so a checkpoint is the id of the last one applied.
 # Append times never go back, even if the clock does.
@@ -34,18 +40,16 @@ return ends
 
 
 class StreamsLog:
-    def __init__(self, redis: Redis) -> None:
-        self._redis = redis
+    def __init__(self, redis: Redis, folder: Path | None = None, min_free_disk: int = 0) -> None:
+        """`folder` is where Redis writes, if that is on this machine."""
+        self._redis, self._folder, self._min_free_disk = redis, folder, min_free_disk
         self._append = redis.register_script(_APPEND)
-        self._identity = ""
 
     def identity(self) -> str:
         with _reaching():
-            while not self._identity:
-                self._identity = (self._redis.hget(HEAD, "identity") or b"").decode()
-                if not self._identity:
-                    self._redis.hsetnx(HEAD, "identity", f"streams-{secrets.token_hex(8)}")
-        return self._identity
+            while not (identity := self._redis.hget(HEAD, "identity")):
+                self._redis.hsetnx(HEAD, "identity", IN_REDIS + secrets.token_hex(8))
+        return str(identity.decode())
 
     def append(self, events: Sequence[Event]) -> Offsets:
         by_topic: defaultdict[Topic, list[Event]] = defaultdict(list)
@@ -64,6 +68,22 @@ class StreamsLog:
         with _reaching():
             ends = self._redis.hmget(HEAD, TOPICS)
         return {Partition(topic, 0): int(end or 0) for topic, end in zip(TOPICS, ends, strict=True)}
+
+    def bounds(self, partition: Partition) -> tuple[int, int]:
+        end = self.ends()[partition]
+        first = self.read({partition: 0}, 1).get(partition)
+        return first[0].offset if first else end, end
+
+    def pressure(self) -> str:
+        """Applying the backlog may go past Redis's limit, so no more is taken than will fit once applied."""
+        if self._folder and shutil.disk_usage(self._folder).free < self._min_free_disk:
+            return "the disk is nearly full"
+        with _reaching():
+            memory = self._redis.info("memory")
+            waiting = sum(self._redis.memory_usage(_stream(Partition(topic, 0))) or 0 for topic in TOPICS)
+        if 0 < memory.get("maxmemory", 0) < memory["used_memory"] + _GROWTH * waiting:
+            return "Redis has no room for more waiting events"
+        return ""
 
     def oldest_waiting(self, checkpoints: Offsets) -> int | None:
         positions = {Partition(topic, 0): 0 for topic in TOPICS} | checkpoints

@@ -54,6 +54,10 @@ class Service(FromEnvironment):
     """How long a user's data and a tombstone are kept after their last change."""
     max_backlog: Annotated[int, Field(ge=1)] = 1_000_000
     """The records that may wait in the log before the collector answers 503."""
+    min_free_disk: ByteSize = ByteSize(100_000_000)
+    """The free space in the folder of `whyso up` below which the collector answers 503."""
+    stuck_seconds: Annotated[int, Field(ge=2)] = 120
+    """How long a worker may show no progress before `/healthz` fails. After as long again, it exits."""
 
 
 @dataclass(frozen=True)

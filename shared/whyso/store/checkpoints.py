@@ -1,27 +1,45 @@
 """Checkpoints: how far each partition of a log has taken effect."""
 
-from typing import cast
+from collections.abc import Callable
 
 from redis import Redis
 
-from whyso.log import Offsets, Partition, Topic
+from whyso.log import TOPICS, Offsets, Partition
 from whyso.store import keys
 from whyso.store.step import Step
 
 
+def scope(log: str, partition: Partition) -> str:
+    """The word of a log's identity that names a partition's topic. Recreating another leaves it as it is."""
+    words = log.split()
+    return words[TOPICS.index(partition.topic) % len(words)]
+
+
+def read_by_partition(redis: Redis, log: str, key: Callable[[str], str]) -> dict[Partition, bytes]:
+    """The fields of a hash that is kept for each scope."""
+    reading = redis.pipeline(transaction=False)
+    for word in log.split():
+        reading.hgetall(key(word))
+    return {
+        Partition.parse(name.decode()): value
+        for fields in reading.execute()
+        for name, value in fields.items()
+    }
+
+
 def read_checkpoints(redis: Redis, log: str) -> Offsets:
     """A partition that is missing has had nothing applied."""
-    checkpoints = {}
-    for field, offset in redis.hgetall(keys.checkpoints(log)).items():
-        topic, _, number = field.decode().partition("/")
-        checkpoints[Partition(cast(Topic, topic), int(number))] = int(offset)
-    return checkpoints
+    return {partition: int(at) for partition, at in read_by_partition(redis, log, keys.checkpoints).items()}
 
 
 def advance(step: Step, log: str, partition: Partition, since: int, until: int) -> None:
     """Moves a checkpoint with the step, which fails unless the checkpoint is still at `since`."""
-    step.expect(since or None, "HGET", keys.checkpoints(log), str(partition))
-    step.write("HSET", keys.checkpoints(log), str(partition), until)
+    field = keys.checkpoints(scope(log, partition)), str(partition)
+    step.expect(since or None, "HGET", *field)
+    if until:
+        step.write("HSET", *field, until)
+    else:
+        step.write("HDEL", *field)
 
 
 def reached(checkpoints: Offsets, offsets: Offsets) -> bool:

@@ -13,6 +13,7 @@ from whyso.store.table import Row, Table
 
 Word = str | bytes | int | float
 _SCRIPT = Path(__file__).with_suffix(".lua").read_bytes()
+_DRAINING_SCRIPT = _SCRIPT.replace(b"#!lua", b"#!lua flags=allow-oom", 1)
 
 
 class ConflictError(Exception):
@@ -72,13 +73,20 @@ class Step:
         """Adds to a metric if the step commits, so that a retry counts nothing twice."""
         self._tallies[metric] += amount
 
-    def commit(self) -> None:
-        """Raises ConflictError, or a RedisError after which the step may or may not have happened."""
+    def words(self) -> list[Word]:
+        """The script's arguments. Encoding the rows is the last thing that a fault can break."""
         words: list[Word] = [len(self._guards)]
         for command in (*self._guards, *self._all_writes()):
             words.append(len(command))
             words += command
-        if self.redis.register_script(_SCRIPT)(args=words):
+        return words
+
+    def commit(self, draining: bool = False) -> None:
+        """Raises ConflictError, or a RedisError after which the step may or may not have happened.
+
+        A full Redis refuses the step, unless it is `draining` a queue that takes up Redis's own memory.
+        """
+        if self.redis.register_script(_DRAINING_SCRIPT if draining else _SCRIPT)(args=self.words()):
             raise ConflictError
         for metric, amount in self._tallies.items():
             metric.inc(amount)

@@ -1,0 +1,73 @@
+"""Whyso's topics in Kafka: creating them, and the configuration that its promises rest on."""
+
+import logging
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from kafka.admin import ConfigResource, ConfigResourceType
+from kafka.errors import NoError, TopicAlreadyExistsError, UnknownTopicOrPartitionError, for_code
+
+from whyso.errors import WhysoError
+from whyso.log import TOPICS, Topic
+from whyso.settings import Kafka
+
+logger = logging.getLogger(__name__)
+
+_REQUIRED = {"message.timestamp.type": "LogAppendTime", "cleanup.policy": "delete"}
+"""Stamps need the broker's clock, and compaction would drop all but the last of a user's clicks."""
+
+
+class Layout(NamedTuple):
+    id: str
+    partitions: int
+    replicas: int
+
+
+def topic_names(settings: Kafka) -> dict[Topic, str]:
+    return {topic: settings.kafka_prefix + topic for topic in TOPICS}
+
+
+def describe(admin: Any, settings: Kafka) -> dict[Topic, Layout]:
+    """The topics as they are now. Any that is missing is created."""
+    names = topic_names(settings)
+    found = {topic["name"]: topic for topic in admin.describe_topics(list(names.values()))}
+    if missing := [n for n, t in found.items() if t["error_code"] == UnknownTopicOrPartitionError.errno]:
+        for name in missing:
+            _create(admin, name, settings)
+        admin.wait_for_topics(missing)
+        found = {topic["name"]: topic for topic in admin.describe_topics(list(names.values()))}
+    for name, topic in found.items():
+        if (error := for_code(topic["error_code"])) is not NoError:
+            raise error(name)
+    return {topic: _layout(found[name]) for topic, name in names.items()}
+
+
+def _layout(topic: Any) -> Layout:
+    partitions = topic["partitions"]
+    replicas = min(len(partition["replica_nodes"]) for partition in partitions)
+    return Layout(str(topic.get("topic_id")), len(partitions), replicas)
+
+
+def _create(admin: Any, name: str, settings: Kafka) -> None:
+    replicas = settings.kafka_replication or min(3, len(admin.describe_cluster()["brokers"]))
+    configs = _REQUIRED | {
+        "retention.ms": str(settings.kafka_retention_days * 86_400_000),
+        "min.insync.replicas": str(replicas // 2 + 1 if replicas > 2 else 1),
+    }
+    topic = {"num_partitions": settings.kafka_partitions, "replication_factor": replicas, "configs": configs}
+    with suppress(TopicAlreadyExistsError):
+        admin.create_topics({name: topic})
+        logger.info("Created the topic %s", name)
+
+
+def configure(admin: Any, settings: Kafka) -> None:
+    """Gives topics that someone else created, such as an early producer, what Whyso requires."""
+    for name in topic_names(settings).values():
+        asked = ConfigResource(ConfigResourceType.TOPIC, name, dict.fromkeys(_REQUIRED))
+        found = admin.describe_configs([asked], config_filter="all")["topic"][name]
+        if any(found[key]["value"] != value for key, value in _REQUIRED.items() if key in found):
+            wanted = ConfigResource(ConfigResourceType.TOPIC, name, _REQUIRED)
+            required = " and ".join(f"{key}={value}" for key, value in _REQUIRED.items())
+            if (result := admin.alter_configs([wanted])["topic"][name]) != "OK":
+                raise WhysoError(f"cannot configure the topic {name}: {result}. Give it {required}")
+            logger.info("Gave the topic %s %s", name, required)

@@ -1,0 +1,95 @@
+"""The four services as processes of their own, on a real Kafka and a real Redis."""
+
+import itertools
+import secrets
+import signal
+import subprocess
+from contextlib import suppress
+
+import httpx
+
+from tests.support.site import WHYSO, Site, eventually, free_port
+
+
+class Process(Site):
+    """One `whyso serve`. It keeps its port from one start to the next."""
+
+    def __init__(self, name, output, variables, command=(WHYSO,)):
+        port = free_port()
+        super().__init__(f"http://127.0.0.1:{port}")
+        self.name, self.output = name, output
+        self.env |= variables
+        self.command = [*command, "serve", name, "--port", str(port)]
+
+    def start(self):
+        with self.output.open("ab") as output:
+            self.process = subprocess.Popen(self.command, env=self.env, stdout=output, stderr=output)
+        return self
+
+    def wait_until_ready(self):
+        eventually(lambda: self.process.poll() is not None or self.is_ready(), seconds=300)
+        assert self.process.poll() is None, self.output.read_text()
+        return self
+
+    def health(self):
+        """The code and the status that /healthz gives, or None if nothing answers."""
+        with suppress(httpx.TransportError):
+            answer = self.http.get("/healthz", timeout=2)
+            return answer.status_code, answer.json()["status"]
+
+    def stop(self):
+        """Asks it to drain, and returns its exit code."""
+        self.process.send_signal(signal.SIGTERM)
+        return self.process.wait(60)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+
+class Cluster:
+    """Starts services that share a prefix, and kills them all when the block ends."""
+
+    def __init__(self, folder, kafka_servers, redis_url, **variables):
+        self.folder, self.prefix = folder, f"test-{secrets.token_hex(4)}."
+        self.variables = {
+            "WHYSO_KAFKA_SERVERS": kafka_servers,
+            "WHYSO_KAFKA_PREFIX": self.prefix,
+            "WHYSO_KAFKA_PARTITIONS": "4",
+            "WHYSO_REDIS_URL": redis_url,
+            "WHYSO_DOMAIN": "hotels",
+            **variables,
+        }
+        self.processes = []
+        self._numbers = itertools.count()
+
+    def add(self, name, command=(WHYSO,), **variables):
+        output = self.folder / f"{name}-{next(self._numbers)}.log"
+        self.processes.append(Process(name, output, self.variables | variables, command).start())
+        return self.processes[-1]
+
+    def start(self, *names):
+        started = [self.add(name) for name in names]
+        return [process.wait_until_ready() for process in started]
+
+    def named(self, name):
+        return [process for process in self.processes if process.name == name]
+
+    def site(self):
+        """The collector's and the explanation service's routes at one address, as behind a front door."""
+        collector, explain = self.named("collector")[0], self.named("explain")[0]
+        site = Site(collector.url)
+
+        def route(request):
+            if request.url.path.split("/")[-1] in ("recommendations", "explanations", "cases", "profile"):
+                request.url = request.url.copy_with(port=httpx.URL(explain.url).port)
+
+        site.http.event_hooks["request"].append(route)
+        return site
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        for process in self.processes:
+            process.kill()
