@@ -3,22 +3,24 @@
 from typing import Annotated
 
 import msgspec
-from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from msgspec import UNSET, Struct, UnsetType
 
-from whyso import limits
 from whyso.domain import Domain
-from whyso.events.codec import split
+from whyso.events.codec import MALFORMED, split
 from whyso.web.access import Admits, Caller
+from whyso.web.bodies import inflated_body
 from whyso.web.credentials import Role
 from whyso.web.problems import json_response, problem
 from whyso_collector.checking import Rejection, check
-from whyso_collector.intake import Intake
-from whyso_collector.permissions import permitted
+from whyso_collector.reception import Reception, count_events
+from whyso_collector.teaching import Sent
 
 
 class Receipt(Struct):
+    """How many events are durable in the log, and why each of the others is not."""
+
     accepted: int
     rejected: list[Rejection]
     visible: bool | UnsetType = UNSET
@@ -33,41 +35,38 @@ class Beacon(Struct):
 
 class _AdmitsBeacons(Admits):
     async def credential(self, request: Request) -> str:
-        beacon = _beacon(request, await request.body())
+        beacon = await _beacon(request)
         return beacon.token if beacon else await super().credential(request)
 
 
 Sender = Annotated[Caller, Depends(_AdmitsBeacons(Role.OWNER, Role.WRITER, Role.USER))]
+Wait = Annotated[bool, Query(description="Answer only once the events show in reads, or after 30 seconds.")]
 
 
-def event_routes(intake: Intake, domain: Domain) -> APIRouter:
+def event_routes(reception: Reception, domain: Domain) -> APIRouter:
     router = APIRouter()
 
     @router.post("/v1/events", status_code=202)
-    async def send_events(request: Request, caller: Sender, wait: bool = False) -> Response:
+    async def send_events(request: Request, caller: Sender, wait: Wait = False) -> Response:
         """Takes one JSON object, an array or JSON Lines. One bad event never sinks the rest."""
-        body = await request.body()
-        parts = split(bytes(beacon.events) if (beacon := _beacon(request, body)) else body)
-        if len(parts) > limits.REQUEST_EVENTS:
-            raise HTTPException(
-                413, f"the body has {len(parts):,} events: send at most {limits.REQUEST_EVENTS:,}"
-            )
-        accepted, rejected = await run_in_threadpool(check, parts, domain)
+        beacon = await _beacon(request)
+        parts = split(bytes(beacon.events) if beacon else await inflated_body(request))
+        count_events(len(parts), request, caller)
+        accepted, rejected = await run_in_threadpool(check, parts, caller, domain)
         if not accepted:
             detail = rejected[0].detail if rejected else "the body holds no event"
             return problem(422, detail, accepted=0, rejected=rejected)
-        offsets = await intake.append([permitted(event, caller) for event in accepted])
-        return json_response(
-            Receipt(len(accepted), rejected, await intake.visible(offsets) if wait else UNSET), 202
-        )
+        agent = "" if caller.address is None else request.headers.get("user-agent", "")
+        sent = [Sent(event, agent, caller.address) for event in accepted]
+        return json_response(Receipt(len(accepted), rejected, await reception.take(sent, caller, wait)), 202)
 
     return router
 
 
-def _beacon(request: Request, body: bytes) -> Beacon | None:
+async def _beacon(request: Request) -> Beacon | None:
     if "authorization" in request.headers:
         return None
     try:
-        return msgspec.json.decode(body, type=Beacon)
-    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return msgspec.json.decode(await request.body(), type=Beacon)
+    except MALFORMED:
         return None

@@ -1,5 +1,7 @@
 """`whyso up`."""
 
+import shlex
+
 from whyso_cli.options import DataOption, DomainOption, HostOption, MethodOption, PortOption
 
 
@@ -22,5 +24,6 @@ def up(
     with running(settings) as machine:
         key = "WHYSO_SECRET_KEY" if settings.access.secret_key else folder / KEY_FILE
         print(f"Whyso is serving {machine.url}. Ctrl-C stops it.")
-        print(f"  domain      {machine.domain}\n  data        {folder}\n  secret key  in {key}", flush=True)
+        print(f"  domain      {machine.domain}\n  data        {folder}\n  secret key  in {key}")
+        print(f"  write key   whyso write-key --data {shlex.quote(str(folder))}", flush=True)
         machine.serve_until_stopped()

@@ -16,7 +16,8 @@ _FIELDS = {
     name: [(field.name, field.required) for field in msgspec.structs.fields(kind) if field.name in READERS]
     for name, kind in KINDS.items()
 }
-_MALFORMED = (msgspec.DecodeError, UnicodeError, RecursionError)
+MALFORMED = (msgspec.DecodeError, UnicodeError, RecursionError)
+"""All that msgspec raises on bad JSON."""
 _one_or_many = msgspec.json.Decoder(list[msgspec.Raw])
 
 
@@ -26,7 +27,7 @@ def split(body: bytes) -> list[bytes]:
     is_array = body.startswith(b"[")
     try:
         return [bytes(part) for part in _one_or_many.decode(body if is_array else b"[%b]" % body)]
-    except _MALFORMED:
+    except MALFORMED:
         # A broken array has no boundaries to trust; a broken line spares the other lines.
         return [body] if is_array else [line for line in body.split(b"\n") if line.strip()]
 
@@ -38,15 +39,19 @@ def decode(json: bytes) -> Event:
 
 def parse(json: bytes) -> object:
     """Any JSON within the limits of one event."""
-    if len(json) > limits.EVENT_BYTES:
-        raise InvalidError(f"the event has {len(json):,} bytes; the limit is {limits.EVENT_BYTES:,}")
+    check_size(json)
     try:
         fields = msgspec.json.decode(json)
-    except _MALFORMED as error:
+    except MALFORMED as error:
         raise InvalidError(f"{error}; send well-formed JSON, in UTF-8") from None
     if json.count(b"{") + json.count(b"[") > limits.EVENT_DEPTH and _deeper(fields, limits.EVENT_DEPTH):
         raise InvalidError(f"the event is nested more than {limits.EVENT_DEPTH} deep; flatten it")
     return fields
+
+
+def check_size(json: bytes) -> None:
+    if len(json) > limits.EVENT_BYTES:
+        raise InvalidError(f"the event has {len(json):,} bytes; the limit is {limits.EVENT_BYTES:,}")
 
 
 def read(fields: object) -> Event:

@@ -26,7 +26,7 @@ class Access(FromEnvironment):
     other_secret_keys: Keys = ()
     """Secret keys that also work during a rotation, with their tokens and derived write keys."""
     write_key: SecretStr | None = None
-    """The key of analytics pipelines. By default it is derived from the secret key: see `whyso keys`."""
+    """The key of analytics pipelines. By default it is derived from the secret key: see `whyso write-key`."""
     other_write_keys: Keys = ()
     """Write keys that also work during a rotation."""
     write_key_in_pages: bool = False
@@ -43,6 +43,8 @@ class Access(FromEnvironment):
     """What the browsers at one address may send. Each event counts as a request."""
     teaching_clicks_per_day: Annotated[int, Field(ge=0)] = 20
     """How many clicks of one visitor, and of one address, count towards learned links and popularity."""
+    forget_hours: Annotated[float, Field(gt=0)] = 24
+    """How often Redis's append-only file is rewritten, which drops raw events and erased data from it."""
 
     @field_validator("origins")
     @classmethod

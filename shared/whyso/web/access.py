@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
+from redis import Redis
 
 from whyso.errors import shown
 from whyso.settings import Access
+from whyso.web.addresses import address_of
 from whyso.web.credentials import CredentialError, Keyring, Role
+from whyso.web.throttle import Throttle
 
 
 @dataclass(frozen=True)
@@ -34,17 +37,21 @@ class Caller:
 
 
 class Gate:
-    def __init__(self, settings: Access) -> None:
+    def __init__(self, settings: Access, redis: Redis | None) -> None:
         self.keyring, self._settings = Keyring(settings), settings
+        self.throttle = Throttle(settings.requests_per_minute, self.keyring.pseudonym, redis)
 
     def admit(self, request: Request, credential: str, roles: tuple[Role, ...]) -> Caller:
         """Raises 401, 403 or 429, unless the credential gives one of these roles."""
         try:
             role, user_id = self.keyring.identify(credential) if credential else (Role.NOBODY, None)
         except CredentialError as error:
+            self.throttle.admit(address_of(request))
             raise unauthorised(str(error)) from None
         is_pipeline = role is Role.WRITER and not self._settings.write_key_in_pages
-        address = None if role is Role.OWNER or is_pipeline else request.client.host if request.client else ""
+        address = None if role is Role.OWNER or is_pipeline else address_of(request)
+        if address is not None:
+            self.throttle.admit(address)
         if role not in roles:
             wanted = " or ".join(allowed.value for allowed in roles)
             if role is Role.NOBODY:

@@ -12,6 +12,7 @@ from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 from whyso.log.consumer import Chore
 from whyso.log.loops import doing
 from whyso.settings import Settings
+from whyso.store.connection import connect
 from whyso.web.access import Gate
 from whyso.web.bodies import BoundedBodies
 from whyso.web.measuring import Readings, measure
@@ -30,9 +31,14 @@ class WebService:
 
 
 def make_app(services: Sequence[WebService], settings: Settings) -> FastAPI:
+    # Replicas are told where their Redis is, and pool their rate limits there.
+    is_told = "redis_url" in settings.service.model_fields_set
+    gate = Gate(settings.access, connect(settings.service.redis_url.get_secret_value()) if is_told else None)
+
     @asynccontextmanager
     async def with_chores(_: FastAPI) -> AsyncIterator[None]:
         with ExitStack() as chores:
+            chores.enter_context(doing(gate.throttle))
             for service in services:
                 if service.chore:
                     chores.enter_context(doing(service.chore))
@@ -42,7 +48,7 @@ def make_app(services: Sequence[WebService], settings: Settings) -> FastAPI:
     app = FastAPI(
         title="Whyso", version=version("whyso"), docs_url=None, redoc_url=None, lifespan=with_chores
     )
-    app.state.gate = Gate(settings.access)
+    app.state.gate = gate
     answer_with_problems(app)
     app.add_middleware(BoundedBodies)
     app.add_middleware(ProxyHeadersMiddleware, trusted_hosts=list(settings.access.trusted_proxies))

@@ -101,7 +101,7 @@ class Keyring:
             pass
         except (jwt.InvalidTokenError, ValueError):
             raise CredentialError(
-                f"the token is not usable: sign it by {_ALGORITHM}, with only the claims sub (a user id) and exp"
+                f"the token is not usable: sign it by {_ALGORITHM}, with the claims sub (a user id) and exp"
             ) from None
         raise CredentialError(
             "the credential is not a key of this site, nor a token signed with its secret key"

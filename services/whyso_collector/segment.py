@@ -1,0 +1,131 @@
+"""Segment's messages, and its e-commerce events, as Whyso's events."""
+
+import re
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from whyso.errors import InvalidError, shown
+from whyso.events.anonymous import as_anonymous
+from whyso.events.codec import MALFORMED, check_size, read_field
+from whyso.events.fields import read_id
+
+TYPES = ("track", "identify", "alias", "page", "screen", "group")
+# By their words, in any order: the first version of the specification said "Viewed Product".
+_ACTIONS = {
+    frozenset({"product", "viewed"}): "view",
+    frozenset({"product", "clicked"}): "view",
+    frozenset({"product", "added"}): "cart",
+    frozenset({"order", "completed"}): "purchase",
+}
+_REVIEWED = frozenset({"product", "reviewed"})
+_ITEM_FIELDS = ("product_id", "productId", "id", "sku")
+_WORD = re.compile("[A-Z]?[a-z]+|[A-Z]+|[0-9]+")
+
+Fields = dict[str, Any]
+_AnyId = str | int | None
+
+
+class Device(Struct, rename="camel"):
+    """What Whyso reads of a message's context."""
+
+    user_agent: str | None = None
+    ip: str | None = None
+
+
+class Message(Struct, rename="camel"):
+    """One call of an analytics library. Other fields are ignored."""
+
+    type: str | None = None
+    user_id: _AnyId = None
+    anonymous_id: _AnyId = None
+    previous_id: _AnyId = None
+    message_id: _AnyId = None
+    event: str | None = None
+    properties: Fields | None = None
+    timestamp: Annotated[Any, Meta(description="ISO 8601, or Unix seconds or milliseconds")] = None
+    original_timestamp: Any = None
+    context: Device | None = None
+
+
+def read_message(json: bytes) -> Message:
+    check_size(json)
+    try:
+        return msgspec.json.decode(json, type=Message)
+    except MALFORMED as error:
+        raise InvalidError(f"{error}; send a JSON object as Segment's HTTP API describes it") from None
+
+
+def translate(message: Message, may_join_accounts: bool) -> list[Fields]:
+    """The events that a message amounts to, yet to be checked: none, if Whyso has no use for it."""
+    if message.type not in TYPES:
+        raise InvalidError(f"type is {shown(message.type)}: send one of {', '.join(TYPES)}")
+    account, visitor = _id("userId", message.user_id), _id("anonymousId", message.anonymous_id)
+    if message.type == "track":
+        return _tracked(message, account or (visitor and as_anonymous(visitor)))
+    if message.type == "identify" and account and visitor:
+        return _aliases(account, [as_anonymous(visitor)])
+    if message.type == "alias":
+        if not account or not (previous := _id("previousId", message.previous_id)):
+            raise InvalidError("userId or previousId is missing: an alias needs both")
+        # Segment does not say whether previousId was an anonymousId or a userId.
+        return _aliases(account, [as_anonymous(previous), *[previous] * may_join_accounts])
+    return []
+
+
+def _id(field: str, value: object) -> str | None:
+    return None if value in (None, "") else str(read_field(field, value, read_id))
+
+
+def _aliases(account: str, earlier: list[str]) -> list[Fields]:
+    return [
+        {"event": "alias", "user_id": account, "previous_id": previous}
+        for previous in dict.fromkeys(earlier)
+        if previous != account
+    ]
+
+
+def _tracked(message: Message, user_id: str | None) -> list[Fields]:
+    if not message.event:
+        raise InvalidError('event is missing: a track call needs a name, such as "Product Viewed"')
+    if not user_id:
+        raise InvalidError("userId and anonymousId are missing: a track call needs one of them")
+    name, properties = frozenset(map(str.lower, _WORD.findall(message.event))), message.properties or {}
+    common = {"user_id": user_id, "timestamp": message.timestamp or message.original_timestamp}
+    if name == _REVIEWED:
+        review = {
+            "review_id": _first(properties, "review_id", "reviewId") or message.message_id,
+            "item_id": _item_id(properties),
+            "text": _first(properties, "review_body", "reviewBody"),
+            "rating": properties.get("rating"),
+        }
+        return [{"event": "review", **common, **review}]
+    if (action := _ACTIONS.get(name)) is None:
+        return []
+    products, click_id = [properties], message.message_id
+    if action == "purchase":
+        # A reloaded receipt page reports its order again, in a new message.
+        products, click_id = _products(properties), _first(properties, "order_id", "orderId") or click_id
+    return [
+        {"event": "click", **common, "item_id": _item_id(product), "action": action, "id": click_id}
+        for product in products
+    ]
+
+
+def _products(order: Fields) -> list[Fields]:
+    """The lines that name a product: an order also lists shipping and gift wrap."""
+    products = order.get("products") or []
+    if not isinstance(products, list) or not all(isinstance(product, dict) for product in products):
+        raise InvalidError(f"properties.products is {shown(products)}: send a list of objects")
+    return [product for product in products if _first(product, *_ITEM_FIELDS) is not None] or products
+
+
+def _item_id(product: Fields) -> object:
+    if (item_id := _first(product, *_ITEM_FIELDS)) is None:
+        raise InvalidError("properties.product_id is missing: send the item's id, or an alias as sku")
+    return item_id
+
+
+def _first(fields: Fields, *names: str) -> Any:
+    return next((fields[name] for name in names if fields.get(name) not in (None, "")), None)
