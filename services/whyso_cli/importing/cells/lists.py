@@ -19,6 +19,7 @@ _COMMA = re.compile(
     r"(?<!\\),(?!\d{3}\b|\s*(?:[JS]r|Inc|Ltd|LLC|D\.C)\b\.?\s*(?:,|$)|[^()]{0,200}\))", re.IGNORECASE
 )
 _REMEMBERED = 5_000
+_list = msgspec.json.Decoder(list[str | int | float])
 
 
 def written_list(text: str) -> list[Any] | None:
@@ -26,10 +27,10 @@ def written_list(text: str) -> list[Any] | None:
     if not (text.startswith("[") and text.endswith("]")):
         return None
     with suppress(msgspec.DecodeError, RecursionError):
-        return msgspec.json.decode(text, type=list[str | int | float])
+        return _list.decode(text)
     faults = (SyntaxError, ValueError, TypeError, RecursionError, MemoryError, msgspec.ValidationError)
     with suppress(*faults), warnings.catch_warnings(action="ignore"):
-        return msgspec.convert(ast.literal_eval(text), list[str | int | float])
+        return _list.decode(msgspec.json.encode(ast.literal_eval(text)))
     return None
 
 
