@@ -2,17 +2,22 @@
 
 import socket
 from collections.abc import Sequence
+from datetime import UTC, datetime
+from threading import Lock
 from typing import TYPE_CHECKING
 
 from redis import Redis
 
+from whyso.cases import Contribution
 from whyso.domain import Domain
+from whyso.events import Review
 from whyso.log import Log
 from whyso.log.consumer import Worker
 from whyso.settings import Settings
 
 if TYPE_CHECKING:
     from whyso.web.app import WebService
+    from whyso_explain.pages.trial import Mine, Opinion
 
 
 def worker(name: str, redis: Redis, domain: Domain, settings: Settings) -> Worker:
@@ -32,7 +37,24 @@ def web_service(name: str, redis: Redis, log: Log, domain: Domain, settings: Set
         return collector(redis, log, domain, settings)
     from whyso_explain.service import explainer
 
-    return explainer(redis, domain, settings)
+    return explainer(redis, domain, settings, _trial_miner(domain, settings))
+
+
+def _trial_miner(domain: Domain, settings: Settings) -> "Mine":
+    """The review service's miner, for the console. Most processes never need it, so it loads on first use."""
+    miner, mining = None, Lock()
+
+    def mine(review: Review) -> tuple[Sequence["Opinion"], Contribution]:
+        from whyso_reviews.contribution import contribution
+        from whyso_reviews.mining import miner_for
+
+        nonlocal miner
+        with mining:
+            miner = miner or miner_for(domain, settings.opinions)
+            [mined] = miner.mine([review])
+        return mined.opinions, contribution(review, mined, domain, settings.opinions, datetime.now(UTC))
+
+    return mine
 
 
 def serve_http(services: Sequence["WebService"], settings: Settings, listener: socket.socket) -> None:

@@ -6,6 +6,9 @@ from whyso.domain import Domain
 from whyso.graph.spreader import compile_kernel
 from whyso.settings import Settings
 from whyso.web.app import WebService
+from whyso_explain.pages.console_routes import console_routes
+from whyso_explain.pages.files import page_routes
+from whyso_explain.pages.trial import Mine
 from whyso_explain.routes import read_routes
 from whyso_explain.store import Store
 
@@ -26,8 +29,11 @@ class CatchUp:
         """It holds nothing."""
 
 
-def explainer(redis: Redis, domain: Domain, settings: Settings) -> WebService:
+def explainer(redis: Redis, domain: Domain, settings: Settings, mine: Mine) -> WebService:
     compile_kernel()
     store = Store(redis, domain, settings)
     catch_up = CatchUp(store)
-    return WebService("explain", read_routes(store), catch_up.work, catch_up)
+    router = read_routes(store)
+    router.include_router(console_routes(store, domain, mine))
+    router.include_router(page_routes())
+    return WebService("explain", router, catch_up.work, catch_up)

@@ -1,4 +1,4 @@
-"""What a child of `whyso up` runs: `web FD`, `reviews` or `clicks`, all on Redis Streams."""
+"""What a child of `whyso up` runs: `web FD`, `demo FD`, `reviews` or `clicks`, all on Redis Streams."""
 
 import signal
 import socket
@@ -21,16 +21,22 @@ from whyso_cli.wiring import serve_http, web_service, worker
 
 def main(role: str, listener: str = "") -> None:
     start_logging(role)
-    name_process(role)
+    name_process("web" if role == "demo" else role)
     settings = load_settings()
     domain = load_domain(settings.service.domain)
     redis = connect(settings.service.redis_url.get_secret_value())
     wait_for_store(redis)
-    if role == "web":
+    if role in ("web", "demo"):
         services = [
             web_service(name, redis, StreamsLog(redis), domain, settings) for name in ("collector", "explain")
         ]
-        serve_http(services, settings, socket.socket(fileno=int(listener)))
+        listening = socket.socket(fileno=int(listener))
+        if role == "demo":
+            from whyso_cli.storefront.service import storefront, with_own_origins
+
+            services.append(storefront(settings))
+            settings = with_own_origins(settings, listening.getsockname()[1])
+        serve_http(services, settings, listening)
     else:
         _consume(role, redis, domain, settings)
 

@@ -1,0 +1,1 @@
+"""The demo's storefront: a small site built on the widget. Only `whyso demo` serves it."""

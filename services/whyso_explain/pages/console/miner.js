@@ -1,0 +1,47 @@
+// What the miner makes of a pasted review.
+
+import { fill, h } from "../widget/dom.js";
+import { ask } from "./owner.js";
+import { counted, empty, field, form, load, quote, starsField, titled } from "./parts.js";
+
+export function minerView() {
+  const result = h("div.stack", { "aria-live": "polite" }, empty("Paste a review to see its opinions here."));
+  const mine = ({ text, rating }) =>
+    load(fill(result), async () => trial(await ask("console/mine", { body: { text, rating: rating || null } })));
+  return [
+    titled("Miner", "See which aspects a review speaks of, and how it would vote. Nothing is stored."),
+    h(
+      "div.halves",
+      form(
+        "form.stack",
+        mine,
+        field("Review", h("textarea", { name: "text", rows: 10, required: true })),
+        h("div.row", starsField(), h("button.button.primary", "Mine it")),
+      ),
+      result,
+    ),
+  ];
+}
+
+function trial({ aspects, foreign }) {
+  if (foreign) return empty("This does not look like English, so its text would be left unread. Its rating would still count.");
+  if (!aspects.length) return empty("It mentions none of the domain's aspects. Add its words to the domain file, or run ", h("code", "whyso learn"), ".");
+  return h("ul.panel.lines", aspects.map(aspect));
+}
+
+function aspect(tried) {
+  const votes = ["positive", "negative", "neutral"]
+    .filter((side) => tried[side])
+    .map((side) => [" ", h(`span.tag.${side}`, counted(tried[side], `${side} vote`))]);
+  const isWhole = (text) => tried.mentions.some((mention) => mention.quote === text);
+  return h(
+    "li",
+    h(
+      "div.stack.tight",
+      h("p", h("strong", tried.label), votes),
+      h("ul.stack.tight", tried.mentions.map((mention) => quote(mention.polarity, mention.quote))),
+      tried.quotes.filter((text) => !isWhole(text)).map((text) => h("p.quiet.small", "Would be quoted as ", h("q", text))),
+      !tried.quotes.length && h("p.quiet.small", "Would not be quoted."),
+    ),
+  );
+}

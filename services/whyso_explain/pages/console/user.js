@@ -1,0 +1,49 @@
+// One user: their recommendations with the paths to them, their trail, and why an item is missing.
+
+import { h } from "../widget/dom.js";
+import { percent, spoken } from "../widget/strings.js";
+import { activation } from "./activation.js";
+import { go, itemLink } from "./addresses.js";
+import { ask } from "./owner.js";
+import { empty, field, form, loaded, titled } from "./parts.js";
+import { whyNot } from "./why-not.js";
+
+export function userView({ id = "" }) {
+  const finder = form(
+    "form.row",
+    (query) => go("user", query),
+    field("User id", h("input", { name: "id", value: id, required: true, maxlength: 256 }), true),
+    h("button.button.primary", "Look up"),
+  );
+  return [
+    h("div.stack", titled("Users", "See what a user is recommended, and how their clicks led there."), finder),
+    id ? loaded("div.stack.loose", () => report(id)) : empty("Enter an id from your site's events. An anonymous visitor finds theirs in the widget, under “Your data”."),
+  ];
+}
+
+async function report(user_id) {
+  const query = { user_id };
+  const [profile, { answer, drawing }] = await Promise.all([ask("profile", { query }), ask("console/activation", { query })]);
+  return [
+    h("section.stack", h("h2", "Recommendations"), activation(answer, drawing)),
+    h("div.halves", h("section.stack", h("h2", "Trail"), trail(profile)), h("div.stack.loose", whyNot(user_id), steering(profile))),
+  ];
+}
+
+function trail({ clicks, contexts }) {
+  const visits = [...clicks, ...contexts].sort((one, other) => new Date(other.timestamp) - new Date(one.timestamp));
+  if (!visits.length) return empty("No click is held for this id. Ids match exactly, letter case included.");
+  const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const what = (visit) => visit.node ?? (visit.label === null ? `${visit.item_id} (not in the catalogue, or hidden)` : itemLink(visit.item_id, visit.label));
+  const row = (visit) => h("li", h("span", what(visit)), h("span.quiet.small", `${spoken(visit.action ?? "context")} · ${when(visit.timestamp)}`));
+  return h("ol.panel.lines.trail", { tabindex: 0, "aria-label": "Trail, newest first" }, visits.map(row));
+}
+
+function steering({ stop_texts, weights, importance }) {
+  const choices = [...stop_texts, ...weights.map((weight) => `${spoken(weight.aspect ?? weight.relation)} counts ${weight.factor} times`)];
+  const shares = Object.entries(importance).map(([aspect, share]) => h("li.tag.neutral", `${spoken(aspect)} ${percent(share)}`));
+  return [
+    choices.length > 0 && h("section.stack", h("h2", "Their feedback"), h("ul.panel.lines", choices.map((choice) => h("li", choice)))),
+    shares.length > 0 && h("section.stack", h("h2", "What matters to them"), h("ul.tags", shares)),
+  ];
+}

@@ -1,0 +1,37 @@
+// "Why not this item?": the first rule that kept it out of a user's recommendations.
+
+import { h } from "../widget/dom.js";
+import { spoken } from "../widget/strings.js";
+import { ask } from "./owner.js";
+import { field, form, load } from "./parts.js";
+
+const MATCHES = 4;
+
+export function whyNot(user_id) {
+  const verdicts = h("div.stack", { "aria-live": "polite" });
+  const verdict = async ({ item_id, label }) => {
+    const { verdict, text } = await ask("why-not", { query: { user_id, item_id } });
+    const tag = h(verdict === "recommended" ? "span.tag.positive" : "span.tag.neutral", spoken(verdict));
+    return h("li", h("div", h("strong", { dir: "auto" }, label), " ", tag, h("p.small", text)));
+  };
+  const explain = async (q) => {
+    const { total, items } = await ask("console/items", { query: { q, limit: MATCHES } });
+    // What matches nothing may still be the id of a hidden item.
+    const asked = items[0]?.item_id === q ? [items[0]] : total ? items : [{ item_id: q, label: q }];
+    return [
+      h("ul.panel.lines", await Promise.all(asked.map(verdict))),
+      asked.length === MATCHES && total > MATCHES && h("p.quiet.small", "More items match. Add a word, or give the id."),
+    ];
+  };
+  return h(
+    "section.stack",
+    h("h2", "Why not this item?"),
+    form(
+      "form.row",
+      ({ q }) => load(verdicts, () => explain(q.trim())),
+      field("Item name or id", h("input", { name: "q", required: true, maxlength: 256, pattern: ".*\\S.*" }), true),
+      h("button.button", "Explain"),
+    ),
+    verdicts,
+  );
+}

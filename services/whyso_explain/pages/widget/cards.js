@@ -1,0 +1,22 @@
+// An answer as cards. All of its items show, since "7 of 9" counts them.
+
+import { h, picture } from "./dom.js";
+import { findingLists } from "./findings.js";
+import { because } from "./reasons.js";
+
+const MOST = { pros: 3, cons: 2, counts: 3 };
+
+export function cards(showing, actions) {
+  return h("ol.cards", { role: "list" }, showing.answer.items.map((item) => card(item, showing, actions)));
+}
+
+function card(item, showing, actions) {
+  return h(
+    "li.card",
+    { part: "card", "data-item": item.item_id },
+    h("div.head", picture(item.attributes.image), h("h3", showing.link(item)), showing.facts(item)),
+    h("div", because(item, showing.say)),
+    h("div", findingLists(item, showing, MOST)),
+    actions(item),
+  );
+}

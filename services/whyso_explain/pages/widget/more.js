@@ -1,0 +1,42 @@
+// The full explanation of one item: every reason, pro and con.
+
+import { section } from "./dialog.js";
+import { fill, h } from "./dom.js";
+import { finding, SIDES } from "./findings.js";
+import { reasonList } from "./reasons.js";
+import { visitor } from "./visitor.js";
+
+export async function showMore(item, showing, open) {
+  const { say } = showing;
+  const findings = h("div", h("p.quiet", { role: "status" }, say("loading")));
+  open(
+    item.label,
+    showing.facts(item),
+    item.reasons.length > 0 && section(say("why"), reasonList(item, say)),
+    item.source === "fallback" && section(say("why"), h("p", item.summary)),
+    item.reviews > 0 && findings,
+  );
+  if (!item.reviews) return;
+  try {
+    fill(findings, sections(await inFull(item, showing), showing));
+  } catch {
+    fill(findings, h("p", { role: "alert" }, say("more_failed")));
+  }
+}
+
+/** The item against the very items that are shown, so that every "7 of 9" still counts them. */
+async function inFull(item, showing) {
+  const answer = await visitor.read("v1/explanations", { item_id: [...showing.items.keys()], detail: "full" });
+  return answer.missing.length ? item : answer.items.find((other) => other.item_id === item.item_id);
+}
+
+function sections(item, showing) {
+  const { say, items } = showing;
+  const sides = SIDES.filter((side) => item[side].length);
+  if (!sides.length) return h("p.quiet", say("no_findings"));
+  const list = (side) => h("ul.findings", { role: "list" }, item[side].map((f) => h("li", finding(f, side, showing))));
+  return [
+    h("div.sides", sides.map((side) => section(say(side), list(side)))),
+    sides[0] !== "counts" && h("p.note", say("compared", { count: items.size }), " ", say("in_order")),
+  ];
+}

@@ -1,0 +1,74 @@
+// All that is held about the visitor, and the way to erase it.
+
+import { section } from "./dialog.js";
+import { fill, h } from "./dom.js";
+import { percent, spoken } from "./strings.js";
+import { visitor } from "./visitor.js";
+
+export function showProfile(say, open) {
+  const status = h("p.quiet", { role: "status", tabindex: -1 }, say("loading"));
+  const held = h("div.held");
+  open(say("data"), status, held);
+
+  /** Makes a change, if one is given, and then shows what is held. */
+  const show = async (change, told) => {
+    if (change) status.focus();
+    try {
+      await change?.();
+    } catch {
+      return fill(status, say("not_saved"));
+    }
+    try {
+      const { user_id, ...profile } = await visitor.profile();
+      const parts = sections(profile, say, show);
+      fill(status, told ?? say(parts.length ? "data_hint" : "data_empty"));
+      fill(held, parts, h("p.note", say("data_id"), ": ", h("code", user_id)), parts.length > 0 && eraser(say, show));
+    } catch {
+      fill(status, say("data_failed"));
+      fill(held);
+    }
+  };
+  show();
+}
+
+function sections(profile, say, show) {
+  const row = (name, note) => h("li", h("span", { dir: "auto" }, name), h("span.quiet", note));
+  const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const choice = (text, undoing) => {
+    const onclick = () => show(() => visitor.steer(undoing), say("undone", { choice: text }));
+    const name = say("undo_choice", { choice: text });
+    return h("li", h("span", text), h("button.link", { onclick, "aria-label": name }, say("undo")));
+  };
+  const weight = (given) => {
+    const text = say("weight", { name: spoken(given.aspect ?? given.relation), factor: given.factor });
+    return choice(text, { weight: { ...given, factor: 1 } });
+  };
+  const shares = Object.entries(profile.importance).map(([aspect, share]) => `${spoken(aspect)} ${percent(share)}`);
+  const rows = {
+    clicks: profile.clicks.map((c) => row(c.label ?? c.item_id, `${say(`action_${c.action}`)} · ${when(c.timestamp)}`)),
+    contexts: profile.contexts.map((context) => row(context.node, when(context.timestamp))),
+    choices: [
+      ...profile.stops.map((stop, place) => choice(profile.stop_texts[place], { unstop: stop })),
+      ...profile.weights.map(weight),
+    ],
+    importance: shares.length ? [h("li.chips", shares.map((share) => h("span", share)))] : [],
+    reviews_written: profile.reviews_written.map((id) => row(id)),
+    reviews_read: profile.reviews_read.map((id) => row(id)),
+    previous_ids: profile.previous_ids.map((id) => row(id)),
+  };
+  return Object.entries(rows)
+    .filter(([, list]) => list.length)
+    .map(([name, list]) => section(say(`data_${name}`), h("ul.rows", { role: "list" }, list)));
+}
+
+function eraser(say, show) {
+  const box = h("div.eraser");
+  const offer = () => fill(box, h("button.button", { onclick: ask }, say("erase")));
+  const ask = () => {
+    const keep = h("button.button", { onclick: () => offer().firstChild.focus() }, say("erase_cancel"));
+    const onclick = () => show(() => visitor.erase(), say("erased"));
+    fill(box, h("p", { role: "alert" }, say("erase_warning")), h("button.button.danger", { onclick }, say("erase_confirm")), keep);
+    keep.focus();
+  };
+  return offer();
+}

@@ -1,0 +1,96 @@
+// Every word that the widget writes itself. A page replaces any of them with the `strings` attribute.
+// Where `NAME_one` exists, it is used for a count of 1.
+
+const STRINGS = {
+  heading_personal: "Recommended for you",
+  heading_general: "Worth a look",
+  heading_like: "You may also like",
+  heading_items: "Side by side",
+  compared: "Pros and cons come from reviews, and compare the {count} shown here.",
+  loading: "Finding suggestions…",
+  empty: "Nothing to suggest here yet. Keep browsing, or try fewer filters.",
+  failed: "Suggestions are not available right now.",
+  retry: "Try again",
+  close: "Close",
+
+  because_view: "Because you viewed {label}",
+  because_cart: "Because you put {label} in your cart",
+  because_purchase: "Because you bought {label}",
+  because_context: "Related to {label}",
+  because_like: "Related to {label}",
+  and_more: "and {count} more",
+  general: "A general suggestion",
+  reviews: "{count} reviews",
+  reviews_one: "1 review",
+
+  pros: "Pros",
+  cons: "Cons",
+  counts: "What reviews say",
+  better: "Rated better than {count} of {total}",
+  worse: "Rated lower than {count} of {total}",
+  alternatives_better: "Rated lower for {aspect}",
+  alternatives_worse: "Rated better for {aspect}",
+  positive: "{percent} positive",
+  votes: "{positive} positive, {negative} negative",
+  no_finding: "No clear pro or con",
+
+  more: "More",
+  more_about: "More about {label}",
+  why: "Why it is here",
+  share: "{percent} of the match",
+  other_reasons: "Weaker links",
+  in_order: "The most important come first.",
+  no_findings: "Its reviews do not set it apart from the others shown.",
+  more_failed: "The full list did not load. Close this and try again.",
+
+  feedback: "Not for me",
+  feedback_about: "Not for me: {label}",
+  feedback_title: "Tune your suggestions",
+  feedback_hint: "Each choice takes effect at once. Untick it to undo it.",
+  saved: "Saved: {choice}.",
+  undo: "Undo",
+  undo_choice: "Undo: {choice}",
+  undone: "Undone: {choice}.",
+  not_saved: "That was not saved. Please try again.",
+
+  data: "Your data",
+  data_hint: "This is all that is held about you to make these suggestions.",
+  data_failed: "Your data did not load. Close this and try again.",
+  data_empty: "Nothing is held about you.",
+  data_clicks: "What you looked at",
+  data_contexts: "Searches and places",
+  data_importance: "What seems to matter to you",
+  data_choices: "Your choices",
+  data_reviews_written: "Reviews you wrote",
+  data_reviews_read: "Reviews you read",
+  data_previous_ids: "Your earlier ids",
+  data_id: "Your id",
+  action_view: "Viewed",
+  action_cart: "Put in your cart",
+  action_purchase: "Bought",
+  weight: "{name} counts {factor} times",
+  erase: "Erase my data",
+  erase_warning: "This erases your history, your choices and any reviews you wrote. It cannot be undone.",
+  erase_confirm: "Erase it all",
+  erase_cancel: "Keep it",
+  erased: "Your data has been erased.",
+};
+
+/** Gives `say(name, values)`, which is undefined for a string that does not exist. */
+export function speaker(own = {}) {
+  return (name, values = {}) => {
+    const pick = (strings) => (values.count === 1 && strings[`${name}_one`]) || strings[name];
+    const text = pick(own) ?? pick(STRINGS);
+    return text?.replace(/\{(\w+)\}/g, (whole, key) => values[key]?.toLocaleString() ?? whole);
+  };
+}
+
+/** Never rounds to all or none unless it is so. */
+export function percent(share) {
+  return `${Math.min(Math.max(Math.round(100 * share), share > 0 ? 1 : 0), share < 1 ? 99 : 100)}%`;
+}
+
+/** "air_conditioning" as "Air conditioning". */
+export function spoken(name) {
+  return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+}
