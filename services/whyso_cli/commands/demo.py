@@ -29,6 +29,7 @@ def demo(data: ShownData = None, port: PortOption = None, domain: DomainOption =
     from whyso_cli.client import Client
     from whyso_cli.importing import import_file
     from whyso_cli.machine.supervisor import running
+    from whyso_cli.storefront.guard import own_origins
     from whyso_cli.terminal import print_answer
 
     start_logging("demo")
@@ -40,6 +41,7 @@ def demo(data: ShownData = None, port: PortOption = None, domain: DomainOption =
             data=data or Path(scratch),
             host="127.0.0.1",
             port=port,
+            origins=[*usual.access.origins, *own_origins(port or usual.service.port)],
             domain="hotels" if is_sample else domain,
             secret_key=None if data else _usual_key(usual),
         )

@@ -16,6 +16,7 @@ from whyso.logs import start_logging
 from whyso.scraping import name_process
 from whyso.settings import Settings, load_settings
 from whyso.store.connection import connect, wait_for_store
+from whyso_cli.machine.health import ShownPulse, workers_health
 from whyso_cli.wiring import serve_http, web_service, worker
 
 
@@ -27,16 +28,14 @@ def main(role: str, listener: str = "") -> None:
     redis = connect(settings.service.redis_url.get_secret_value())
     wait_for_store(redis)
     if role in ("web", "demo"):
-        services = [
-            web_service(name, redis, StreamsLog(redis), domain, settings) for name in ("collector", "explain")
-        ]
-        listening = socket.socket(fileno=int(listener))
+        log = StreamsLog(redis, settings.service.data, settings.service.min_free_disk)
+        services = [web_service(name, redis, log, domain, settings) for name in ("collector", "explain")]
+        services.append(workers_health(settings.service.data, settings.service.stuck_seconds))
         if role == "demo":
-            from whyso_cli.storefront.service import storefront, with_own_origins
+            from whyso_cli.storefront.service import storefront
 
             services.append(storefront(settings))
-            settings = with_own_origins(settings, listening.getsockname()[1])
-        serve_http(services, settings, listening)
+        serve_http(services, settings, socket.socket(fileno=int(listener)))
     else:
         _consume(role, redis, domain, settings)
 
@@ -48,8 +47,10 @@ def _consume(role: str, redis: Redis, domain: Domain, settings: Settings) -> Non
     )
     stopping = Event()
     signal.signal(signal.SIGTERM, lambda *_: stopping.set())
+    pulse = ShownPulse(settings.service.data, role, settings.service.stuck_seconds)
+    pulse.exit_when_stuck()
     with doing(consumer.worker.chore):
-        follow_streams(consumer, log, stopping)
+        follow_streams(consumer, log, stopping, pulse)
 
 
 if __name__ == "__main__":

@@ -22,6 +22,7 @@ from whyso.store.connection import connect, open_store
 from whyso.store.lease import REMINING, SWEEPING
 from whyso_cli import data_folder
 from whyso_cli.machine.children import Child
+from whyso_cli.machine.health import forget_pulses
 from whyso_cli.machine.redis_server import private_socket, redis_command, socket_url
 
 _POLL_SECONDS = 0.05
@@ -75,8 +76,10 @@ def running(settings: Settings, web_role: str = "web") -> Iterator[Machine]:
             "WHYSO_DATA": str(folder.resolve()),
             "WHYSO_REDIS_URL": socket_url(redis_socket),
             "WHYSO_SECRET_KEY": key,
+            "WHYSO_ORIGINS": ",".join(settings.access.origins),
             **share_metrics(folder / "whyso-metrics"),
         }
+        forget_pulses(folder)
         role = [sys.executable, "-P", "-m", "whyso_cli.machine.roles"]
         services = [
             Child("web", [*role, web_role, str(listener.fileno())], environment, [listener.fileno()]),

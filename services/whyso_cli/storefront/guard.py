@@ -7,6 +7,10 @@ from whyso.errors import shown
 HOSTS = ("127.0.0.1", "localhost")
 
 
+def own_origins(port: int) -> list[str]:
+    return [f"http://{host}:{port}" for host in HOSTS]
+
+
 async def on_loopback(request: Request) -> None:
     """A name that someone else's DNS points at this machine is still their name in `Host`."""
     host = request.headers.get("host", "")

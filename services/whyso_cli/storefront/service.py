@@ -1,6 +1,5 @@
 """The storefront, put together."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from fastapi import APIRouter, Depends
@@ -8,7 +7,7 @@ from fastapi import APIRouter, Depends
 from whyso.settings import Settings
 from whyso.web.app import WebService
 from whyso_cli.storefront.backend import backend_routes
-from whyso_cli.storefront.guard import HOSTS, on_loopback
+from whyso_cli.storefront.guard import on_loopback
 from whyso_explain.pages.files import file_routes, files_in, page_headers
 
 _FOLDER = Path(__file__).with_name("shop")
@@ -23,9 +22,3 @@ def storefront(settings: Settings) -> WebService:
     router.include_router(file_routes(files, page_headers(images="'self' https:")))
     router.include_router(backend_routes(settings.access.secret_key.get_secret_value(), settings.showing))
     return WebService("storefront", router, lambda: None)
-
-
-def with_own_origins(settings: Settings, port: int) -> Settings:
-    """Lets the storefront's pages, and no other site's, get anonymous tokens."""
-    origins = tuple(f"http://{host}:{port}".removesuffix(":80") for host in HOSTS)
-    return replace(settings, access=settings.access.model_copy(update={"origins": origins}))
