@@ -15,23 +15,41 @@ from whyso.trail import TRAIL_LENGTH
 def join(step: Step, alias: Alias, stamp: Stamp) -> bool:
     """Points a visitor's id at an account. The first alias of an id wins."""
     visitor = step.get(USERS, alias.previous_id) or User()
-    if visitor.account and visitor.account[1] <= stamp:
+    account = step.get(USERS, alias.user_id) or User()
+    # An idle account expires, while a visitor who points at it may live on and must join it again.
+    is_joined = alias.previous_id in account.previous_ids
+    if visitor.account and visitor.account[1] <= stamp and (is_joined or visitor.account[0] != alias.user_id):
         return False
     if (erased := step.get(TOMBSTONES, alias.previous_id)) and stamp < erased.stamp:
         return False
     if (erased := step.get(TOMBSTONES, alias.user_id)) and stamp < erased.stamp:
         return erase(step, alias.previous_id, erased.stamp)
+    is_full = len(account.previous_ids.keys() - {alias.previous_id}) >= PREVIOUS_IDS
+    if is_full and not _drop_oldest(step, account):
+        return False
     _leave_account(step, alias.previous_id, visitor)
     visitor.account = alias.user_id, stamp
     step.put(USERS, alias.previous_id, visitor)
-    account = step.get(USERS, alias.user_id) or User()
     account.previous_ids[alias.previous_id] = stamp
-    if len(account.previous_ids) > PREVIOUS_IDS:
-        oldest = min(account.previous_ids, key=account.previous_ids.__getitem__)
-        del account.previous_ids[oldest]
-        step.put(USERS, oldest, None)
     step.put(USERS, alias.user_id, account)
     return True
+
+
+def _drop_oldest(step: Step, account: User) -> bool:
+    """Deletes an earlier id, but none that an erasure must follow to find a review or another id."""
+    oldest_first = sorted(account.previous_ids, key=account.previous_ids.__getitem__)
+    counting = step.redis.pipeline(transaction=False)
+    for name in oldest_first:
+        counting.scard(keys.written(name))
+    for name, reviews in zip(oldest_first, counting.execute(), strict=True):
+        if not reviews and not (step.get(USERS, name) or User()).previous_ids:
+            step.expect(0, "SCARD", keys.written(name))
+            del account.previous_ids[name]
+            step.put(USERS, name, None)
+            step.put(READS, name, None)
+            erase_dead_letters(step, name)
+            return True
+    return False
 
 
 def erase(step: Step, user_id: str, stamp: Stamp) -> bool:
@@ -82,7 +100,8 @@ def _erase_reviews(step: Step, user_id: str, tombstone: Tombstone) -> None:
             and stored.live.review.user_id == user_id
             and tombstone.covers_time(stored.live.time)
         ):
-            replace_review(step, review_id, replace(stored, live=None, erased=append_time(tombstone.stamp)))
+            erased = tombstone.outlasting(stored.live.review.timestamp)
+            replace_review(step, review_id, replace(stored, live=None, erased=erased))
     reads = step.get(READS, user_id) or {}
     later = {
         review: stamp for review, stamp in reads.items() if not tombstone.covers_time(append_time(stamp))

@@ -70,7 +70,7 @@ def _erased_at(step: Step, review: Review, stamp: Stamp, old: StoredReview) -> i
     if old.erased and (review.timestamp is None or time <= old.erased):
         return old.erased
     tombstone = step.get(TOMBSTONES, review.user_id) if review.user_id else None
-    return append_time(tombstone.stamp) if tombstone and tombstone.covers_time(time) else 0
+    return tombstone.outlasting(review.timestamp) if tombstone and tombstone.covers_time(time) else 0
 
 
 def _note_read(step: Step, event: ReviewRead, stamp: Stamp) -> bool:

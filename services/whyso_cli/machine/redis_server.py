@@ -72,6 +72,8 @@ def redis_command(settings: Service, folder: Path, socket: Path) -> list[str]:
         "appendfsync": "always",
         "maxmemory": int(memory),
         "maxmemory-policy": "noeviction",
+        # An erased dead letter's bytes stay, on disk too, for as long as another entry shares its node.
+        "stream-node-max-entries": 1,
     }
     return [
         str(redis_program(settings)),

@@ -102,9 +102,10 @@ class Consumer:
             step = self.step()
             advance(step, self.log, partition, since, until)
             unblock(step, self.log, partition)
+            applied = self.worker.handlers[partition.topic](events, step)
+            # After the events, so that an erasure among them keeps its user's letters out.
             for letter, stamp in letters:
                 bury(step, letter, stamp)
-            applied = self.worker.handlers[partition.topic](events, step)
             outcomes = Counter(applied=len(applied), duplicate=len(events) - len(applied), dead=len(letters))
             for outcome, count in outcomes.items():
                 step.add(keys.OUTCOMES, outcome, count)

@@ -1,5 +1,8 @@
 """What is held on a user, and what is left when they are erased."""
 
+from datetime import datetime
+from math import ceil
+
 from msgspec import Struct
 
 from whyso.feedback import Choice
@@ -8,7 +11,7 @@ from whyso.store.table import Table
 from whyso.trail import Trail, Visit
 
 PREVIOUS_IDS = 100
-"""How many earlier ids an account keeps. Past that, the oldest one's trail is deleted."""
+"""How many earlier ids an account keeps. Past that, the oldest that wrote no review is deleted."""
 
 
 class User(Struct, array_like=True, omit_defaults=True):
@@ -29,6 +32,10 @@ class Tombstone(Struct, frozen=True, array_like=True):
 
     def covers_time(self, time: int) -> bool:
         return time <= append_time(self.stamp)
+
+    def outlasting(self, timestamp: datetime | None) -> int:
+        """A time that covers every copy of an erased review, even of one that was dated in the future."""
+        return max(append_time(self.stamp), ceil(timestamp.timestamp() * 1000) if timestamp else 0)
 
     def covers(self, visit: Visit) -> bool:
         before = (visit.time, visit.stamp) < (append_time(self.stamp), self.stamp)
