@@ -1,6 +1,7 @@
 """What a worker answers over HTTP. It has threads of its own, so it can say that the rest is stuck."""
 
 import socket
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
@@ -31,8 +32,10 @@ def serve_health(listener: socket.socket, pulse: Pulse) -> None:
             self.send_response_only(status)
             self.send_header("Content-Type", content_type)
             self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
+            # A probe that gave up would leave a bare traceback among the log's lines.
+            with suppress(ConnectionError):
+                self.end_headers()
+                self.wfile.write(body)
 
         def log_message(self, *_: object) -> None:  # type: ignore[override]
             """Probes would drown the log."""

@@ -5,7 +5,9 @@ import sys
 import typer
 
 from whyso.errors import WhysoError
+from whyso_cli.commands.dead_letters import dead_letters
 from whyso_cli.commands.demo import demo
+from whyso_cli.commands.doctor import doctor
 from whyso_cli.commands.import_ import import_
 from whyso_cli.commands.init import init
 from whyso_cli.commands.learn import learn
@@ -27,6 +29,8 @@ app.command()(up)
 app.command()(serve)
 app.command()(recommend)
 app.command()(status)
+app.command()(doctor)
+app.add_typer(dead_letters, name="dead-letters")
 app.command()(write_key)
 app.command("import")(import_)
 app.command()(init)

@@ -10,7 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 from redis import Redis, RedisError
 
 from whyso.errors import UnavailableError
-from whyso.events import Event
+from whyso.events import DeleteItem, DeleteReview, EraseUser, Event
 from whyso.log import Log, Offsets
 from whyso.metrics import RECEIVED
 from whyso.store.checkpoints import backlog, reached, read_checkpoints
@@ -19,6 +19,7 @@ WAIT_SECONDS = 30
 FULL_AT = 0.8
 """The share of Redis's memory at which events are refused: draining the log needs room."""
 _RECHECK_SECONDS = 0.5
+_NEARLY_FULL = "Redis is nearly full"
 
 
 class Intake:
@@ -51,19 +52,21 @@ class Intake:
             # Kafka takes events while Redis is down.
             with suppress(RedisError):
                 self._pressure = self._find_pressure()
-        if self._pressure:
+        makes_room = all(isinstance(event, DeleteItem | DeleteReview | EraseUser) for event in events)
+        if self._pressure and not (self._pressure == _NEARLY_FULL and makes_room):
             raise HTTPException(
                 503, f"{self._pressure}: send these events again shortly", {"Retry-After": "2"}
             )
         return self._log.append(events)
 
     def _find_pressure(self) -> str:
-        memory = self._redis.info("memory")
-        if 0 < FULL_AT * memory.get("maxmemory", 0) < memory["used_memory"]:
-            return "Redis is nearly full"
-        if backlog(self._checkpoints(), self._log.ends()) > self._max_backlog:
+        if pressure := self._log.pressure():
+            return pressure
+        ends = self._log.ends()
+        if backlog(self._checkpoints(), ends) > self._max_backlog:
             return f"more than {self._max_backlog:,} records are waiting"
-        return ""
+        memory = self._redis.info("memory")
+        return _NEARLY_FULL if 0 < FULL_AT * memory.get("maxmemory", 0) < memory["used_memory"] else ""
 
     def _checkpoints(self) -> Offsets:
         return read_checkpoints(self._redis, self._log.identity())

@@ -3,27 +3,26 @@
 import itertools
 import secrets
 import signal
-import subprocess
 from contextlib import suppress
 
 import httpx
 
-from tests.support.site import WHYSO, Site, eventually, free_port
+from tests.support.forking import Fork
+from tests.support.site import Site, eventually, free_port
 
 
 class Process(Site):
     """One `whyso serve`. It keeps its port from one start to the next."""
 
-    def __init__(self, name, output, variables, command=(WHYSO,)):
+    def __init__(self, name, output, variables):
         port = free_port()
         super().__init__(f"http://127.0.0.1:{port}")
         self.name, self.output = name, output
         self.env |= variables
-        self.command = [*command, "serve", name, "--port", str(port)]
+        self.arguments = ["serve", name, "--port", str(port)]
 
     def start(self):
-        with self.output.open("ab") as output:
-            self.process = subprocess.Popen(self.command, env=self.env, stdout=output, stderr=output)
+        self.process = Fork("whyso_cli.main", self.arguments, self.env, self.output)
         return self
 
     def wait_until_ready(self):
@@ -63,9 +62,9 @@ class Cluster:
         self.processes = []
         self._numbers = itertools.count()
 
-    def add(self, name, command=(WHYSO,), **variables):
+    def add(self, name, **variables):
         output = self.folder / f"{name}-{next(self._numbers)}.log"
-        self.processes.append(Process(name, output, self.variables | variables, command).start())
+        self.processes.append(Process(name, output, self.variables | variables).start())
         return self.processes[-1]
 
     def start(self, *names):

@@ -20,7 +20,6 @@ _REQUIRED = {"message.timestamp.type": "LogAppendTime", "cleanup.policy": "delet
 class Layout(NamedTuple):
     id: str
     partitions: int
-    replicas: int
 
 
 def topic_names(settings: Kafka) -> dict[Topic, str]:
@@ -39,13 +38,10 @@ def describe(admin: Any, settings: Kafka) -> dict[Topic, Layout]:
     for name, topic in found.items():
         if (error := for_code(topic["error_code"])) is not NoError:
             raise error(name)
-    return {topic: _layout(found[name]) for topic, name in names.items()}
-
-
-def _layout(topic: Any) -> Layout:
-    partitions = topic["partitions"]
-    replicas = min(len(partition["replica_nodes"]) for partition in partitions)
-    return Layout(str(topic.get("topic_id")), len(partitions), replicas)
+    return {
+        topic: Layout(str(found[name].get("topic_id")), len(found[name]["partitions"]))
+        for topic, name in names.items()
+    }
 
 
 def _create(admin: Any, name: str, settings: Kafka) -> None:

@@ -1,7 +1,7 @@
 """Dead letters: events from the log that could not be read, kept with the reason."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 import msgspec
@@ -45,13 +45,25 @@ def bury(step: Step, letter: DeadLetter, stamp: Stamp) -> None:
     step.write("XADD", keys.DEAD_LETTERS, "MAXLEN", KEPT, "*", "letter", msgspec.msgpack.encode(kept))
 
 
-def read_dead_letters(redis: Redis) -> Iterator[tuple[str, DeadLetter]]:
-    """Each letter with its id, newest first."""
-    before = "+"
+def read_dead_letters(redis: Redis, before: str | None = None) -> Iterator[tuple[str, DeadLetter]]:
+    """Each letter with its id, newest first; only those older than the id `before`, if it is given."""
+    before = f"({before}" if before else "+"
     while page := redis.xrevrange(keys.DEAD_LETTERS, before, "-", count=100):
         for letter_id, fields in page:
             yield letter_id.decode(), msgspec.msgpack.decode(fields[b"letter"], type=DeadLetter)
         before = f"({page[-1][0].decode()}"
+
+
+def find_dead_letters(redis: Redis, letter_ids: Iterable[str]) -> dict[str, DeadLetter]:
+    """Those of the letters that exist, oldest first."""
+    reading = redis.pipeline(transaction=False)
+    for letter_id in sorted(letter_ids, key=lambda name: [*map(int, name.split("-"))]):
+        reading.xrange(keys.DEAD_LETTERS, letter_id, letter_id)
+    return {
+        letter_id.decode(): msgspec.msgpack.decode(fields[b"letter"], type=DeadLetter)
+        for entries in reading.execute()
+        for letter_id, fields in entries
+    }
 
 
 def erase_dead_letters(step: Step, user_id: str) -> None:
