@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from whyso.domain import Aspect, Domain
-from whyso_reviews.learning.nouns import NOT_ASPECTS, Noun, is_sentiment_word
+from whyso_reviews.learning.nouns import NOT_ASPECTS, THE_WHOLE, Noun, is_sentiment_word
 from whyso_reviews.learning.synonyms import Synonyms
 from whyso_reviews.mining.tokens import runs, spelling
 
@@ -17,8 +17,8 @@ _MIN_SHARE = 0.004
 """Of all judgements, the share that a new aspect must draw."""
 _FITS = 1 / 3
 _GENERAL = "products"
-_CAUTION = 1.3
-"""How much more alike a noun must be to join an aspect that someone wrote than one that was found."""
+_CAUTION = 1.2
+"""How much more alike a noun must be to a word that someone listed than to one that was found."""
 
 
 @dataclass(frozen=True)
@@ -48,14 +48,14 @@ def find_aspects(nouns: Mapping[str, Noun], known: Domain, lexicon: Mapping[str,
     items = len({item for noun in nouns.values() for item in noun.items})
     old = {word: named[_run(word)] for word in common if _run(word) in named}
     openings = {run[0] for run in named}
-    junk = [word for word in common if word in NOT_ASPECTS and word not in old]
+    whole = [word for word in common if word in THE_WHOLE and word not in old]
     more_words: dict[str, list[str]] = {}
     groups: dict[str, list[str]] = {}
     for word in common:
         if _run(word) in taken or not _could_be_aspect(word, nouns[word], items, lexicon):
             continue
-        if synonyms.closest(word, junk, _CAUTION):
-            continue
+        if nouns[word].share_after("this") >= 0.02 and synonyms.closest(word, whole, _CAUTION):
+            continue  # "house", where it is used like "place"
         # "check" is used just as "check in" is, and means something else.
         if spelling(word) not in openings and (like := synonyms.closest(word, old, _CAUTION)):
             more_words.setdefault(old[like], []).append(word)
@@ -72,7 +72,7 @@ def find_aspects(nouns: Mapping[str, Noun], known: Domain, lexicon: Mapping[str,
 
 def _could_be_aspect(word: str, noun: Noun, items: int, lexicon: Mapping[str, float]) -> bool:
     the_item_itself = noun.share_after("this") >= 0.1 and len(noun.items) >= items / 2
-    the_reviewers_own = noun.share_after("my", "your") >= 0.2
+    the_reviewers_own = noun.share_after("my", "your") >= 0.15
     junk = word in NOT_ASPECTS or len(word) < 3 or is_sentiment_word(word, lexicon)
     return noun.verdicts > 0 and not (junk or the_item_itself or the_reviewers_own)
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from whyso_reviews.mining.lexicon import read_phrases
 from whyso_reviews.mining.paper.tagging import Sentence, Word
 
 _LISTS = tomllib.loads(Path(__file__).with_name("not_aspects.toml").read_text(encoding="utf-8"))
-NOT_ASPECTS = frozenset([*" ".join(_LISTS.values()).split(), *read_phrases("grammar.toml")["thing"]])
+NOT_ASPECTS = frozenset(" ".join(_LISTS.values()).split())
+THE_WHOLE = frozenset(_LISTS["the_whole"].split())
 
 _LINKING_VERBS = frozenset(
     {"is", "are", "was", "were", "seems", "seemed", "feels", "felt", "looks", "looked"}

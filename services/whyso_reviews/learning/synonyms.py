@@ -10,10 +10,10 @@ from sklearn.preprocessing import normalize
 from whyso.cases import Floats
 from whyso_reviews.learning.nouns import Noun
 
-_ALIKE = 0.19
-"""The least cosine between the contexts of two synonyms. It rises for common nouns, which all look alike."""
 _NEAR_BEST = 0.85
 """A noun that is clearly more like some third noun is left alone."""
+_SHARED_CONTEXTS = 5
+"""Among few nouns, a shared "the" is enough for a high cosine."""
 _SAME_ITEMS = 0.25
 """The least cosine between the items they are said of: "cable" is used like "strap", but of other items."""
 _LISTED_TOGETHER = 0.02
@@ -35,11 +35,17 @@ class Synonyms:
             return None
         ours, theirs = self._nouns[word], self._nouns[best]
         uses = min(ours.uses, theirs.uses)
-        needed = max(caution * _ALIKE * max(uses / 150, 1) ** 0.12, _NEAR_BEST * likeness.max())
-        alike = likeness[self._row[best]] >= needed
+        needed = max(caution * _least_likeness(uses), _NEAR_BEST * likeness.max())
+        shared = len(ours.contexts.keys() & theirs.contexts.keys())
+        alike = likeness[self._row[best]] >= needed and shared >= _SHARED_CONTEXTS
         listed = (ours.listed_with[best] + theirs.listed_with[word]) / uses
         same_items = self._items[self._row[word], self._row[best]] >= _SAME_ITEMS
         return best if alike and same_items and listed <= _LISTED_TOGETHER else None
+
+
+def _least_likeness(uses: int) -> float:
+    """The cosine between contexts that synonyms reach. Rare nouns match by chance, common ones always."""
+    return float(0.19 * max((30 / uses) ** 0.25, 1, (uses / 150) ** 0.12))
 
 
 def _telling(contexts: list[Counter[str]]) -> list[dict[str, float]]:

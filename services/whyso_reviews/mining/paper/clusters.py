@@ -25,10 +25,11 @@ def co_occurrence(sentences: Sequence[list[str]], features: list[str], axis_of: 
         rows = sorted({row[feature] for feature in sentence})
         shared[np.ix_(rows, sorted({axis_of[feature] for feature in sentence if feature in axis_of}))] += 1
         totals[rows] += 1
-    return shared / totals
+    shared /= totals
+    return shared
 
 
-def k_means(points: Floats, weights: list[int]) -> list[int]:
+def k_means(points: Floats, weights: list[float]) -> list[int]:
     """Each point's cluster: the axis on which that cluster started, or the next number for the origin's."""
     axes = points.shape[1]
     starts = np.eye(axes + 1, axes)
@@ -48,8 +49,8 @@ def map_to_aspects(sentences: Sequence[list[str]], seeds: Mapping[str, str]) -> 
     if not features:
         return {}
     clusters: dict[str, list[str]] = {aspect: [] for aspect in aspects}
-    # Weighing by mentions keeps each centre near its aspect's own words.
-    axes = k_means(co_occurrence(sentences, features, axis_of), [mentions[feature] for feature in features])
+    # Common features weigh more, which keeps each centre near its aspect's own words.
+    axes = k_means(co_occurrence(sentences, features, axis_of), [mentions[f] ** 0.5 for f in features])
     for feature, axis in zip(features, axes, strict=True):
         if axis < len(aspects) and feature not in seeds:
             clusters[aspects[axis]].append(feature)

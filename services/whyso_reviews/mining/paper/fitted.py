@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 import tomlkit
 from msgspec import Struct
+from tomlkit.items import Array
 
 from whyso.errors import InvalidError
 
@@ -28,8 +29,14 @@ def write_fitted(fitted: Fitted, domain_folder: Path) -> None:
     for name, heading in _HEADINGS.items():
         document = tomlkit.document().add(tomlkit.comment(heading)).add(tomlkit.nl())
         for key, value in getattr(fitted, name).items():
-            document[key] = tomlkit.item(value).multiline(True) if isinstance(value, list) else value
+            document[key] = _one_a_line(value) if isinstance(value, list) else value
         (domain_folder / FOLDER / f"{name}.toml").write_text(tomlkit.dumps(document), encoding="utf-8")
+
+
+def _one_a_line(features: list[str]) -> Array:
+    array = tomlkit.array().multiline(True)
+    array.extend(features)
+    return array
 
 
 def read_fitted(domain_folder: Path) -> Fitted | None:
