@@ -21,6 +21,15 @@ up-small:
 	deploy/make-secrets
 	docker compose --file docker-compose.small.yml up --build --detach --wait
 
+# SEEDS=7 runs one seed of your own.
+SEEDS ?= 1 2 3
+.PHONY: chaos
+chaos: $(INSTALLED)
+	for seed in $(SEEDS); do \
+	  CHAOS_SEED=$$seed CHAOS_EVENTS=200000 CHAOS_FAULTS=100 \
+	    $(BIN)/pytest -q -s tests/chaos -k lose_nothing || exit 1; \
+	done
+
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -36,3 +45,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 	$(BIN)/pip install --quiet --constraint constraints.txt uv
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable '.[dev]'
 	touch $@
+
+.PHONY: openapi
+openapi: $(INSTALLED)
+	$(BIN)/python -m tools.openapi
