@@ -3,6 +3,10 @@
 from whyso.metrics import ANSWERS, ITEMS_SERVED
 from whyso_explain.answers import Answer
 
+# A series that starts at zero shows its first answer, and a share of none is 0, not unknown.
+for _source in ("activation", "mixed", "fallback", "given", "empty"):
+    ANSWERS.labels(_source)
+
 
 def tallied(answer: Answer) -> Answer:
     sources = {item.source for item in answer.items}

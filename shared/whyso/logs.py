@@ -86,9 +86,10 @@ class Lines(logging.Formatter):
 def _secrets(settings: Settings) -> Iterator[str]:
     for group in vars(settings).values():
         for name, value in group:
-            # A URL's host helps ops, and its password is hidden wherever it stands.
-            if isinstance(value, SecretStr) and value and not name.endswith("_url"):
-                yield value.get_secret_value()
+            for secret in value if isinstance(value, tuple) else [value]:
+                # A URL's host helps ops, and its password is hidden wherever it stands.
+                if isinstance(secret, SecretStr) and secret and not name.endswith("_url"):
+                    yield secret.get_secret_value()
 
 
 def _count_errors(record: logging.LogRecord) -> bool:

@@ -1,0 +1,35 @@
+"""Puts into an image what Whyso would otherwise fetch or compile on first use."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from whyso.graph.spreader import compile_kernel
+from whyso.settings import Service, Spreading
+from whyso_cli.machine.redis_server import redis_program
+from whyso_clicks.learning import Sighting, learn
+from whyso_reviews.mining.paper.tagging import fetch_model
+
+
+def compile_kernels() -> None:
+    compile_kernel()
+    learn({"a": None, "b": None}, [Sighting("a", 1, ["b"], [])], Spreading())
+
+
+def main(folder: Path) -> None:
+    shutil.copytree(fetch_model(), folder / "spacy-model")
+    # Redis finds its libraries by a relative path, so it can be moved.
+    conda = redis_program(Service()).parents[1]
+    shutil.copytree(conda / "lib", folder / "redis/lib", symlinks=True)
+    (folder / "redis/bin").mkdir()
+    shutil.copy(conda / "bin/redis-server", folder / "redis/bin")
+    compile_kernels()
+    # Numba refuses a cache that it cannot write to, and on another kind of CPU it adds to it.
+    cache = Path(os.environ["NUMBA_CACHE_DIR"])
+    for path in (cache, *cache.iterdir()):
+        path.chmod(0o777)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
