@@ -30,6 +30,10 @@ chaos: $(INSTALLED)
 	    $(BIN)/pytest -q -s tests/chaos -k lose_nothing || exit 1; \
 	done
 
+.PHONY: soak
+soak: $(INSTALLED)
+	$(BIN)/python -m tests.soak.run
+
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .

@@ -32,8 +32,11 @@ def stored_key(folder: Path) -> str | None:
 
 
 def new_key(folder: Path) -> str:
-    """Makes a secret key and keeps it in the folder, readable by its owner alone."""
-    key = secrets.token_hex(32)
+    return keep_key(folder, secrets.token_hex(32))
+
+
+def keep_key(folder: Path, key: str) -> str:
+    """Keeps a secret key in the folder, readable by its owner alone."""
     with os.fdopen(os.open(folder / KEY_FILE, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
         file.write(f"{key}\n")
     return key

@@ -5,14 +5,17 @@ import sys
 import typer
 
 from whyso.errors import WhysoError
+from whyso_cli.commands.backup import backup
 from whyso_cli.commands.dead_letters import dead_letters
 from whyso_cli.commands.demo import demo
 from whyso_cli.commands.doctor import doctor
+from whyso_cli.commands.export import export
 from whyso_cli.commands.import_ import import_
 from whyso_cli.commands.init import init
 from whyso_cli.commands.learn import learn
 from whyso_cli.commands.mine import mine
 from whyso_cli.commands.recommend import recommend
+from whyso_cli.commands.restore import restore
 from whyso_cli.commands.serve import serve
 from whyso_cli.commands.status import status
 from whyso_cli.commands.up import up
@@ -32,6 +35,9 @@ app.command()(status)
 app.command()(doctor)
 app.add_typer(dead_letters, name="dead-letters")
 app.command()(write_key)
+app.command()(backup)
+app.command()(restore)
+app.command()(export)
 app.command("import")(import_)
 app.command()(init)
 app.command()(mine)

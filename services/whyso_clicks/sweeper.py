@@ -7,6 +7,7 @@ from redis import Redis
 from whyso.domain import Domain
 from whyso.graph.graph import Graph
 from whyso.graph.spreader import Spreader
+from whyso.graph.waste import Waste
 from whyso.settings import Settings
 from whyso.store import keys
 from whyso.store.items import ITEMS_FEED, read_items
@@ -15,9 +16,10 @@ from whyso.store.links import LEARNED, LEARNED_FEED, RUNS_VERSION, graph_version
 from whyso.store.mirror import Mirror, read_versions
 from whyso.store.step import Step
 from whyso_clicks.learning import Sighting, items_sighted, learn
+from whyso_clicks.tidying import Tidier
 
 _REST_SECONDS = 0.2
-_SIGHTINGS_AT_ONCE = 2_000
+SIGHTINGS_AT_ONCE = 2_000
 _RUNS_AT_ONCE = 25
 _sightings = msgspec.msgpack.Decoder(list[Sighting])
 
@@ -36,6 +38,8 @@ class Sweeper:
                 LEARNED_FEED: lambda spreader, ids: spreader.graph.patch_learned(read_learned(redis, ids)),
             },
         )
+        self._waste: Waste | None = None
+        self._tidier = Tidier(redis, settings.service, lambda: self._mirror.current().graph.names)
         self._waiting: list[str] = []
         """The nodes that the sweep in progress has yet to spread from, most viewed last."""
         self._sweeping = b""
@@ -47,9 +51,10 @@ class Sweeper:
             self._waiting, self._swept_shape = [], None
             return 1.0
         folded = self._fold()
-        if folded >= _SIGHTINGS_AT_ONCE:
+        if folded >= SIGHTINGS_AT_ONCE:
             return 0
         self._sweep()
+        self._tidy()
         # Under steady traffic a sweep never ends, so it gives way to the stream.
         return 0 if self._waiting and not folded else _REST_SECONDS
 
@@ -68,7 +73,7 @@ class Sweeper:
         for entry_id, fields in self._redis.xrange(keys.SIGHTINGS, count=200):
             sightings += _sightings.decode(fields[b"sightings"])
             step.write("XDEL", keys.SIGHTINGS, entry_id)
-            if len(sightings) >= _SIGHTINGS_AT_ONCE:
+            if len(sightings) >= SIGHTINGS_AT_ONCE:
                 break
         if sightings:
             known = read_learned(self._redis, items_sighted(sightings))
@@ -105,6 +110,14 @@ class Sweeper:
             self._waiting, self._swept_shape = [], None
             raise
         del self._waiting[-_RUNS_AT_ONCE:]
+
+    def _tidy(self) -> None:
+        self._tidier.tidy()
+        graph = self._mirror.current().graph
+        if self._waste is None or self._waste.graph is not graph:
+            self._waste = Waste(graph)
+        elif self._waste.is_great():
+            self._mirror, self._waste = self._mirror.renewed(), None
 
     def _most_viewed(self, graph: Graph) -> list[str]:
         if graph.settings.replay:

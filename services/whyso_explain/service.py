@@ -22,8 +22,12 @@ class CatchUp:
         self._store = store
 
     def work(self) -> float:
+        self._store.tidy()
+        return _REST_SECONDS
+
+    def check_ready(self) -> None:
         with self._store.reading():
-            return _REST_SECONDS
+            pass
 
     def close(self) -> None:
         """It holds nothing."""
@@ -36,4 +40,4 @@ def explainer(redis: Redis, domain: Domain, settings: Settings, mine: Mine) -> W
     router = read_routes(store)
     router.include_router(console_routes(store, domain, mine))
     router.include_router(page_routes())
-    return WebService("explain", router, catch_up.work, catch_up)
+    return WebService("explain", router, catch_up.check_ready, catch_up)

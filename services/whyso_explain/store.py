@@ -1,5 +1,6 @@
 """All that the explanation service reads from Redis."""
 
+import gc
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from redis import Redis
 
 from whyso.domain import Domain
 from whyso.feedback import latest, steering
+from whyso.graph.waste import Waste
 from whyso.settings import Settings
 from whyso.store import keys
 from whyso.store.items import ITEMS_FEED, SITE_FEED, SITE_FEEDBACK, SITE_ROW, read_items
@@ -29,6 +31,7 @@ class Store:
 
     def __init__(self, redis: Redis, domain: Domain, settings: Settings) -> None:
         self._redis, self._using = redis, Lock()
+        self._waste: Waste | None = None
         self._mirror = Mirror(
             redis,
             lambda: Knowledge(domain, settings, partial(read_runs, redis), self._quotes),
@@ -49,6 +52,20 @@ class Store:
         visitor, versions = self._visitor(user_id) if user_id else (Visitor(), None)
         with self._using:
             yield visitor, self._mirror.current(versions)
+
+    def tidy(self) -> None:
+        """Frees the nodes of deleted items, by building the knowledge anew while requests use the old."""
+        with self._using:
+            graph = self._mirror.current().graph
+            if self._waste is None or self._waste.graph is not graph:
+                self._waste = Waste(graph)
+            if not self._waste.is_great():
+                return
+        renewed = self._mirror.renewed()
+        with self._using:
+            self._mirror, self._waste = renewed, None
+        # The old knowledge refers to itself, and Python would leave it for long.
+        gc.collect()
 
     def reviews_written(self, user_ids: Sequence[str]) -> list[str]:
         return sorted(

@@ -23,7 +23,7 @@ def test_secrets_are_hidden_wherever_they_stand():
 
 CRASH = """
     import redis
-    log.error("%s", redis.ResponseError("Command # 1 (SET k the soup was cold) of pipeline caused error: OOM"))
+    log.error("%s", redis.ResponseError("Command # 1 (SET k cold soup) of pipeline caused error: OOM"))
     logging.getLogger("faust").error("Cannot decode %r", b"the soup was cold")
     def mine(text):
         return {}[text]

@@ -52,6 +52,8 @@ class Service(FromEnvironment):
     """The memory that the Redis of `whyso up` may use, such as `2GB`. By default, half the machine's."""
     idle_days: Annotated[int, Field(ge=1)] = 400
     """How long a user's data and a tombstone are kept after their last change."""
+    stray_days: Annotated[float, Field(gt=0)] = 30
+    """How long an id that is not in the catalogue keeps its learned links after its last click or change."""
     max_backlog: Annotated[int, Field(ge=1)] = 1_000_000
     """The records that may wait in the log before the collector answers 503."""
     min_free_disk: ByteSize = ByteSize(100_000_000)

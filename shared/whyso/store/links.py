@@ -12,7 +12,8 @@ from whyso.store.items import ITEMS_FEED
 from whyso.store.mirror import Versions
 from whyso.store.table import Table
 
-LEARNED = Table("learned", Learned)
+LEARNED = Table("learned", Learned, lasting=lambda _: True)
+"""Mirrors would not notice a row expire, so the click service deletes those of strays."""
 LEARNED_FEED = "learned"
 RUNS_VERSION = "runs"
 _run = msgspec.msgpack.Decoder(Run)

@@ -5,6 +5,7 @@ from typing import Generic, TypeVar
 
 from redis import Redis
 
+from whyso.errors import UnavailableError
 from whyso.store import keys
 
 State = TypeVar("State")
@@ -20,6 +21,11 @@ def read_versions(redis: Redis) -> Versions:
     return parse_versions(redis.hgetall(keys.VERSIONS))
 
 
+def floor_of(feed: str) -> str:
+    """The field among the versions that holds the newest one whose name has been dropped from a feed."""
+    return f"{feed}:floor"
+
+
 class Mirror(Generic[State]):
     """Not thread-safe. `patches` maps each feed to what patches the state for names that changed."""
 
@@ -33,15 +39,26 @@ class Mirror(Generic[State]):
         self._state = blank()
         self.versions: Versions = {}
         """How far the state has followed each feed."""
+        self._caught_up: dict[str, tuple[int, int]] = {}
+        """Each feed's floor when it was last read, and the version that it was read from."""
+
+    def renewed(self) -> "Mirror[State]":
+        """Another mirror, built from Redis alone. This one may be in use meanwhile."""
+        mirror = Mirror(self._redis, self._blank, self._patches)
+        mirror.current()
+        return mirror
 
     def current(self, versions: Versions | None = None) -> State:
         """The state, at least as new as `versions`, or else as Redis is now."""
-        if versions is None or self._ahead_of(versions):
+        if versions is None or self._ahead_of(versions) or self._missed_names(versions):
             versions = read_versions(self._redis)
-            if self._ahead_of(versions):
-                self._state, self.versions = self._blank(), {}
+            if self._ahead_of(versions) or self._missed_names(versions):
+                self._state, self.versions, self._caught_up = self._blank(), {}, {}
+        if keys.RESTORING in versions:
+            raise UnavailableError("a backup is being restored. If that was cut short, restore it again")
         self.versions["epoch"] = versions.get("epoch", 0)
         for feed, patch in self._patches.items():
+            self._caught_up[feed] = versions.get(floor_of(feed), 0), self.versions.get(feed, 0)
             while (seen := self.versions.get(feed, 0)) < (wanted := versions.get(feed, 0)):
                 page = self._redis.zrangebyscore(
                     keys.feed(feed), f"({seen}", "+inf", 0, _PAGE, withscores=True
@@ -49,6 +66,10 @@ class Mirror(Generic[State]):
                 patch(self._state, [name.decode() for name, _ in page])
                 self.versions[feed] = int(page[-1][1]) if page else wanted
         return self._state
+
+    def _missed_names(self, versions: Versions) -> bool:
+        """Whether a feed has dropped a name that the state had yet to read, even as it was reading."""
+        return any(versions.get(floor_of(feed), 0) > max(known) for feed, known in self._caught_up.items())
 
     def _ahead_of(self, versions: Versions) -> bool:
         """Whether the state holds what these versions do not: they are old, or Redis was restored."""

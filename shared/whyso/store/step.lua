@@ -2,7 +2,12 @@
 -- One atomic step: checks every guard, and only then makes every write.
 -- ARGV is the number of guards, then guards and writes, each a length and that many words.
 -- A guard is the reply it expects, then a read. Returns 0, or the number of the guard that failed.
+-- KEYS are the snapshot and, unless this is a restore's own step, the versions.
 -- The first line makes a full Redis refuse the script whole, never half way.
+
+if KEYS[2] and redis.call('HEXISTS', KEYS[2], 'restoring') == 1 then
+  return redis.error_reply('RESTORING a backup is being restored')
+end
 
 local at = 2
 
@@ -37,11 +42,22 @@ local function touch(versions, field, feed, first, last)
   redis.call('HSET', versions, field, string.format('%.0f', version))
 end
 
+-- While a backup is taken, a key's expiry and value are set aside before its first change.
+local in_backup = redis.call('EXISTS', KEYS[1]) == 1
+local function preserve(key)
+  if in_backup and redis.call('HEXISTS', KEYS[1], key) == 0 then
+    local dump = redis.call('DUMP', key)
+    redis.call('HSET', KEYS[1], key, dump and string.format('%.0f ', redis.call('PEXPIRETIME', key)) .. dump or '')
+  end
+end
+
 while at <= #ARGV do
   local first, last = next_words()
+  preserve(ARGV[first + 1])
   if ARGV[first] == 'add' then
     add(unpack(ARGV, first + 1, last))
   elseif ARGV[first] == 'touch' then
+    preserve(ARGV[first + 3])
     touch(ARGV[first + 1], ARGV[first + 2], ARGV[first + 3], first + 4, last)
   else
     redis.call(unpack(ARGV, first, last))

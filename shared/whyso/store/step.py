@@ -58,7 +58,7 @@ class Step:
         self._rows[key], self._changed[key] = row, table
 
     def write(self, *command: Word) -> None:
-        """Any Redis command that cannot fail, of at most a few thousand words."""
+        """Any Redis command on one key that cannot fail, of at most a few thousand words."""
         self._writes.append(command)
 
     def add(self, key: str, field: str, amount: int) -> None:
@@ -81,12 +81,14 @@ class Step:
             words += command
         return words
 
-    def commit(self, draining: bool = False) -> None:
+    def commit(self, draining: bool = False, restoring: bool = False) -> None:
         """Raises ConflictError, or a RedisError after which the step may or may not have happened.
 
         A full Redis refuses the step, unless it is `draining` a queue that takes up Redis's own memory.
+        A store that is being restored refuses it too, unless it is the step that is `restoring`.
         """
-        if self.redis.register_script(_DRAINING_SCRIPT if draining else _SCRIPT)(args=self.words()):
+        watched = [keys.SNAPSHOT] if restoring else [keys.SNAPSHOT, keys.VERSIONS]
+        if self.redis.register_script(_DRAINING_SCRIPT if draining else _SCRIPT)(watched, self.words()):
             raise ConflictError
         for metric, amount in self._tallies.items():
             metric.inc(amount)

@@ -1,0 +1,1 @@
+"""Taking the store out and putting it back: backups, restores and exports."""
