@@ -9,7 +9,12 @@ from whyso.domain import Domain
 from whyso.events import Review
 from whyso.settings import Opinions
 from whyso_reviews.mining import Mined, Opinion
+from whyso_reviews.mining.opinion import CLEAR, MIDDLING_STARS
 from whyso_reviews.mining.quotes import best_quote
+
+_BLAME_WEIGHT = 1.6
+"""People praise in passing, and complain when they mean it."""
+_STAR_WEIGHT = 0.7
 
 
 def contribution(
@@ -52,12 +57,16 @@ def _folded(name: str) -> str:
 
 
 def _vote(opinions: list[Opinion], stars: float | None) -> Polarity:
-    """The side that the review takes more clearly. Its stars break a tie."""
-    praise = sum(o.confidence for o in opinions if o.polarity == "positive")
-    blame = sum(o.confidence for o in opinions if o.polarity == "negative")
-    if praise == blame:
-        return "neutral" if not praise or stars in (None, 3) else "positive" if stars > 3 else "negative"
-    return "positive" if praise > blame else "negative"
+    """The side that a review takes. If it takes both, its stars help to settle which it means more."""
+    praise = [o.confidence for o in opinions if o.polarity == "positive"]
+    blame = [o.confidence for o in opinions if o.polarity == "negative"]
+    balance = sum(praise) - _BLAME_WEIGHT * sum(blame)
+    if praise and blame:
+        if (max(praise) >= CLEAR) != (max(blame) >= CLEAR):
+            balance = max(praise) - max(blame)
+        elif stars:
+            balance += _STAR_WEIGHT * (stars - MIDDLING_STARS)
+    return "positive" if balance > 0 else "negative" if balance < 0 else "neutral"
 
 
 def _counts(cast: list[Polarity]) -> tuple[int, int, int]:

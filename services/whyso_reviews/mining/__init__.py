@@ -1,4 +1,4 @@
-"""Opinion mining: from a review's words to (aspect, polarity, quote). Nothing here does any I/O but loading."""
+"""Opinion mining: from a review's words to (aspect, polarity, quote)."""
 
 from whyso.domain import Domain
 from whyso.settings import Opinions

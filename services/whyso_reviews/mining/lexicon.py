@@ -2,6 +2,7 @@
 
 import math
 import tomllib
+from functools import cache
 from importlib.resources import files
 from itertools import product
 from pathlib import Path
@@ -23,7 +24,9 @@ def load_lexicon(settings: Opinions) -> dict[str, float]:
             lexicon |= dict.fromkeys(phrases, float(strength))
         return {phrase: strength for phrase, strength in lexicon.items() if strength}
     if path.is_dir():
-        return read_strengths(path / "positive-words.txt", 1.0) | read_strengths(path / "negative-words.txt", -1.0)
+        return read_strengths(path / "positive-words.txt", 1.0) | read_strengths(
+            path / "negative-words.txt", -1.0
+        )
     return read_strengths(path)
 
 
@@ -40,6 +43,13 @@ def read_phrases(name: str) -> dict[str, list[str]]:
     }
 
 
+@cache
+def read_words(name: str) -> frozenset[str]:
+    """One of the shipped lists of single words."""
+    lines = (DATA / name).read_text(encoding="utf-8").splitlines()
+    return frozenset(word for line in lines if not line.startswith("#") for word in line.split())
+
+
 def read_strengths(path: Path, strength: float | None = None) -> dict[str, float]:
     """One word a line, followed by its strength unless the whole file has the same one."""
     try:
@@ -52,7 +62,12 @@ def read_strengths(path: Path, strength: float | None = None) -> dict[str, float
     lexicon = {}
     for number, line in enumerate(lines, 1):
         separator = next((mark for mark in "\t;," if mark in line), None)
-        word, *rest = [field.strip().strip('"') for field in line.split(separator)] or [""]
+        word, *rest = [
+            field.strip().strip('"')
+            for field in (
+                line.split(separator) if separator else [line] if strength else line.rsplit(maxsplit=1)
+            )
+        ] or [""]
         if not word or word.startswith("#"):
             continue
         value = strength or _number(rest[0] if rest else "")

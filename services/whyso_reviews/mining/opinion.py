@@ -10,6 +10,11 @@ from msgspec import Struct
 from whyso.cases import Polarity
 from whyso.events import Review
 
+CLEAR = 0.5
+"""The confidence from which wording is clear, and so beyond the reach of stars."""
+MIDDLING_STARS = 3.5
+"""The rating that leans neither way. Most reviews give four or five, so three is a mild complaint."""
+
 
 class Opinion(Struct, frozen=True):
     """One mention of an aspect."""

@@ -15,8 +15,10 @@ _PER_SECOND = 0.03 / (365.25 * 24 * 3600)
 """Ten years of age cost a quote about as much as doubtful wording does."""
 
 _LOOSE = "and|or|but|with|at|to|from|of|in|on|by|for|as|like|near|especially|so|that|which|who|when"
-_LOOSE_START = re.compile(rf"(?:[^\w$€£\"“]+|(?:and|or|but|so|that|which|who|s)\b)*", re.IGNORECASE)
-_LOOSE_LAST_WORDS = frozenset([*_LOOSE.split("|"), "the", "a", "an", "our", "my", "is", "was", "were", "i", ""])
+_LOOSE_START = re.compile(r"(?:[^\w$€£\"“]+|(?:and|or|but|so|that|which|who|s)\b)*", re.IGNORECASE)
+_LOOSE_LAST_WORDS = frozenset(
+    [*_LOOSE.split("|"), "the", "a", "an", "our", "my", "is", "was", "were", "i", ""]
+)
 _DANGLING = re.compile(r"(?:it|they|he|she|was|were|is|are|had|has|this|that)\b")
 _DENIAL = re.compile(r"\b(?:not|no|never|without|hardly|if|wish|could|should)\b|n['’]t\b", re.IGNORECASE)
 

@@ -9,7 +9,7 @@ from whyso.events import Review
 from whyso_reviews.mining.grammar import parse
 from whyso_reviews.mining.lexicon import read_strengths
 from whyso_reviews.mining.text import is_foreign, sentences, strip_markup
-from whyso_reviews.mining.tokens import TOKEN, spelling
+from whyso_reviews.mining.tokens import TOKEN
 from whyso_reviews.mining.vocabulary import Vocabulary
 
 FILE = "clause-weights.tsv"
@@ -39,7 +39,9 @@ def fit(reviews: Sequence[Review], folder: Path) -> str | None:
     low = [text for stars, text in rated if stars < 3.5][-_MOST:]
     high = [text for stars, text in rated if stars >= 4.5][-_MOST:]
     vocabulary = Vocabulary(Domain(), {})
-    blame, praise = ([clause for text in side for clause in _clauses(text, vocabulary)] for side in (low, high))
+    blame, praise = (
+        [clause for text in side for clause in _clauses(text, vocabulary)] for side in (low, high)
+    )
     if min(len(low), len(high), len(blame), len(praise)) < _FEWEST:
         (folder / FILE).unlink(missing_ok=True)
         return None
@@ -66,6 +68,6 @@ def _english(review: Review) -> str:
 def _clauses(text: str, vocabulary: Vocabulary) -> list[list[str]]:
     found = []
     for start, end in sentences(text):
-        words = list(map(spelling, TOKEN.findall(text, start, end)))
+        words = list(map(vocabulary.word, TOKEN.findall(text, start, end)))
         found += [words[clause.start : clause.end] for clause in parse(vocabulary.find(words), words)]
     return [plain for clause in found if (plain := [word for word in clause if word[:1].isalpha()])]

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from functools import lru_cache
 from itertools import product
 
 NUMBER = "#"
@@ -11,13 +10,14 @@ DASH = "-"
 # A hyphen between two words is no token, so that "check-in" is "check in".
 TOKEN = re.compile(r"([^\W\d_]+(?:['’´`][^\W\d_]{1,2}\b)?|\d+(?:[.,:-]\d+)*|[,;:()&+=#–—]|-(?!\w)|(?<!\w)-)")
 
-_NUMBERS = frozenset(["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "fifteen", "twenty"])
+_NUMBERS = frozenset(
+    ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "fifteen", "twenty"]
+)
 _NOT = re.compile(r"\w+n't|cannot|(?:is|was|are|were|do|does|did|ca|wo|could|would|should|has|have|had)nt")
 _DOUBLED = re.compile(r"([^aeiou])\1")
 _LONG = 8
 
 
-@lru_cache(maxsize=50_000)
 def spelling(token: str) -> str:
     """Lower case, with no accents. Long words lose the doubled letters that are so often misspelt."""
     word = token.lower()
@@ -31,6 +31,11 @@ def spelling(token: str) -> str:
     if word not in ("it's", "that's", "there's"):
         word = word.removesuffix("'s")
     return _DOUBLED.sub(r"\1", word) if len(word) >= _LONG else word
+
+
+def skeleton(word: str) -> str:
+    """What a word and its usual misspellings share: its consonants, and whether it ends in a vowel."""
+    return word[0] + _DOUBLED.sub(r"\1", re.sub(r"[aeiou]\B", "", word[1:]))
 
 
 def runs(phrase: str, inflect: bool = False) -> list[tuple[str, ...]]:

@@ -1,15 +1,19 @@
 """Every word and phrase that the default miner knows, and what each one does."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field
+from difflib import get_close_matches
+from functools import lru_cache
 
 from whyso.domain import Domain
-from whyso_reviews.mining.lexicon import read_phrases
-from whyso_reviews.mining.tokens import DASH, runs
+from whyso_reviews.mining.lexicon import read_phrases, read_words
+from whyso_reviews.mining.tokens import DASH, runs, skeleton, spelling
 
 NAME, HINT, CUE = "name", "hint", "cue"
-_CUE_STRENGTH = 1.2
+_PLAIN, _FAINT = 1.2, 0.5
+_PRAISE = 0.75
+"""For praise that the lexicon lacks. "Five minutes from" is often a mere fact, so it is doubtful."""
+_MENDABLE = 7
 _PUNCTUATION = {",": "join", "(": "pause", ")": "pause", DASH: "pause", ":": "pause", ";": "stop"}
 
 
@@ -44,15 +48,31 @@ class Vocabulary:
                     node = self._node(other)
                     node.term = node.term or term
 
+        self._known = {word for phrase in terms for word in phrase} | self._root.next.keys()
+        self._known |= set(map(spelling, read_words("common-words.txt")))
+        self._alike = defaultdict(list)
+        for (word, *rest), term in terms.items():
+            if not rest and len(word) >= _MENDABLE and (term.aspect or abs(term.strength) >= _PLAIN):
+                self._alike[skeleton(word)].append(word)
+        self.word = lru_cache(maxsize=50_000)(self._word)
+
+    def _word(self, token: str) -> str:
+        """A token's spelling, mended if only its vowels keep it from being known: "freindly"."""
+        word = spelling(token)
+        if len(word) < _MENDABLE or word in self._known or word.endswith(("ing", "ed")):
+            return word
+        return next(iter(get_close_matches(word, self._alike.get(skeleton(word), ()), 1, 0.85)), word)
+
     def _node(self, phrase: tuple[str, ...]) -> _Node:
         node = self._root
         for word in phrase:
             node = node.next.setdefault(word, _Node())
         return node
 
-    def find(self, words: list[str]) -> Iterator[tuple[int, int, Term]]:
+    def find(self, words: list[str]) -> list[tuple[int, int, Term]]:
         """The start, end and meaning of each known phrase, taking the longest at each place."""
         first, count, done = self._root.next, len(words), 0
+        found = []
         for start, word in enumerate(words):
             if start < done or (node := first.get(word)) is None:
                 continue
@@ -67,7 +87,8 @@ class Vocabulary:
                     term, end = node.term, place
             if term:
                 done = end
-                yield start, end, term
+                found.append((start, end, term))
+        return found
 
 
 def _terms(domain: Domain, lexicon: dict[str, float]) -> dict[tuple[str, ...], Term]:
@@ -88,14 +109,16 @@ def _terms(domain: Domain, lexicon: dict[str, float]) -> dict[tuple[str, ...], T
     for name, aspect in domain.aspects.items():
         for sign, phrases in (1, aspect.good), (-1, aspect.bad):
             for term in each(phrases):
-                term.strength_for[name] = sign * _CUE_STRENGTH
+                term.strength_for[name] = sign * _PLAIN
         for term in each(aspect.hints):
             term.aspect, term.naming = name, HINT
     for name, aspect in domain.aspects.items():
         for term in each(aspect.words):
-            term.role, term.aspect, term.naming = "", name, CUE if abs(term.strength) > 0.5 else NAME
-        for sign, phrases in (1, aspect.praise), (-1, aspect.complaints):
+            term.role, term.aspect, term.naming = "", name, CUE if abs(term.strength) > _FAINT else NAME
+            term.strength *= term.naming == CUE
+        for strength, phrases in (_PRAISE, aspect.praise), (-_PLAIN, aspect.complaints):
             for term in each(phrases):
                 term.role, term.aspect, term.naming = "", name, CUE
-                term.strength = sign * max(sign * term.strength, _CUE_STRENGTH)
+                if term.strength * strength <= 0 or abs(term.strength) < _FAINT:
+                    term.strength = strength
     return terms

@@ -4,7 +4,7 @@ import re
 
 _SHORT = 8
 """With fewer words than this no test is reliable, so the text is taken for English."""
-_SAMPLE = 2_000
+_SAMPLE = 1_000
 
 _ENGLISH = frozenset(
     """the and was were is are to of it for with very we you this that at not but had have has my our they
@@ -37,4 +37,4 @@ def is_foreign(text: str) -> bool:
     if len(words) < _SHORT:
         return False
     english, other = sum(map(_ENGLISH.__contains__, words)), sum(map(_OTHER.__contains__, words))
-    return other > max(2 * english, 1) or (english == 0 and len(words) >= 3 * _SHORT)
+    return other > max(2 * english, 1) or (english == 0 and len(set(words)) >= 3 * _SHORT)

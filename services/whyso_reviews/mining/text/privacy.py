@@ -6,9 +6,8 @@ That also leaves out most places and brands, which costs little: other reviews s
 
 import re
 from collections.abc import Collection
-from functools import cache
 
-from whyso_reviews.mining.lexicon import DATA
+from whyso_reviews.mining.lexicon import read_words
 from whyso_reviews.mining.text.markup import MARKUP
 from whyso_reviews.mining.text.spans import Span
 
@@ -31,7 +30,7 @@ def unsafe_parts(span: str, known: Collection[str] = ()) -> list[Span]:
     parts = [found.span() for found in MARKUP.finditer(span)]
     if _MAY_BE_PRIVATE.search(span.lower().rstrip(".")):
         parts += [found.span() for found in _PRIVATE.finditer(span)]
-    common, names = _words("common-words.txt"), _words("names.txt")
+    common, names = read_words("common-words.txt"), read_words("names.txt")
     for found in _WORD.finditer(span):
         word = found[0]
         lower = word.lower()
@@ -49,9 +48,3 @@ def unsafe_parts(span: str, known: Collection[str] = ()) -> list[Span]:
 
 def is_safe_to_quote(span: str) -> bool:
     return not unsafe_parts(span)
-
-
-@cache
-def _words(name: str) -> frozenset[str]:
-    lines = (DATA / name).read_text(encoding="utf-8").splitlines()
-    return frozenset(word for line in lines if not line.startswith("#") for word in line.split())

@@ -4,14 +4,17 @@ import re
 
 Span = tuple[int, int]
 
+_LONGEST = 500
+"""Longer sentences are cut, which bounds the work on each one."""
+
 _END = re.compile(
     r"""[.!?…。！\n\r•|A-Z](?:
       (?<=[!?…。！\n\r•|]) [.!?\ ]*
-    | (?<=\.) (?!(?<=\d\.)\ ?\d) (?!(?:com|net|org)\b) (?<!\b[A-Za-z]\.)(?<!approx\.)
-      (?<!\b(?:[Ss]t|Mr|Ms|Dr|vs|Mt)\.)(?<!\b(?:Mrs|min|Ave)\.) [.!?\ ]*
+    | (?<=\.) (?!(?<=\d\.)\ ?\d) (?!(?:com|net|org|co\.\w\w)\b) (?<!\b[A-Za-z]\.)(?<!approx\.)
+      (?<!\b(?:[Ss]t|Mr|Ms|Dr|vs|Mt)\.)(?<!\b(?:Mrs|min|Ave|www)\.) [.!?\ ]*
     | (?P<glued> (?<=[a-z]{3}[A-Z]) (?=[a-z]|(?<=[AI])\ )     # "comfortableThe staff"
       | (?<=[a-z]\ [A-Z]) (?=[a-z]+\ [a-z])                   # a title run into its text: "Lovely We stayed"
-        (?:(?<=T)(?=(?:he|his|hey|here)\ )|(?<=W)(?=e\ )|(?<=M)(?=y\ )|(?<=O)(?=ur\ )|(?<=I)(?=[tf]\ )|(?<=S)(?=tayed\ ))
+        (?<=(?=(?:The|This|They|There|We|My|Our|It|If|Stayed)\ ).)
       )
     )""",
     re.VERBOSE,
@@ -23,6 +26,15 @@ def sentences(text: str) -> list[Span]:
     ends = [found.end() if found["glued"] is None else found.start() for found in _END.finditer(text)]
     spans = []
     for start, end in zip([0, *ends], [*ends, len(text)], strict=True):
-        if rest := text[start:end].lstrip():
-            spans.append((end - len(rest), end - len(rest) + len(rest.rstrip())))
+        while start < end:
+            cut = end if end - start <= _LONGEST else _cut(text, start)
+            if rest := text[start:cut].lstrip():
+                spans.append((cut - len(rest), cut - len(rest) + len(rest.rstrip())))
+            start = cut
     return spans
+
+
+def _cut(text: str, start: int) -> int:
+    """Where to end an overlong sentence: after a comma, or else a space."""
+    low, high = start + _LONGEST // 2, start + _LONGEST
+    return text.rfind(", ", low, high) + 1 or text.rfind(" ", low, high) + 1 or high

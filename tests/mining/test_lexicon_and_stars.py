@@ -1,0 +1,60 @@
+import pytest
+
+from whyso.domain import load_domain
+from whyso.errors import InvalidError
+from whyso.events import Review
+from whyso.settings import Opinions
+from whyso_reviews.mining import miner_for, stars
+from whyso_reviews.mining.lexicon import load_lexicon
+
+
+def test_the_review_vocabulary_adds_to_vader_and_corrects_it():
+    lexicon = load_lexicon(Opinions())
+    assert lexicon["threadbare"] < 0 < lexicon["admirable"]
+    assert "lobby" not in lexicon
+
+
+def test_a_lexicon_folder_holds_two_lists(tmp_path):
+    (tmp_path / "positive-words.txt").write_text("; a comment\n\nSwish\n")
+    (tmp_path / "negative-words.txt").write_text("grubby\n")
+    assert load_lexicon(Opinions(lexicon=tmp_path)) == {"swish": 1, "grubby": -1}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "swish 2\nrun down -1.5",
+        "Word,Score\r\nSwish,2\r\n,\r\nrun down,-1.5",
+        "swish;2\nrun down;-1,5",
+        "swish\t2\t0.4\nrun down\t-1.5\t0.1",
+    ],
+)
+def test_a_lexicon_file_reads_the_same_however_it_is_saved(tmp_path, text):
+    (tmp_path / "words.csv").write_text(text, encoding="utf-8-sig")
+    assert load_lexicon(Opinions(lexicon=tmp_path / "words.csv")) == {"swish": 2, "run down": -1.5}
+
+
+def test_a_faulty_lexicon_line_is_named(tmp_path):
+    (tmp_path / "words.txt").write_text("swish 2\ngrubby very")
+    with pytest.raises(InvalidError, match=r"line 2 .*grubby very"):
+        load_lexicon(Opinions(lexicon=tmp_path / "words.txt"))
+
+
+def test_a_sites_stars_teach_the_miner_its_own_words(tmp_path):
+    (tmp_path / "domain.toml").write_text("[aspects.neck]")
+    reviews = [
+        Review("r", "g", text="The neck is bowed.", rating=1),
+        Review("r", "g", text="The neck is true.", rating=5),
+    ]
+    unrated = [Review("r", "g", text="The neck is bowed.")]
+
+    before = miner_for(load_domain(str(tmp_path)), Opinions())
+    assert stars.fit(reviews * 10, tmp_path) is None
+    assert "bowed" in stars.fit(reviews * 400, tmp_path)
+    after = miner_for(load_domain(str(tmp_path)), Opinions())
+
+    assert [miner.mine(unrated)[0].opinions[0].polarity for miner in (before, after)] == [
+        "neutral",
+        "negative",
+    ]
+    assert before.fingerprint != after.fingerprint
