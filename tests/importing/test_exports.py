@@ -60,6 +60,13 @@ def test_an_unknown_status_publishes_nothing(outcomes):
     assert list(map(type, outcomes("reviews", reviews, published=["freigegeben"]))) == [Accepted, Skipped]
 
 
+def test_an_unticked_review_is_unpublished(outcomes):
+    assert list(map(type, outcomes("reviews", "item_id,text,Approved\na,Good,yes\na,Bad,\n"))) == [
+        Accepted,
+        Skipped,
+    ]
+
+
 def test_a_url_template_escapes_ids_and_keeps_given_addresses(events):
     rows = "id,name,slug,url\nAC/DC,A,a b,\nb,B,b,https://shop.example/own\n"
     items = events("items", rows, url_template="https://shop.example/{slug}?p={id}")

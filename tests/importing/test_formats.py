@@ -88,6 +88,13 @@ def test_a_faulty_row_is_named_by_its_line_and_spares_the_rest(outcomes):
     ]
 
 
+def test_a_json_array_longer_than_the_window_is_read_whole(outcomes):
+    rows = outcomes(
+        "clicks", json.dumps([{"user": "u", "item": n, "page": "x" * 50_000} for n in range(300)])
+    )
+    assert [row.event.item_id for row in rows] == [str(n) for n in range(300)]
+
+
 def test_a_file_that_ends_in_the_middle_of_a_row_does_not_publish_it(outcomes):
     _, last = outcomes("items", "id,label,price,status\na,A,120,active\nb,B,12")
     assert "middle of this row" in last.detail
@@ -104,6 +111,8 @@ def test_a_note_under_the_table_is_no_item(outcomes):
         (gzip.compress(CSV.encode())[:-12], "cut short"),
         (json.dumps(RECORDS)[:-9], "after record 1.*cut short"),
         ('id,label\na,"Open\nb,B\nc,C\n', "line 2: a quote is not closed"),
+        (json.dumps(RECORDS) * 2, "after record 2.*more follows"),
+        ("[" * 100_000, "nested too deep"),
         ("code,label\na,A\n", "'code'.*--map 'id=COLUMN'"),
         ("product id,listing id,label\na,b,A\n", "'product id' or in 'listing id'.*--map"),
         ("id,price,label,price\na,1,A,2\n", "'price' or in 'price #2'"),

@@ -43,7 +43,7 @@ _USUAL: dict[Kind, dict[str, str]] = {
         "unix review time, time",
         "status": "status, review status, moderation status, published, is published, approved, "
         "is approved, comment approved, visible; curated",
-        "hidden": "hidden, is hidden, deleted, is deleted, spam, archived",
+        "hidden": "hidden, is hidden, deleted, is deleted, deleted at, unpublished, spam, archived",
     },
     "clicks": {
         "user_id": "user id; customer id, user; anonymous id, user pseudo id, visitor id, client id; "

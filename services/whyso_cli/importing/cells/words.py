@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from whyso_cli.importing.cells import is_nothing
 from whyso_cli.importing.cells.numbers import readings
 from whyso_cli.importing.headers import squashed
 
@@ -58,13 +59,13 @@ class Status:
 
     def __init__(self, published: Iterable[str]) -> None:
         self._words = PUBLISHED | {squashed(word): True for word in published}
-        self.is_understood = False
+        self.answers: set[bool] = set()
         self.unknown: tuple[int, Any] | None = None
 
     def see(self, line: int, value: Any) -> None:
-        if self.read(value) is not None:
-            self.is_understood = True
-        elif value != "":
+        if (found := self.read(value)) is not None:
+            self.answers.add(found)
+        elif not is_nothing(value):
             self.unknown = self.unknown or (line, value)
 
     def read(self, value: Any) -> bool | None:

@@ -2,24 +2,24 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
-from decimal import InvalidOperation
-from types import SimpleNamespace
-from typing import Any
+from json import JSONDecodeError, JSONDecoder
+from typing import IO, Any
 
-import ijson
 import msgspec
 
-from whyso.errors import InvalidError, shown
-from whyso_cli.importing.files.source import Content, Source, check_width
+from whyso.errors import InvalidError
+from whyso_cli.importing.files.source import LINE_CHARACTERS, Content, Source, check_names
 from whyso_cli.importing.outcomes import Rejected, Row
 
-_LISTS = re.compile(
-    r"(\w+\.)?(items|products|reviews|clicks|events|data|rows|records|results|batch)\.item", re.IGNORECASE
+_LIST = re.compile(
+    r'"(items|products|reviews|clicks|events|data|rows|records|results|batch)"\s*:\s*\[(?=\s*[{\]])',
+    re.IGNORECASE,
 )
-_PEEKED_EVENTS = 10_000
+_OWN_ID = re.compile(r'"(id|item_id|review_id)"\s*:')
+_BETWEEN = re.compile(r"[\s,]*")
 _record = msgspec.json.Decoder(dict[str, Any])
-_plain = msgspec.json.Encoder(decimal_format="number")
+# Only finds where a record ends, so it converts no numbers.
+_delimiter = JSONDecoder(parse_int=str, parse_float=str)
 
 
 def holds_lines(start: str) -> bool:
@@ -40,16 +40,16 @@ class _Records(Source):
         for row in self.rows():
             if isinstance(row, Row) and not row.cells.keys() <= names.keys():
                 names |= dict.fromkeys(row.cells)
-                check_width(len(names))
+                check_names(names)
         self.names = list(names)
 
-    def _row(self, number: int, json: str | bytes) -> Row | Rejected:
+    def _row(self, number: int, json: str) -> Row | Rejected:
         try:
             cells = _record.decode(json)
         except UnicodeError:
             return Rejected(number, self.content.encoding_fault)
         except (msgspec.DecodeError, RecursionError) as error:
-            cure = "write null for NaN" if "NaN" in str(json) else f"each {self.unit} must be one JSON object"
+            cure = "write null for NaN" if "NaN" in json else f"each {self.unit} must be one JSON object"
             return Rejected(number, f"{error}: {cure}")
         if self._flatten and dict in map(type, cells.values()):
             for name in [name for name, value in cells.items() if isinstance(value, dict)]:
@@ -71,35 +71,39 @@ class JsonDocument(_Records):
     unit = "record"
 
     def rows(self) -> Iterator[Row | Rejected]:
-        self._read = 0
-        prefix = self._prefix()
-        with self._stream() as stream:
-            for number, record in enumerate(ijson.items(stream, prefix, multiple_values=True), 1):
-                self._read = number
-                yield self._row(number, _plain.encode(record))
-
-    def _prefix(self) -> str:
-        """Where the records are: in the outer list, in a list such as "products", or at the top."""
-        with self._stream() as stream:
-            events = ijson.parse(stream, multiple_values=True)
-            for _, (prefix, event, _value) in zip(range(_PEEKED_EVENTS), events, strict=False):
-                if prefix == "item" or (event == "start_map" and _LISTS.fullmatch(prefix)):
-                    return str(prefix)
-                if (prefix, event) == ("", "end_array"):
-                    return "item"
-                if (prefix, event) == ("", "end_map"):
-                    break
-        return ""
-
-    @contextmanager
-    def _stream(self) -> Iterator[SimpleNamespace]:
+        number = 0
         with self.content.text() as text:
             try:
-                yield SimpleNamespace(read=lambda size: text.read(size).encode())
-            except UnicodeError:
-                raise
-            except (ijson.JSONError, RecursionError, InvalidOperation, ValueError) as error:
-                reason = shown(str(error).partition("\n")[0])
+                for number, json in enumerate(_split(text), 1):
+                    yield self._row(number, json)
+            except (JSONDecodeError, RecursionError) as error:
+                reason = error.msg if isinstance(error, JSONDecodeError) else "nested too deep"
                 raise InvalidError(
-                    f"after record {self._read}, the JSON is invalid or cut short ({reason}): export it again"
+                    f"after record {number}, the JSON is invalid or cut short ({reason}): export it again"
                 ) from None
+
+
+def _split(text: IO[str]) -> Iterator[str]:
+    """Each record of the outer list, of a list such as "products", or of objects set end to end.
+
+    The window always reaches one longest record ahead, so a record that runs past it is a fault.
+    """
+    window = text.read(2 * LINE_CHARACTERS).lstrip()
+    named = None if window.startswith("[") else _LIST.search(window)
+    if named and _OWN_ID.search(window, 0, named.start()):
+        named = None  # a record's own list
+    at = start = named.end() if named else int(window.startswith("["))
+    while True:
+        if len(window) - at < LINE_CHARACTERS and (more := text.read(LINE_CHARACTERS)):
+            window, at = window[at:] + more, 0
+        at = gap.end() if (gap := _BETWEEN.match(window, at)) else at
+        if not start and at == len(window):
+            return
+        if start and window.startswith("]", at):
+            break
+        _, end = _delimiter.raw_decode(window, at)
+        yield window[at:end]
+        at = end
+    rest = window[at + 1 :]
+    if named[0] in rest if named else rest.strip():
+        raise JSONDecodeError("more follows the list's end", window, at)

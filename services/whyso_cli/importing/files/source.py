@@ -5,7 +5,7 @@ import io
 import json
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import IO, cast
 
@@ -15,6 +15,7 @@ from whyso_cli.importing.outcomes import Rejected, Row
 HEAD_BYTES = 1024 * 1024
 LINE_CHARACTERS = 4 * 1024 * 1024
 COLUMNS = 2_000
+NAME_CHARACTERS = 500
 
 
 class Content:
@@ -95,6 +96,11 @@ class Source(ABC):
         """Raises InvalidError if the rest of the file cannot be read."""
 
 
-def check_width(columns: int) -> None:
-    if columns > COLUMNS:
+def check_names(names: Collection[str]) -> None:
+    if len(names) > COLUMNS:
         raise InvalidError(f"the file has over {COLUMNS:,} columns: export only those that are needed")
+    if len(longest := max(names, key=len, default="")) > NAME_CHARACTERS:
+        raise InvalidError(
+            f"{shown(longest)} is too long to name a column: start the file with a header, "
+            f"with names of at most {NAME_CHARACTERS} characters"
+        )

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from whyso_cli.importing.files.source import check_width
+from whyso_cli.importing.files.source import check_names
 from whyso_cli.importing.outcomes import Rejected, Row
 
 TITLE_ROWS = 50
@@ -17,13 +17,13 @@ _TOTAL = re.compile(r"(grand |sub)?(totals?|sum):?", re.IGNORECASE)
 
 def header_of(cells: Sequence[object]) -> list[str]:
     """Column names, with `#2` after a repeated one. A column without a name is not read."""
-    check_width(len(cells))
     seen: Counter[str] = Counter()
     names = []
     for cell in cells:
         name = "" if cell is None else " ".join(str(cell).split())
         seen[name.casefold()] += 1
         names.append(f"{name} #{seen[name.casefold()]}" if name and seen[name.casefold()] > 1 else name)
+    check_names([name for name in names if name])
     return names
 
 

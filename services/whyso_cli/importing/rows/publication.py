@@ -7,6 +7,9 @@ from whyso.errors import InvalidError, shown
 from whyso_cli.importing.cells import is_nothing
 from whyso_cli.importing.cells.words import Status
 from whyso_cli.importing.columns import Columns
+from whyso_cli.importing.headers import squashed
+
+_TICKED = ("published", "approved", "visible")
 
 
 class Publication:
@@ -22,16 +25,21 @@ class Publication:
         """In a catalogue, a `status` of "Released" or a `published` of 1984 is just an attribute."""
         if not (self._is_declared or "status" in self._columns.mapped):
             for name, status in self.statuses.items():
-                if must_understand and status.unknown and not status.is_understood:
+                if must_understand and status.unknown and not status.answers:
                     line, value = status.unknown
                     raise InvalidError(f"{unit} {line}: {_cure(name, value)}")
-            self.statuses = {name: status for name, status in self.statuses.items() if status.is_understood}
+            self.statuses = {name: status for name, status in self.statuses.items() if status.answers}
         self._columns.use("published or not", list(self.statuses))
 
     def withheld(self, cells: Mapping[str, Any], doubt_withholds: bool = False) -> str | None:
         """Why the row is not published, if it is not."""
         for name, status in self.statuses.items():
-            if is_nothing(value := cells.get(name)) or (answer := status.read(value)):
+            if is_nothing(value := cells.get(name)):
+                # In a column of ticks, which never says no, an empty cell does.
+                if doubt_withholds and status.answers == {True} and squashed(name).endswith(_TICKED):
+                    return f"unpublished ({name} is empty)"
+                continue
+            if answer := status.read(value):
                 continue
             if answer is None and not (doubt_withholds or self._is_declared):
                 raise InvalidError(_cure(name, value))

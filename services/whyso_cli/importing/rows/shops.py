@@ -119,7 +119,7 @@ class WooCommerce(Shop):
         super().__init__(columns)
         self._id, self._sku, self._published = map(columns.named, ("id", "sku", "published"))
         self._parent = columns.use("a variation's product", columns.named("parent"))
-        self._stock = columns.use("stock", columns.named("in stock", "stock status"))
+        self._stock = columns.use("stock", columns.named("in stock", "stock status", "stock"))
         self._sale, self._starts, self._ends = (
             columns.use("sale price", columns.named(header))
             for header in ("sale price", "date sale price starts", "date sale price ends")
@@ -176,8 +176,9 @@ def _moment(cell: object) -> datetime:
 def recognise(columns: Columns) -> Shop | None:
     """The shop that wrote a table with these columns."""
     has = columns.named
+    is_plain = has("id", "stock", "in stock", "quantity", "brand") or not has("title")
     if has("handle", "url handle") and (
-        not has("id") or has("variant price", "variant sku", "option1 value", "vendor")
+        has("variant price", "variant sku", "option1 value", "vendor") or not is_plain
     ):
         return Shopify(columns)
     if has("regular price") and has("name", "parent") and has("id", "sku"):
