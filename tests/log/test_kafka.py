@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
@@ -102,6 +103,11 @@ def test_the_example_producer_works(kafka, rig):
     rig.settle()
     assert "harbour" in rig.activated("ann")
     assert rig.votes("harbour") == {"breakfast": (1, 0)}
+
+
+def test_many_callers_at_once_are_no_outage(rig):
+    with ThreadPoolExecutor(12) as callers:
+        assert {len(ends) for ends in callers.map(lambda _: rig.log.ends(), range(24))} == {9}
 
 
 def test_checkpoints_are_committed_for_kafkas_own_tools(kafka, rig):

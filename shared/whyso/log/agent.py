@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import faust
+from faust.app.base import BootStrategy
 from mode import CrashingSupervisor
 from redis import RedisError
 from yarl import URL
@@ -25,7 +26,7 @@ _LEAVING_SECONDS = 5
 Result = TypeVar("Result")
 
 
-class _Boot(faust.App.BootStrategy):  # type: ignore[name-defined,misc]
+class _Boot(BootStrategy):
     enable_kafka_producer = False
     enable_web = False
 

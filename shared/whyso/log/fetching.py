@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Protocol
 
 from aiokafka import AIOKafkaConsumer, TopicPartition
 from aiokafka.coordinator.assignors.roundrobin import RoundRobinPartitionAssignor
-from aiokafka.errors import KafkaError, NoOffsetForPartitionError, OffsetOutOfRangeError
+from aiokafka.errors import KafkaConnectionError, KafkaError, NoOffsetForPartitionError, OffsetOutOfRangeError
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP, ConsumerMessage
 
@@ -25,6 +25,8 @@ from whyso.settings import Kafka
 
 FAUST_LOGGER = logging.getLogger("faust")
 """Faust's services would otherwise log their every start and stop as Whyso's."""
+# In an outage it logs forty errors a second. The worker says once what it is waiting for.
+logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
 _COMMIT_SECONDS = 5
 _ROUND_SECONDS = 0.5
 
@@ -51,6 +53,14 @@ class _Thread(driver.AIOKafkaConsumerThread):
     logger = FAUST_LOGGER
     transport: "Transport"
 
+    async def on_start(self) -> None:
+        while not self.should_stop:
+            try:
+                return await super().on_start()
+            except KafkaConnectionError:
+                await self._ensure_consumer().stop()
+                await asyncio.sleep(1)
+
     def _create_worker_consumer(self, _: object) -> AIOKafkaConsumer:
         settings = self.transport.settings
         self._commit_at = 0.0
@@ -67,7 +77,7 @@ class _Thread(driver.AIOKafkaConsumerThread):
             session_timeout_ms=settings.kafka_session_seconds * 1000,
             heartbeat_interval_ms=settings.kafka_session_seconds * 100,
             request_timeout_ms=settings.kafka_session_seconds * 1000 + 5_000,
-            metadata_max_age_ms=30_000,
+            metadata_max_age_ms=5_000,
         )
 
     async def read(self, positions: Mapping[TopicPartition, int]) -> dict[TopicPartition, tuple[int, Any]]:

@@ -4,7 +4,6 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from threading import Lock
 
 from kafka import TopicPartition
 from kafka.admin import OffsetSpec
@@ -33,10 +32,9 @@ class KafkaLog:
         options = connection_options(settings)
         self._admin = kafka_clients.admin(options)
         self._producer = kafka_clients.producer(options)
-        self._reader, self._reading = kafka_clients.reader(options), Lock()
+        self._reader = kafka_clients.reader(options)
         self._identity = ""
         self._known: tuple[object, dict[Topic, Layout]] | None = None
-        self._first_times: dict[tuple[str, Partition, int], int] = {}
 
     def identity(self) -> str:
         """As of the last `ends`. Each topic has a name of its own, since one can be recreated alone."""
@@ -88,19 +86,8 @@ class KafkaLog:
         return start[partition], end[partition]
 
     def oldest_waiting(self, checkpoints: Offsets) -> int | None:
-        waiting = [
-            (self._identity, partition, checkpoints.get(partition, 0))
-            for partition, end in self.ends().items()
-            if checkpoints.get(partition, 0) < end
-        ]
-        with self._reading:
-            times = {place: self._first_times[place] for place in waiting if place in self._first_times}
-            if unknown := {place[1]: place[2] for place in waiting if place not in times}:
-                for partition, first in self._read_first_times(unknown).items():
-                    times[self._identity, partition, unknown[partition]] = first
-            # A record's time never changes. A few rounds of checkpoints are worth keeping.
-            self._first_times = times | (self._first_times if len(self._first_times) < 1_000 else {})
-        return min(times.values(), default=None)
+        waiting = {p: checkpoints.get(p, 0) for p, end in self.ends().items() if checkpoints.get(p, 0) < end}
+        return min(self._first_times(waiting), default=None) if waiting else None
 
     def pressure(self) -> str:
         """Kafka's disk is its own to watch: a broker without room refuses the append."""
@@ -126,10 +113,10 @@ class KafkaLog:
             found = admin.list_partition_offsets(dict.fromkeys(places.values(), spec), isolation)
         return {partition: found[place].offset for partition, place in places.items()}
 
-    def _read_first_times(self, positions: Offsets) -> dict[Partition, int]:
+    def _first_times(self, positions: Offsets) -> list[int]:
         """The time of the first record at or after each position. A transaction's marker is no record."""
         partitions = {self._place(partition): partition for partition in positions}
-        times: dict[Partition, int] = {}
+        times: list[int] = []
         deadline = time.monotonic() + TIMEOUT_MS / 1000
         with self._reader() as reader:
             reader.assign(list(partitions))
@@ -140,7 +127,8 @@ class KafkaLog:
                 if time.monotonic() > deadline:
                     raise UnavailableError("Kafka is not available: a fetch timed out")
                 for place, records in reader.poll(20).items():
-                    times[partitions.pop(place)] = records[0].timestamp
+                    times.append(records[0].timestamp)
+                    del partitions[place]
                     reader.pause(place)
                 for place in [p for p in partitions if reader.position(p, 0) == (reader.highwater(p) or -1)]:
                     del partitions[place]

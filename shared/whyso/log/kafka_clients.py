@@ -3,8 +3,8 @@
 import logging
 import ssl
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from threading import Lock
+from contextlib import contextmanager, suppress
+from threading import Semaphore, Timer
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
@@ -59,36 +59,51 @@ def _tls(settings: Kafka) -> ssl.SSLContext | None:
 class Client:
     """Made when it is first needed, and again after any failure, so that no broken state lives on."""
 
-    def __init__(self, make: Callable[[], Any], close: Callable[[Any], object]) -> None:
-        self._make, self._close = make, close
+    def __init__(self, make: Callable[[], Any], at_once: int) -> None:
+        self._make = make
         self._client: Any = None
-        self._making = Lock()
+        self._making, self._using = Semaphore(), Semaphore(at_once)
 
     @contextmanager
     def __call__(self) -> Iterator[Any]:
-        client = self._client
-        try:
-            client = client or self._made()
-            yield client
-        # A client raises RuntimeError once another thread has closed it.
-        except (KafkaError, OSError, RuntimeError) as error:
-            if client is self._client:
-                self.close()
-            raise UnavailableError(f"Kafka is not available: {error}") from error
+        client = None
+        with _turn(self._using):
+            try:
+                client = self._client or self._made()
+                yield client
+            except (KafkaError, OSError) as error:
+                if client and client is self._client:
+                    self._client = None
+                    # Other threads may be using it, until their own time-outs.
+                    closing = Timer(2 * TIMEOUT_MS / 1000, _close, [client])
+                    closing.daemon = True
+                    closing.start()
+                raise UnavailableError(f"Kafka is not available: {error}") from error
 
     def close(self) -> None:
         client, self._client = self._client, None
         if client:
-            self._close(client)
+            _close(client)
 
     def _made(self) -> Any:
-        if not self._making.acquire(timeout=TIMEOUT_MS / 1000):
-            raise UnavailableError("Kafka is not available: still connecting")
-        try:
+        with _turn(self._making):
             client = self._client = self._client or self._make()
-        finally:
-            self._making.release()
         return client
+
+
+@contextmanager
+def _turn(semaphore: Semaphore) -> Iterator[None]:
+    if not semaphore.acquire(timeout=TIMEOUT_MS / 1000):
+        raise UnavailableError("Kafka is not available: earlier requests are still waiting for it")
+    try:
+        yield
+    finally:
+        semaphore.release()
+
+
+def _close(client: Any) -> None:
+    with suppress(KafkaError):
+        client.close(**({"timeout": 1} if isinstance(client, KafkaProducer) else {}))
 
 
 def _started(kind: type, options: dict[str, Any]) -> Any:
@@ -104,7 +119,8 @@ def _started(kind: type, options: dict[str, Any]) -> Any:
 
 
 def admin(options: dict[str, Any]) -> Client:
-    return Client(lambda: _started(KafkaAdminClient, options), KafkaAdminClient.close)
+    """With five requests in flight it would refuse the next, as if no broker were there."""
+    return Client(lambda: _started(KafkaAdminClient, options), at_once=3)
 
 
 def producer(options: dict[str, Any]) -> Client:
@@ -118,7 +134,7 @@ def producer(options: dict[str, Any]) -> Client:
         "metadata_max_age_ms": 30_000,
         "metrics_enabled": False,
     }
-    return Client(lambda: _started(KafkaProducer, options), lambda client: client.close(timeout=0.1))
+    return Client(lambda: _started(KafkaProducer, options), at_once=1_000)
 
 
 def reader(options: dict[str, Any]) -> Client:
@@ -129,4 +145,4 @@ def reader(options: dict[str, Any]) -> Client:
         "max_partition_fetch_bytes": 1,
         "fetch_max_wait_ms": 0,
     }
-    return Client(lambda: _started(KafkaConsumer, options), KafkaConsumer.close)
+    return Client(lambda: _started(KafkaConsumer, options), at_once=1)
