@@ -101,7 +101,8 @@ def _erase_reviews(step: Step, user_id: str, tombstone: Tombstone) -> None:
             and tombstone.covers_time(stored.live.time)
         ):
             erased = tombstone.outlasting(stored.live.review.timestamp)
-            replace_review(step, review_id, replace(stored, live=None, erased=erased))
+            erasure = append_time(tombstone.stamp)
+            replace_review(step, review_id, replace(stored, live=None, erased=erased, erasure=erasure))
     reads = step.get(READS, user_id) or {}
     later = {
         review: stamp for review, stamp in reads.items() if not tombstone.covers_time(append_time(stamp))

@@ -29,7 +29,7 @@ class ReviewHandler:
         # Mined together, and only where the stored review differs: a nightly import mines what is new.
         new = {stamp: e for e, stamp in events if isinstance(e, Review) and not _same_as_stored(step, e)}
         read = self._reader.read(
-            [(review, event_time(review.timestamp, stamp)) for stamp, review in new.items()]
+            [(review, _written_at(step, review, stamp)) for stamp, review in new.items()]
         )
         mined = dict(zip(new, read, strict=True))
         applied = [stamped for stamped in events if self._apply(step, stamped, mined.get(stamped.stamp))]
@@ -42,19 +42,23 @@ class ReviewHandler:
             return _note_read(step, event, stamp)
         assert isinstance(event, Review | DeleteReview | HideQuotes)
         old = step.get(REVIEWS, event.review_id) or StoredReview()
+        if not isinstance(event, HideQuotes) and append_time(stamp) <= old.erasure:
+            # The erasure overtook this event, which may have put the review out of its reach.
+            old = replace(old, erased=0, erasure=0)
         if isinstance(event, HideQuotes):
             new = replace(old, quotes_hidden=True)
         elif stamp < old.stamp or (old.stamp and isinstance(event, Review) and not event.replaces):
             return False
         elif isinstance(event, DeleteReview):
             new = replace(old, stamp=stamp, live=None)
-        elif erased := _erased_at(step, event, stamp, old):
-            new = replace(old, stamp=stamp, live=None, erased=erased)
+        elif erased := _erased(step, event, stamp, old):
+            new = replace(erased, stamp=stamp, live=None)
         elif _same_as_stored(step, event):
             new = replace(old, stamp=stamp)
         else:
-            live = mined or self._reader.read([(event, event_time(event.timestamp, stamp))])[0]
-            new = replace(old, stamp=stamp, live=live, erased=0)
+            time = _written_at(step, event, stamp)
+            live = mined if mined and mined.time == time else self._reader.read([(event, time)])[0]
+            new = replace(old, stamp=stamp, live=live, erased=0, erasure=0)
         replace_review(step, event.review_id, new)
         return (new.live, new.quotes_hidden) != (old.live, old.quotes_hidden)
 
@@ -64,13 +68,25 @@ def _same_as_stored(step: Step, review: Review) -> bool:
     return bool(stored and stored.live and stored.live.review == review)
 
 
-def _erased_at(step: Step, review: Review, stamp: Stamp, old: StoredReview) -> int:
-    """When the author was erased, if this review is from before that; otherwise 0."""
+def _written_at(step: Step, review: Review, stamp: Stamp) -> int:
+    """An edit without a date keeps the review's, so an erasure that is still on its way covers it."""
+    live = (step.get(REVIEWS, review.review_id) or StoredReview()).live
+    if review.timestamp is None and live and live.review.user_id == review.user_id:
+        return live.time
+    return event_time(review.timestamp, stamp)
+
+
+def _erased(step: Step, review: Review, stamp: Stamp, old: StoredReview) -> StoredReview | None:
+    """The stored review marked with its author's erasure, if this review is from before that."""
     time = event_time(review.timestamp, stamp)
     if old.erased and (review.timestamp is None or time <= old.erased):
-        return old.erased
+        return old
     tombstone = step.get(TOMBSTONES, review.user_id) if review.user_id else None
-    return tombstone.outlasting(review.timestamp) if tombstone and tombstone.covers_time(time) else 0
+    if tombstone and tombstone.covers_time(time):
+        return replace(
+            old, erased=tombstone.outlasting(review.timestamp), erasure=append_time(tombstone.stamp)
+        )
+    return None
 
 
 def _note_read(step: Step, event: ReviewRead, stamp: Stamp) -> bool:

@@ -33,6 +33,8 @@ class StoredReview(Struct, frozen=True, array_like=True):
     quotes_hidden: bool = False
     erased: int = 0
     """When its author was erased. Only a review written after that can take its id."""
+    erasure: int = 0
+    """When the log took that erasure, which has no say over what the log took earlier."""
 
 
 REVIEWS = Table("review", StoredReview, lambda row: bool(row.live or row.quotes_hidden), compressed=True)
