@@ -10,13 +10,13 @@ from whyso_reviews.mining.vocabulary import CUE, HINT
 
 _POSITIVE_ABOVE, _NEGATIVE_BELOW = 0.45, -0.6
 _CLEAR_FROM = 0.8
-_HINTED = 0.7
+_HINTED = 0.55
 
 # What a doubtful score gains from...
 _PER_STAR = 0.5
 _PER_TONE, _TONE_LIMIT = 0.2, 1.5  # the rest of its sentence,
 _PER_LEANING, _LEANING_LIMIT = 0.3, 3  # the classifier that a site's stars taught,
-_AS_SUBJECT, _IN_A_LIST = 0.2, 0.15  # and being brought up at all, which is mostly to praise it.
+_AS_SUBJECT, _IN_A_LIST = 0.2, 0.1  # and being brought up at all, which is mostly to praise it.
 
 _SHORT_CLAUSE, _SHORT_SENTENCE, _SHORT_GIST = 3, 12, 6
 

@@ -8,7 +8,10 @@ NUMBER = "#"
 DASH = "-"
 
 # A hyphen between two words is no token, so that "check-in" is "check in".
-TOKEN = re.compile(r"([^\W\d_]+(?:['’´`][^\W\d_]{1,2}\b)?|\d+(?:[.,:-]\d+)*|[,;:()&+=#–—]|-(?!\w)|(?<!\w)-)")
+# The first branch is a fast path for plain words.
+TOKEN = re.compile(
+    r"([a-zA-Z]++(?=[ .,])|[^\W\d_]+(?:['’´`][^\W\d_]{1,2}\b)?|\d+(?:[.,:-]\d+)*|[,;:()&+=#–—]|-(?!\w)|(?<!\w)-)"
+)
 
 _NUMBERS = frozenset(
     ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "fifteen", "twenty"]
