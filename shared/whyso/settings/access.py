@@ -33,8 +33,8 @@ class Access(FromEnvironment):
     """Lets pages use the write key. That makes it public, so whoever sends it is limited like a visitor."""
     origins: CommaSeparated = ()
     """The sites whose pages may call Whyso and get anonymous tokens, such as `https://shop.example`."""
-    trusted_proxies: CommaSeparated = ("127.0.0.1", "::1")
-    """The addresses or networks of the proxies whose `X-Forwarded-For` is believed."""
+    trusted_proxies: CommaSeparated = ()
+    """The addresses or networks of the proxies whose `X-Forwarded-For` is believed, besides loopback."""
     token_hours: Annotated[float, Field(gt=0, le=100_000)] = 24
     """How long an account's token lasts."""
     anonymous_token_days: Annotated[float, Field(gt=0, le=4_000)] = 90

@@ -1,9 +1,11 @@
 """The HTTP application around one or both of the services that answer requests."""
 
+import json
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import ExitStack, asynccontextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
+from pathlib import Path
 
 from fastapi import APIRouter, FastAPI, Response
 from fastapi.middleware.cors import CORSMiddleware
@@ -17,6 +19,9 @@ from whyso.web.access import Gate
 from whyso.web.bodies import BoundedBodies
 from whyso.web.measuring import Readings, measure
 from whyso.web.problems import answer_with_problems, json_response
+
+OPENAPI_FILE = Path(__file__).with_name("openapi.json")
+"""Describes both web services, although a process may run only one. `make openapi` writes it."""
 
 
 @dataclass(frozen=True)
@@ -46,12 +51,19 @@ def make_app(services: Sequence[WebService], settings: Settings) -> FastAPI:
 
     # The stock documentation pages load scripts from other hosts.
     app = FastAPI(
-        title="Whyso", version=version("whyso"), docs_url=None, redoc_url=None, lifespan=with_chores
+        title="Whyso",
+        summary="A self-hosted recommender that says why.",
+        version=version("whyso"),
+        docs_url=None,
+        redoc_url=None,
+        lifespan=with_chores,
     )
+    app.openapi = lambda: json.loads(OPENAPI_FILE.read_bytes())  # type: ignore[method-assign]
     app.state.gate = gate
     answer_with_problems(app)
     app.add_middleware(BoundedBodies)
-    app.add_middleware(ProxyHeadersMiddleware, trusted_hosts=list(settings.access.trusted_proxies))
+    proxies = ["127.0.0.1", "::1", *settings.access.trusted_proxies]
+    app.add_middleware(ProxyHeadersMiddleware, trusted_hosts=proxies)
     app.add_middleware(
         CORSMiddleware,
         allow_origins=settings.access.origins,

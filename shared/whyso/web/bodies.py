@@ -13,7 +13,7 @@ _GZIP = zlib.MAX_WBITS | 16
 
 
 class BoundedBodies:
-    """Reads nothing until a route asks, so that a request which needs no body costs nothing."""
+    """Refuses with problem details, which Starlette's own limit does not. Reads only when a route asks."""
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app

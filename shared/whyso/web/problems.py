@@ -15,6 +15,9 @@ from whyso.errors import InvalidError, UnavailableError, shown
 
 logger = logging.getLogger(__name__)
 
+# RFC 9110's names, which Python gives only from 3.13 on.
+_TITLES = {413: "Content Too Large", 422: "Unprocessable Content"}
+
 
 def json_response(body: object, status: int = 200) -> Response:
     """Answers may be personal, so no cache keeps them."""
@@ -24,7 +27,7 @@ def json_response(body: object, status: int = 200) -> Response:
 def problem(status: int, detail: str, headers: Mapping[str, str] | None = None, **more: Any) -> Response:
     body = {
         "type": "about:blank",
-        "title": HTTPStatus(status).phrase,
+        "title": _TITLES.get(status) or HTTPStatus(status).phrase,
         "status": status,
         "detail": detail,
         **more,
