@@ -1,12 +1,15 @@
 """Segment's HTTP API, which RudderStack's libraries speak too."""
 
-from collections.abc import Sequence
-from typing import Annotated
+from collections.abc import Callable, Coroutine, Mapping, Sequence
+from http import HTTPStatus
+from typing import Annotated, Any
 
 import msgspec
-from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from fastapi.routing import APIRoute
 from msgspec import UNSET, Struct, UnsetType
+from starlette.exceptions import HTTPException
 
 from whyso import limits
 from whyso.domain import Domain
@@ -59,6 +62,26 @@ class _AdmitsKeyInBody(Admits):
 Pipeline = Annotated[Caller, Depends(_AdmitsKeyInBody(Role.OWNER, Role.WRITER))]
 
 
+class _SegmentRoute(APIRoute):
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def handle_refusals(request: Request) -> Response:
+            try:
+                return await handle(request)
+            except HTTPException as error:
+                return _refusal(error.status_code, error.detail, error.headers)
+            except InvalidError as error:
+                return _refusal(422, str(error))
+
+        return handle_refusals
+
+
+def _refusal(status: int, detail: str, headers: Mapping[str, str] | None = None, **more: Any) -> Response:
+    """The libraries read `code` and `message`; without them, RudderStack's takes a refusal for an outage."""
+    return problem(status, detail, headers, code=HTTPStatus(status).name.lower(), message=detail, **more)
+
+
 def segment_routes(reception: Reception, domain: Domain) -> APIRouter:
     async def send_messages(request: Request, caller: Pipeline, wait: Wait = False) -> Response:
         """Segment's call of this name. What Whyso has no use for is acknowledged and counted."""
@@ -70,12 +93,12 @@ def segment_routes(reception: Reception, domain: Domain) -> APIRouter:
         count_events(len(sent) - answer.accepted, request, caller)
         RECEIVED.labels("rejected").inc(len(answer.rejected))
         if answer.rejected and not (answer.accepted or answer.ignored):
-            return problem(422, answer.rejected[0].detail, accepted=0, rejected=answer.rejected)
+            return _refusal(422, answer.rejected[0].detail, accepted=0, rejected=answer.rejected)
         answer.visible = await reception.take(sent, caller, wait)
         RECEIVED.labels("ignored").inc(answer.ignored)
         return json_response(answer)
 
-    router = APIRouter()
+    router = APIRouter(route_class=_SegmentRoute)
     for kind in ("batch", *TYPES):
         router.add_api_route(f"/v1/{kind}", send_messages, methods=["POST"], name=f"segment_{kind}")
     return router
