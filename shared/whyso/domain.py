@@ -22,7 +22,7 @@ KIND_OF = "kind_of"
 
 
 class Aspect(Struct, forbid_unknown_fields=True, omit_defaults=True):
-    """Something that reviews talk about. In a phrase, `a/b` is either word and `#` any number."""
+    """Something that reviews talk about. Outside `words`, `a/b` is either word and `#` any number."""
 
     label: str = ""
     words: list[str] = []
