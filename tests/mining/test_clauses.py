@@ -100,6 +100,11 @@ def test_a_domain_needs_only_its_words():
     assert found("The handles are flimsy, but the blade is superb.", miner) == {"grip-", "blade+"}
 
 
+def test_a_name_is_read_as_a_name_whatever_it_looks_like():
+    miner = miner_for(parse_domain('[aspects.comfort]\n[aspects.cooling]\nwords = ["A/C"]'), Opinions())
+    assert found("A great day, but poor comfort and a terrible a/c.", miner) == {"comfort-", "cooling-"}
+
+
 def test_stars_settle_doubtful_wording():
     assert found("The breakfast was okay.", rating=5) == {"breakfast+"}
     assert found("The breakfast was okay.", rating=1) != {"breakfast+"}
@@ -115,7 +120,7 @@ def test_stars_make_no_opinion_of_a_passing_mention():
 
 
 def test_markup_is_not_read_as_words():
-    text = '<p class="pool great">The <b>breakfast</b> wasn&#39;t good<br>Lovely bar</p><script>great gym</script>'
+    text = '<p id="great pool"><b>Breakfast</b> wasn&#39;t good<br>Lovely bar</p><script>nice gym</script>'
     assert found(text) == {"breakfast-", "bar+"}
 
 

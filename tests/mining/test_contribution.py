@@ -84,6 +84,11 @@ def test_a_quote_holds_no_name_or_contact(text, private):
     assert not any(private[-4:] in quote.text for quote in answer.quotes)
 
 
+@pytest.mark.parametrize("text", ["oluwaseun was very helpful", "OJ is very helpful"])
+def test_an_uncommon_word_where_a_name_would_stand_is_left_out(text):
+    assert quotes(text) == ["very helpful"]
+
+
 def test_a_quote_is_cut_short_of_a_name():
     assert quotes("The staff were wonderful thanks to Maria.") == ["The staff were wonderful thanks"]
 

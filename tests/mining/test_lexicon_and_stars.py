@@ -26,6 +26,7 @@ def test_a_lexicon_folder_holds_two_lists(tmp_path):
         "swish 2\nrun down -1.5",
         "Word,Score\r\nSwish,2\r\n,\r\nrun down,-1.5",
         "swish;2\nrun down;-1,5",
+        "swish 2,0\nrun down -1,5",
         "swish\t2\t0.4\nrun down\t-1.5\t0.1",
     ],
 )

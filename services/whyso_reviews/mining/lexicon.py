@@ -1,6 +1,6 @@
 """The sentiment lexicon: each word's signed strength, where 1 is plainly positive ("good")."""
 
-import math
+import re
 import tomllib
 from functools import cache
 from importlib.resources import files
@@ -12,6 +12,7 @@ from whyso.settings import Opinions
 
 DATA = Path(__file__).with_name("data")
 _VADER_GOOD = 1.9
+_ENTRY = re.compile(r"(?P<word>.+?)[\s,;]+(?P<strength>[-+]?(?:\d*[.,])?\d+)(?:[\t,;]|$)")
 
 
 def load_lexicon(settings: Opinions) -> dict[str, float]:
@@ -24,9 +25,8 @@ def load_lexicon(settings: Opinions) -> dict[str, float]:
             lexicon |= dict.fromkeys(phrases, float(strength))
         return {phrase: strength for phrase, strength in lexicon.items() if strength}
     if path.is_dir():
-        return read_strengths(path / "positive-words.txt", 1.0) | read_strengths(
-            path / "negative-words.txt", -1.0
-        )
+        positive = read_strengths(path / "positive-words.txt", 1.0)
+        return positive | read_strengths(path / "negative-words.txt", -1.0)
     return read_strengths(path)
 
 
@@ -61,18 +61,13 @@ def read_strengths(path: Path, strength: float | None = None) -> dict[str, float
         ) from None
     lexicon = {}
     for number, line in enumerate(lines, 1):
-        separator = next((mark for mark in "\t;," if mark in line), None)
-        word, *rest = [
-            field.strip().strip('"')
-            for field in (
-                line.split(separator) if separator else [line] if strength else line.rsplit(maxsplit=1)
-            )
-        ] or [""]
-        if not word or word.startswith("#"):
+        entry = line.replace('"', "").strip().lower()
+        if not entry or entry[0] in "#;,":
             continue
-        value = strength or _number(rest[0] if rest else "")
-        if math.isfinite(value):
-            lexicon[word.lower()] = value
+        if strength:
+            lexicon[entry] = strength
+        elif found := _ENTRY.match(entry):
+            lexicon[found["word"]] = float(found["strength"].replace(",", "."))
         elif lexicon:  # lines above the first word are a heading
             raise InvalidError(
                 f"line {number} of the lexicon {path} is {shown(line)}: write a word and a number"
@@ -80,10 +75,3 @@ def read_strengths(path: Path, strength: float | None = None) -> dict[str, float
     if not lexicon:
         raise InvalidError(f"the lexicon {path} holds no words: write one a line, such as `grubby -1.5`")
     return lexicon
-
-
-def _number(text: str) -> float:
-    try:
-        return float(text.replace(",", "."))
-    except ValueError:
-        return math.nan

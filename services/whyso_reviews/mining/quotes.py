@@ -15,7 +15,7 @@ _PER_SECOND = 0.03 / (365.25 * 24 * 3600)
 """Ten years of age cost a quote about as much as doubtful wording does."""
 
 _LOOSE = "and|or|but|with|at|to|from|of|in|on|by|for|as|like|near|especially|so|that|which|who|when"
-_LOOSE_START = re.compile(r"(?:[^\w$€£\"“]+|(?:and|or|but|so|that|which|who|s)\b)*", re.IGNORECASE)
+_LOOSE_START = re.compile(r"(?:[^\w$€£\"“]+|(?:and|or|but|so|that|which|who|is|was|s)\b)*", re.IGNORECASE)
 _LOOSE_LAST_WORDS = frozenset(
     [*_LOOSE.split("|"), "the", "a", "an", "our", "my", "is", "was", "were", "i", ""]
 )
@@ -38,6 +38,8 @@ def best_quote(opinions: list[Opinion], written_at: datetime, known: Collection[
 def _showable(opinion: Opinion, known: Collection[str]) -> str:
     """The quote, or as much of it around its gist as is short and safe. Empty if that loses the sense."""
     quote = opinion.quote
+    if len(quote) > 10 * LONGEST:  # mostly markup, and not worth searching
+        return ""
     parts = unsafe_parts(quote, known)
     if not parts and len(quote) <= LONGEST:
         return quote

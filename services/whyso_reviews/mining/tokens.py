@@ -10,7 +10,8 @@ DASH = "-"
 # A hyphen between two words is no token, so that "check-in" is "check in".
 # The first branch is a fast path for plain words.
 TOKEN = re.compile(
-    r"([a-zA-Z]++(?=[ .,])|[^\W\d_]+(?:['’´`][^\W\d_]{1,2}\b)?|\d+(?:[.,:-]\d+)*|[,;:()&+=#–—]|-(?!\w)|(?<!\w)-)"
+    r"([a-zA-Z]++(?=[ .,])|[^\W\d_]+(?:['’´`][^\W\d_]{1,2}\b)?"
+    r"|\d+(?:[.,:-]\d+)*|[,;:()&+=#–—]|-(?!\w)|(?<!\w)-)"
 )
 
 _NUMBERS = frozenset(

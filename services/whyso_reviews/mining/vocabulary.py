@@ -1,5 +1,6 @@
 """Every word and phrase that the default miner knows, and what each one does."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -14,6 +15,9 @@ _PLAIN, _FAINT = 1.2, 0.5
 _PRAISE = 0.75
 """For praise that the lexicon lacks. "Five minutes from" is often a mere fact, so it is doubtful."""
 _MENDABLE = 7
+"""The letters that a word needs before a misspelling of it can be told from another word."""
+_INFLECTED = 4
+"""The most words in a phrase that is also known with plurals."""
 _PUNCTUATION = {",": "join", "(": "pause", ")": "pause", DASH: "pause", ":": "pause", ";": "stop"}
 
 
@@ -43,7 +47,7 @@ class Vocabulary:
             self._node(phrase).term = term
         # A plural means what its singular does, unless it has an entry of its own.
         for phrase, term in terms.items():
-            if not term.role or term.role in ("thing", "gripe"):
+            if len(phrase) <= _INFLECTED and term.role in ("", "thing", "gripe"):
                 for other in runs(" ".join(phrase), inflect=True):
                     node = self._node(other)
                     node.term = node.term or term
@@ -113,9 +117,15 @@ def _terms(domain: Domain, lexicon: dict[str, float]) -> dict[tuple[str, ...], T
         for term in each(aspect.hints):
             term.aspect, term.naming = name, HINT
     for name, aspect in domain.aspects.items():
-        for term in each(aspect.words):
-            term.role, term.aspect, term.naming = "", name, CUE if abs(term.strength) > _FAINT else NAME
-            term.strength *= term.naming == CUE
+        for word in aspect.words:
+            for term in each([word.replace("/", " ")]):  # "a/c" is one name
+                term.role, term.aspect, term.naming = "", name, NAME
+                if abs(term.strength) <= _FAINT:
+                    term.strength = 0.0
+                elif word.lower() == name.lower():  # "poor comfort" must outweigh "comfort"
+                    term.strength = math.copysign(_FAINT, term.strength)
+                else:
+                    term.naming = CUE
         for strength, phrases in (_PRAISE, aspect.praise), (-_PLAIN, aspect.complaints):
             for term in each(phrases):
                 term.role, term.aspect, term.naming = "", name, CUE

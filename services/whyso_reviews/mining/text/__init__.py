@@ -2,7 +2,7 @@
 
 from whyso_reviews.mining.text.language import is_foreign
 from whyso_reviews.mining.text.markup import Plain, strip_markup
-from whyso_reviews.mining.text.privacy import is_safe_to_quote, unsafe_parts
+from whyso_reviews.mining.text.privacy import unsafe_parts
 from whyso_reviews.mining.text.spans import Span, sentences
 
-__all__ = ["Plain", "Span", "is_foreign", "is_safe_to_quote", "sentences", "strip_markup", "unsafe_parts"]
+__all__ = ["Plain", "Span", "is_foreign", "sentences", "strip_markup", "unsafe_parts"]

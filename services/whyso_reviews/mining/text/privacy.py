@@ -23,6 +23,10 @@ _PRIVATE = re.compile(
 _MAY_BE_PRIVATE = re.compile(r"[^a-z ,'!-]|mail|yahoo|app|chat|gram|skype|dot|name|\b(?:m[rsm]|dr)")
 _WORD = re.compile(r"[^\W\d_]+")
 _ACRONYM = 3
+_BEFORE_A_NAME = frozenset(
+    ["", "and", "by", "concierge", "from", "host", "manager", "owner", "thanks", "to", "waiter", "with"]
+)
+"""After these, or first in a span, an uncommon word may be a name even in lower case."""
 
 
 def unsafe_parts(span: str, known: Collection[str] = ()) -> list[Span]:
@@ -31,20 +35,16 @@ def unsafe_parts(span: str, known: Collection[str] = ()) -> list[Span]:
     if _MAY_BE_PRIVATE.search(span.lower().rstrip(".")):
         parts += [found.span() for found in _PRIVATE.finditer(span)]
     common, names = read_words("common-words.txt"), read_words("names.txt")
+    before = ""
     for found in _WORD.finditer(span):
         word = found[0]
         lower = word.lower()
-        if word.islower():
-            named = lower in names and lower not in common
-        elif lower in names:
-            named = True
+        if lower in common or lower in known or lower.removesuffix("s") in known:
+            named = lower in names and word != lower
         else:
-            acronym = word.isupper() and len(word) <= _ACRONYM
-            named = not (lower in common or acronym or lower in known or lower.removesuffix("s") in known)
+            capitalised = word != lower and not (word.isupper() and len(word) <= _ACRONYM)
+            named = capitalised or lower in names or before in _BEFORE_A_NAME
         if named:
             parts.append(found.span())
+        before = lower
     return parts
-
-
-def is_safe_to_quote(span: str) -> bool:
-    return not unsafe_parts(span)
