@@ -53,3 +53,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 .PHONY: openapi
 openapi: $(INSTALLED)
 	$(BIN)/python -m tools.openapi
+
+.PHONY: screenshots
+screenshots: $(INSTALLED)
+	$(BIN)/python -m tools.screenshots

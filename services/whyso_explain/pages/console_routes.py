@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from whyso import limits
 from whyso.domain import Domain
-from whyso.errors import shown
+from whyso.errors import InvalidError, shown
 from whyso.events import Review
 from whyso.web.access import Owner
 from whyso.web.problems import json_response
@@ -44,7 +44,11 @@ def console_routes(store: Store, domain: Domain, mine: Mine) -> APIRouter:
 
     @router.get("/items")
     def search_items(_: Owner, search: Annotated[Search, Query()]) -> Response:
-        """Items that are not hidden, by name and attribute."""
+        """Items that are not hidden, by name and by the attributes that browsers may see."""
+        for name in {text.partition(":")[0] for text in search.filter} - domain.public_attributes:
+            raise InvalidError(
+                f"filter names {shown(name)}: give one of {', '.join(sorted(domain.public_attributes))}"
+            )
         with store.reading() as (_visitor, known):
             nodes = searched(search.q, by_appeal(search.filter, known), known)
             items = [listed(node, known) for node in nodes[search.offset : search.offset + search.limit]]

@@ -24,7 +24,8 @@ function movesOf(item, before) {
   for (const now of item.aspects.filter(hasVotes)) {
     const was = before.aspects.find(({ aspect }) => aspect === now.aspect) ?? { positive: 0, negative: 0, sentiment: null };
     const [praise, blame] = [now.positive - was.positive, now.negative - was.negative];
-    const text = `${hasVotes(was) ? `went from ${percent(was.sentiment)} to` : "starts at"} ${percent(now.sentiment)}`;
+    const [from, to] = [hasVotes(was) && percent(was.sentiment), percent(now.sentiment)];
+    const text = from === to ? `stays at ${to}` : from ? `went from ${from} to ${to}` : `starts at ${to}`;
     if (praise || blame) moves.set(now, { side: praise > blame ? "positive" : "negative", votes: Math.max(praise, blame), text });
   }
   return moves;

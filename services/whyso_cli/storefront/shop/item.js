@@ -3,6 +3,7 @@
 import { empty, field, form, loaded, reviewsOf, starsField, titled } from "../console/parts.js";
 import { request } from "../widget/api.js";
 import { fill, h, picture, webAddress } from "../widget/dom.js";
+import { factNames, valuesOf } from "../widget/facts.js";
 import { spoken } from "../widget/strings.js";
 import { caseOf, movement } from "./case.js";
 import { recommendations } from "./consent.js";
@@ -77,8 +78,7 @@ function page(item, read) {
 }
 
 function attributes(item) {
-  const shown = Object.entries(item.attributes)
-    .map(([name, value]) => [name, [value].flat().filter((part) => typeof part !== "object").join(", ")])
-    .filter(([name, text]) => text && !["url", "image"].includes(name));
-  return shown.length > 0 && h("dl.attributes", shown.map(([name, text]) => h("div", h("dt.quiet.small", spoken(name)), h("dd", text))));
+  const pair = (name) => h("div", h("dt.quiet.small", spoken(name)), h("dd", valuesOf(item.attributes[name]).join(", ")));
+  const names = factNames(item.attributes);
+  return names.length > 0 && h("dl.attributes", names.map(pair));
 }

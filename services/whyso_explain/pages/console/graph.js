@@ -17,6 +17,7 @@ export function graph({ nodes, links }, ranks, choose) {
       const [itemId] = node.leads_to;
       return h("button.node.end", { ...place, onclick: () => choose(itemId) }, `${ranks.get(itemId)}. ${node.label}`);
     }
+    if (node.lane) return h(node.lane === "viewed_together" ? "span.lane.learned" : "span.lane", place);
     const type = node.name.split(":")[0];
     return h(node.column ? "span.node" : "span.node.start", place, type !== "item" && h("span.type", `${spoken(type)} `), node.label);
   };

@@ -6,16 +6,19 @@ import { ask } from "./owner.js";
 import { counted, empty, load, titled } from "./parts.js";
 
 const REFRESH_MS = 3_000;
+const STUCK_SECONDS = 30;
 
 export function statusView() {
   const figures = h("div.stack");
   const letters = deadLetters();
-  let buried;
+  let lastSigns;
   const refresh = async () => {
     await load(figures, async () => {
       const status = await ask("status");
-      if (status.dead_letters !== buried) letters.refresh();
-      buried = status.dead_letters;
+      // A backlog may mean that a partition has stopped.
+      const signs = `${status.dead_letters} ${status.oldest_waiting_seconds > STUCK_SECONDS}`;
+      if (signs !== lastSigns) letters.refresh();
+      lastSigns = signs;
       return figuresOf(status);
     });
     setTimeout(() => figures.isConnected && refresh(), REFRESH_MS);

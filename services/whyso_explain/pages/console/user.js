@@ -1,7 +1,7 @@
 // One user: their recommendations with the paths to them, their trail, and why an item is missing.
 
 import { h } from "../widget/dom.js";
-import { percent, spoken } from "../widget/strings.js";
+import { percent, spoken, when } from "../widget/strings.js";
 import { activation } from "./activation.js";
 import { go, itemLink } from "./addresses.js";
 import { ask } from "./owner.js";
@@ -33,7 +33,6 @@ async function report(user_id) {
 function trail({ clicks, contexts }) {
   const visits = [...clicks, ...contexts].sort((one, other) => new Date(other.timestamp) - new Date(one.timestamp));
   if (!visits.length) return empty("No click is held for this id. Ids match exactly, letter case included.");
-  const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   const what = (visit) => visit.node ?? (visit.label === null ? `${visit.item_id} (not in the catalogue, or hidden)` : itemLink(visit.item_id, visit.label));
   const row = (visit) => h("li", h("span", what(visit)), h("span.quiet.small", `${spoken(visit.action ?? "context")} · ${when(visit.timestamp)}`));
   return h("ol.panel.lines.trail", { tabindex: 0, "aria-label": "Trail, newest first" }, visits.map(row));

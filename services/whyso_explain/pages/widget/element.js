@@ -7,6 +7,7 @@ import { showFeedback } from "./feedback.js";
 import { showMore } from "./more.js";
 import { isConsent, QUERY_ATTRIBUTES, queryOf } from "./options.js";
 import { showProfile } from "./profile.js";
+import { hasReasons } from "./reasons.js";
 import { Showing } from "./showing.js";
 import { speaker } from "./strings.js";
 import { styleSheets } from "./styles.js";
@@ -97,7 +98,7 @@ class Recommendations extends HTMLElement {
     const say = this.#say;
     const showing = new Showing(this, answer, say);
     const { items } = answer;
-    this.#name(kind === "trail" && !items.some((item) => item.reasons.length) ? "general" : kind);
+    this.#name(kind === "trail" && !items.some(hasReasons) ? "general" : kind);
     const layout = this.getAttribute("layout") === "table" ? table : cards;
     const compares = items.some((item) => item.pros.length || item.cons.length);
     this.#show(
@@ -127,7 +128,7 @@ class Recommendations extends HTMLElement {
     const canSteer = visitor.consented && item.source !== "given";
     return h(
       "div.actions",
-      (item.reasons.length > 0 || item.reviews > 0) && button("more", () => showMore(item, showing, this.#open)),
+      (hasReasons(item) || item.reviews > 0) && button("more", () => showMore(item, showing, this.#open)),
       canSteer && button("feedback", () => showFeedback(item, this.#say, this.#open, this.#notice)),
     );
   }

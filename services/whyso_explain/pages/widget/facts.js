@@ -1,24 +1,27 @@
-// The line under an item's name: "Lisbon · Alfama · Price 118".
+// An item's attributes in words, as in the line under its name: "Lisbon · Alfama · Price 118".
 
 import { speaker, spoken } from "./strings.js";
 
 const SHOWN = 3;
 const FROM_A_LIST = 2;
 
-/** `names` chooses the attributes. By default, single values come first, then lists. */
-export function factsOf(attributes, names = null, say = speaker()) {
-  const isList = (name) => Array.isArray(attributes[name]);
-  const usual = Object.keys(attributes)
-    .filter((name) => !["url", "image"].includes(name))
-    .sort((one, other) => isList(one) - isList(other));
-  const facts = (names ?? usual).map((name) => fact(name, attributes[name], say)).filter(Boolean);
-  return facts.slice(0, names?.length ?? SHOWN);
+export const valuesOf = (attribute) => [attribute].flat().filter((value) => value != null && typeof value !== "object");
+
+/** The attributes that can be put in words: single words first, then numbers, then lists. */
+export function factNames(attributes) {
+  const order = (name) => (Array.isArray(attributes[name]) ? 2 : Number(typeof attributes[name] !== "string"));
+  return Object.keys(attributes)
+    .filter((name) => !["url", "image"].includes(name) && valuesOf(attributes[name]).length)
+    .sort((one, other) => order(one) - order(other));
 }
 
-function fact(name, attribute, say) {
-  const values = [attribute].flat().filter((value) => ["string", "number"].includes(typeof value));
-  const value = values.slice(0, FROM_A_LIST).join(", ");
-  if (!value) return null;
-  // A bare number says nothing without its name.
-  return say(`fact_${name}`, { value }) ?? (Number.isNaN(Number(value)) ? value : `${spoken(name)} ${value}`);
+export function factsOf(attributes, names = null, say = speaker()) {
+  const fact = (name) => {
+    const value = valuesOf(attributes[name]).slice(0, FROM_A_LIST).join(", ");
+    // A bare number or flag says nothing without its name.
+    const isBare = /^([\d.,\s-]+|true|false)$/.test(value);
+    const named = isBare ? `${say(`name_${name}`) ?? spoken(name)} ${value}` : value;
+    return value && (say(`fact_${name}`, { value }) ?? named);
+  };
+  return (names ?? factNames(attributes).slice(0, SHOWN)).map(fact).filter(Boolean);
 }

@@ -3,6 +3,8 @@
 import { fill, h } from "./dom.js";
 import { visitor } from "./visitor.js";
 
+const SHOWN = 6;
+
 /** `notice` is the line on the page that keeps the last choice, and its undo, once the form has closed. */
 export function showFeedback(item, say, open, notice) {
   const status = h("p.note", { role: "status", tabindex: -1 });
@@ -30,11 +32,13 @@ export function showFeedback(item, say, open, notice) {
     };
     return h("li", h("label.choice", box, h("span", option.text)));
   };
+  const list = (options) => h("ul.choices", { role: "list" }, options.map(choice));
 
   open(
     say("feedback_title"),
     h("p.quiet", say("feedback_hint")),
-    h("ul.choices", { role: "list" }, item.feedback.map(choice)),
+    list(item.feedback.slice(0, SHOWN)),
+    item.feedback.length > SHOWN && h("details.further", h("summary.link", say("feedback_more")), list(item.feedback.slice(SHOWN))),
     status,
   );
 }

@@ -3,7 +3,7 @@
 import { section } from "./dialog.js";
 import { fill, h } from "./dom.js";
 import { finding, SIDES } from "./findings.js";
-import { reasonList } from "./reasons.js";
+import { hasReasons, reasonList } from "./reasons.js";
 import { visitor } from "./visitor.js";
 
 export async function showMore(item, showing, open) {
@@ -12,7 +12,7 @@ export async function showMore(item, showing, open) {
   open(
     item.label,
     showing.facts(item),
-    item.reasons.length > 0 && section(say("why"), reasonList(item, say)),
+    hasReasons(item) && section(say("why"), reasonList(item, say)),
     item.source === "fallback" && section(say("why"), h("p", item.summary)),
     item.reviews > 0 && findings,
   );

@@ -2,7 +2,7 @@
 
 import { section } from "./dialog.js";
 import { fill, h } from "./dom.js";
-import { percent, spoken } from "./strings.js";
+import { percent, spoken, when } from "./strings.js";
 import { visitor } from "./visitor.js";
 
 export function showProfile(say, open) {
@@ -33,7 +33,6 @@ export function showProfile(say, open) {
 
 function sections(profile, say, show) {
   const row = (name, note) => h("li", h("span", { dir: "auto" }, name), h("span.quiet", note));
-  const when = (time) => new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   const choice = (text, undoing) => {
     const onclick = () => show(() => visitor.steer(undoing), say("undone", { choice: text }));
     const name = say("undo_choice", { choice: text });

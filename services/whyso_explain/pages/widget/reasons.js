@@ -3,10 +3,13 @@
 import { h } from "./dom.js";
 import { percent } from "./strings.js";
 
+/** A set that the page chose is not there because of any click. */
+export const hasReasons = (item) => item.source !== "given" && item.reasons.length > 0;
+
 /** "Because you viewed…", which opens to the paths. */
 export function because(item, say) {
+  if (!hasReasons(item)) return item.source === "fallback" && h("p.general", say("general"));
   const [first, ...others] = item.reasons;
-  if (!first) return item.source === "fallback" && h("p.general", say("general"));
   return h(
     "details.because",
     h("summary", h("span", brief(first, say), others.length > 0 && [" ", more(others, say)])),

@@ -26,8 +26,13 @@ export class Showing {
       : h("button.name", { onclick, dir: "auto" }, item.label);
   }
 
-  facts(item) {
-    const facts = factsOf(item.attributes, listOf(this.#widget, "facts"), this.say);
+  /** The attributes that the page chose to show, if it did. */
+  get factNames() {
+    return listOf(this.#widget, "facts");
+  }
+
+  facts(item, names = this.factNames) {
+    const facts = factsOf(item.attributes, names, this.say);
     if (item.reviews) facts.push(this.say("reviews", { count: item.reviews }));
     return h("p.facts", facts.map((fact, place) => [place > 0 && " · ", h("span", fact)]));
   }

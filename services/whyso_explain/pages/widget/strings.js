@@ -47,6 +47,7 @@ const STRINGS = {
   feedback_about: "Not for me: {label}",
   feedback_title: "Tune your suggestions",
   feedback_hint: "Each choice takes effect at once. Untick it to undo it.",
+  feedback_more: "More choices",
   saved: "Saved: {choice}.",
   undo: "Undo",
   undo_choice: "Undo: {choice}",
@@ -93,4 +94,8 @@ export function percent(share) {
 /** "air_conditioning" as "Air conditioning". */
 export function spoken(name) {
   return name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
+}
+
+export function when(time) {
+  return new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 }

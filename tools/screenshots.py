@@ -1,0 +1,51 @@
+"""`make screenshots` takes the pictures in docs/images/ again, from the demo's synthetic sample."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from playwright.sync_api import Page
+
+from tests.browser.chromium import chromium
+from tests.browser.servers import Demo
+from whyso_cli.sample import VISITOR
+
+IMAGES = Path(__file__).parents[1] / "docs" / "images"
+MARGIN = 24
+
+
+def save(page: Page, name: str, top: str, bottom: str) -> None:
+    """The page from the top of one element to the bottom of another."""
+    first, last = (page.locator(selector).first.bounding_box() for selector in (top, bottom))
+    assert first and last and page.viewport_size
+    y = first["y"] - MARGIN
+    height = last["y"] + last["height"] + MARGIN / 2 - y
+    page.screenshot(
+        path=IMAGES / name, clip={"x": 0, "y": y, "width": page.viewport_size["width"], "height": height}
+    )
+
+
+def take_widget(page: Page, demo: Demo) -> None:
+    page.goto(demo.url)
+    page.get_by_role("button", name="Yes, personalise").click()
+    token = demo.http.post("/v1/tokens", json={"user_id": VISITOR}).json()["token"]
+    page.locator("whyso-recommendations").evaluate(
+        "(widget, given) => Object.entries(given).forEach((pair) => widget.setAttribute(...pair))",
+        {"token": token, "facts": '["neighbourhood", "price"]', "strings": '{"fact_price": "€{value}"}'},
+    )
+    page.locator(".because").first.wait_for()
+    page.locator(".card").nth(2).locator(".sentiment").first.hover()
+    save(page, "widget.png", "whyso-recommendations", "whyso-recommendations .note")
+
+
+def take_console(page: Page, demo: Demo) -> None:
+    page.goto(f"{demo.url}/console#user?id={VISITOR}")
+    page.get_by_label("Secret key").fill(demo.key)
+    page.keyboard.press("Enter")
+    save(page, "console.png", "section:has(.graph)", "section:has(.graph)")
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as folder, Demo(Path(folder)) as demo, chromium() as browser:
+        page = browser.new_page(viewport={"width": 1100, "height": 1600}, device_scale_factor=1.5)
+        take_widget(page, demo)
+        take_console(page, demo)
