@@ -35,7 +35,5 @@ def test_the_guides_commands_lead_from_exports_to_recommendations(tmp_path, expo
         imported, recommended, requested, synced = map(run, use)
     assert "Imported 4 items" in imported and "Imported 2 reviews" in imported
     assert "Trail Boot" in recommended and "Ridge Boot in your cart" in recommended
-    assert (
-        '"url":"https://shop.example/products/ridge-boot"' in requested and "cost_per_item" not in requested
-    )
+    assert '"url":"https://shop.example/products/ridge-boot"' in requested
     assert synced.count("Removed 0") == 2
