@@ -54,14 +54,15 @@ class Writer:
         random = self.random
         weights = dict.fromkeys(COMMON + [f for f in FACILITIES if f in hotel.item["amenities"]], 1.0)
         weights |= dict.fromkeys(weights.keys() & {*COMMON[:4], "breakfast"}, 2.2)
-        weights |= dict.fromkeys(hotel.strengths + hotel.weaknesses, 3.6)
+        weights |= dict.fromkeys(hotel.weaknesses, 2.6) | dict.fromkeys(hotel.strengths, 6.0)
         # A weighted draw without replacement (Efraimidis and Spirakis).
         drawn = sorted(weights, key=lambda aspect: -(random.random() ** (1 / weights[aspect])))
-        mood = random.gauss(0, 0.08)
+        mood = random.gauss(0, 0.04)
         praise: list[str] = []
         complaints: list[str] = []
-        for aspect in drawn[: random.choice([2, 3, 4, 4, 5, 5])]:
-            liked = 0.98 if aspect in hotel.strengths else 0.25 if aspect in hotel.weaknesses else 0.76
+        for aspect in drawn[: random.choice([3, 4, 4, 5, 5, 5])]:
+            usual = 0.88 if aspect == "location" else 0.66
+            liked = 1.0 if aspect in hotel.strengths else 0.35 if aspect in hotel.weaknesses else usual
             if random.random() < liked + mood:
                 praise.append(self.say(aspect, "praise", hotel))
             else:
@@ -91,7 +92,7 @@ def read_hotels(random: Random) -> Iterator[Hotel]:
                 "synthetic": True,
             }
             slots = {"sight": place["sights"][area], "view": place["views"], "treat": place["treats"]}
-            reviews = int(few[0]) if few else round(random.triangular(20, 35, 20))
+            reviews = int(few[0]) if few else round(random.triangular(21, 35, 25))
             yield Hotel(item, strengths.split(", "), weaknesses.split(", "), reviews, bool(few), slots)
 
 
