@@ -33,7 +33,7 @@ def take_widget(page: Page, demo: Demo) -> None:
         {"token": token, "facts": '["neighbourhood", "price"]', "strings": '{"fact_price": "€{value}"}'},
     )
     page.locator(".because").first.wait_for()
-    page.locator(".card").nth(2).locator(".sentiment").first.hover()
+    page.locator(".card").nth(1).locator(".sentiment").last.hover()
     save(page, "widget.png", "whyso-recommendations", "whyso-recommendations .note")
 
 
@@ -41,11 +41,11 @@ def take_console(page: Page, demo: Demo) -> None:
     page.goto(f"{demo.url}/console#user?id={VISITOR}")
     page.get_by_label("Secret key").fill(demo.key)
     page.keyboard.press("Enter")
-    save(page, "console.png", "section:has(.graph)", "section:has(.graph)")
+    save(page, "console.png", "section:has(.graph)", ".drawing")
 
 
 if __name__ == "__main__":
     with TemporaryDirectory() as folder, Demo(Path(folder)) as demo, chromium() as browser:
-        page = browser.new_page(viewport={"width": 1100, "height": 1600}, device_scale_factor=1.5)
+        page = browser.new_page(viewport={"width": 1100, "height": 1600}, device_scale_factor=1.25)
         take_widget(page, demo)
         take_console(page, demo)

@@ -44,7 +44,8 @@ class _Pages(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "text/css" if self.path.endswith(".css") else "text/html")
         self.send_header(
             "Content-Security-Policy",
-            f"default-src 'self'; script-src {whyso}; connect-src {whyso}; require-trusted-types-for 'script'",
+            f"default-src 'self'; script-src {whyso}; connect-src {whyso}; "
+            "require-trusted-types-for 'script'",
         )
         self.end_headers()
         self.wfile.write(self.server.pages.get(self.path, "").encode())

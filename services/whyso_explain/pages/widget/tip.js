@@ -38,11 +38,15 @@ export function withTip(button, ...content) {
   return both;
 }
 
-/** Above the button, where it hides nothing that is still to be read, or else below. */
-function place(tip, beside) {
-  const rightmost = document.documentElement.clientWidth - tip.offsetWidth - MARGIN;
-  const left = Math.max(MARGIN, Math.min(beside.right - tip.offsetWidth, rightmost));
-  const top = beside.top > tip.offsetHeight + MARGIN ? beside.top - tip.offsetHeight : beside.bottom;
+/** Beside the button, where it hides nothing of its own card. Failing that above it, or else below. */
+function place(tip, button) {
+  const { offsetWidth: width, offsetHeight: height } = tip;
+  const within = (wanted, most) => Math.max(MARGIN, Math.min(wanted, most - MARGIN));
+  const rightmost = document.documentElement.clientWidth - width;
+  const [left, top] =
+    button.right + MARGIN < rightmost
+      ? [button.right, within(button.top - MARGIN, innerHeight - height)]
+      : [within(button.right - width, rightmost), button.top > height + MARGIN ? button.top - height : button.bottom];
   tip.style.left = `${left + scrollX}px`;
   tip.style.top = `${top + scrollY}px`;
 }
