@@ -56,7 +56,8 @@ class _Thread(driver.AIOKafkaConsumerThread):
     async def on_start(self) -> None:
         while not self.should_stop:
             try:
-                return await super().on_start()
+                await super().on_start()
+                break
             except KafkaConnectionError:
                 await self._ensure_consumer().stop()
                 await asyncio.sleep(1)
