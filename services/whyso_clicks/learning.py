@@ -14,7 +14,7 @@ from whyso.catalogue import Names
 from whyso.graph.learned import MIN_USERS, PAIR, Learned, Pairs
 from whyso.graph.semantics import item_node, key_of
 from whyso.settings import Spreading
-from whyso.trail import Cause, Trail
+from whyso.trail import CONTEXT, Trail
 
 STRONGEST_PAIRS = 150
 RECENT_PAIRS = 100
@@ -33,11 +33,12 @@ class Sighting(Struct, frozen=True, array_like=True, gc=False):
     after: list[str]
 
 
-def sighting_of(trail: Trail, place: int, person: str, window: int, names: Names) -> Sighting | None:
+def sighting_of(trail: Trail, place: int, person: str, settings: Spreading, names: Names) -> Sighting | None:
     """None if the item is in the trail already: a user counts once while both items are there."""
-    clicked = names.resolve_all([visit.start if visit.cause is not Cause.CONTEXT else "" for visit in trail])
+    clicked = names.resolve_all([visit.start if visit.cause is not CONTEXT else "" for visit in trail])
     if clicked.count(clicked[place]) > 1:
         return None
+    window = settings.window if settings.learned_share else 0
     before = dict.fromkeys(filter(None, reversed(clicked[max(0, place - window) : place])))
     after = dict.fromkeys(
         item for item in clicked[place + 1 : place + 1 + window] if item and item not in before
@@ -93,16 +94,17 @@ def _counted(known: Pairs, evidence: NDArray[np.void]) -> Pairs:
     pairs[: len(known)] = known
     places = {known[place].target: place for place in range(len(known))}
     last_seen = np.arange(len(pairs))
+    fingerprints = pairs["fingerprints"]  # numba drops a write to `pair.fingerprints` here as dead code
     for n in range(len(evidence)):
         seen = evidence[n]
         place = places.setdefault(seen.target, len(places))
         pair = pairs[place]
-        if pair.users < MIN_USERS and (pair.fingerprints[: pair.users] == seen.fingerprint).any():
+        if pair.users < MIN_USERS and (fingerprints[place, : pair.users] == seen.fingerprint).any():
             continue
         if pair.users < MIN_USERS - 1:
-            pair.fingerprints[pair.users] = seen.fingerprint
+            fingerprints[place, pair.users] = seen.fingerprint
         else:
-            pair.fingerprints[:] = 0
+            fingerprints[place] = 0
         pair.target, pair.users, pair.strength = seen.target, pair.users + 1, pair.strength + seen.strength
         last_seen[place] = len(pairs) + n
     pairs = pairs[np.argsort(last_seen[: len(places)])]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import msgspec
 from redis import Redis
 
+from whyso import metrics
 from whyso.catalogue import Names
 from whyso.events import Alias, Click, Context, EraseUser, Feedback, UserEvent
 from whyso.feedback import choice_of, latest, steering
@@ -13,16 +14,15 @@ from whyso.stamps import Stamp, Stamped
 from whyso.store import keys
 from whyso.store.items import names_mirror, note_unknown
 from whyso.store.step import Step
-from whyso.store.users import TOMBSTONES, USERS, User
-from whyso.trail import add_visit, visit_of
+from whyso.store.users import TOMBSTONES, USERS, Tombstone, User
+from whyso.trail import TRAIL_LENGTH, add_visit, visit_of
 from whyso_clicks.identity import erase, join
 from whyso_clicks.learning import Sighting, sighting_of
 
 
 class UserHandler:
     def __init__(self, redis: Redis, settings: Spreading) -> None:
-        self._names = names_mirror(redis)
-        self._window = settings.window if settings.learned_share else 0
+        self._names, self._settings = names_mirror(redis), settings
 
     def __call__(self, events: Sequence[Stamped], step: Step) -> list[Stamped]:
         names = self._names.current()
@@ -33,7 +33,10 @@ class UserHandler:
         applied = [stamped for stamped in events if self._apply(step, stamped, names, sightings)]
         if sightings:
             step.write("XADD", keys.SIGHTINGS, "*", "sightings", msgspec.msgpack.encode(sightings))
-        note_unknown(step, (event.item_id for event, _ in applied if isinstance(event, Click)), names)
+        clicks = [event for event, _ in applied if isinstance(event, Click)]
+        step.tally(metrics.CLICKS, len(clicks))
+        step.tally(metrics.UNKNOWN_CLICKS, note_unknown(step, (click.item_id for click in clicks), names))
+        step.tally(metrics.RECOMMENDED_CLICKS, sum(click.recommendation_id is not None for click in clicks))
         return applied
 
     def _apply(self, step: Step, stamped: Stamped, names: Names, sightings: list[Sighting]) -> bool:
@@ -43,7 +46,7 @@ class UserHandler:
                 user, place = _visit(step, event, stamp)
                 if place is not None and isinstance(event, Click) and event.teaches:
                     person = user.account[0] if user.account else event.user_id
-                    if sighting := sighting_of(user.trail, place, person, self._window, names):
+                    if sighting := sighting_of(user.trail, place, person, self._settings, names):
                         sightings.append(sighting)
                 return place is not None
             case Feedback():
@@ -59,6 +62,10 @@ def _visit(step: Step, event: Click | Context, stamp: Stamp) -> tuple[User, int 
     user, visit = step.get(USERS, event.user_id) or User(), visit_of(event, stamp)
     tombstone = step.get(TOMBSTONES, event.user_id)
     if tombstone and tombstone.covers(visit):
+        # The erasure overtook this click, so it could not note the fingerprint that keeps a retry out.
+        if stamp < tombstone.stamp and visit.fingerprint not in (0, *tombstone.fingerprints):
+            fingerprints = [*tombstone.fingerprints, visit.fingerprint][-2 * TRAIL_LENGTH :]
+            step.put(TOMBSTONES, event.user_id, Tombstone(tombstone.stamp, fingerprints))
         return user, None
     step.put(USERS, event.user_id, user)
     return user, add_visit(user.trail, visit)

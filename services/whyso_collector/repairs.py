@@ -99,11 +99,11 @@ class Repairs:
 
     def accept_gap(self, partition: Partition, offset: int | None) -> int:
         """Lets a partition go on without what the log has lost, and returns the offset that it reads next."""
-        start, end = self._log.bounds(partition)
         step, log = Step(self._redis, idle_days=0), self._log.identity()
         found = read_blockage(step, log, partition)
         if not isinstance(found, Gap):
             raise InvalidError(f"no gap has stopped {partition}: `whyso dead-letters` lists those that have")
+        start, end = self._log.bounds(partition)
         resume = max(start, found.resume) if offset is None else offset
         if not start <= resume <= end:
             raise InvalidError(f"offset is {resume:,}, but {partition} runs from {start:,} to {end:,}")

@@ -37,11 +37,14 @@ def from_conda_forge(*specs: str, dependencies: bool = True, cure: str = "") -> 
 
 async def _install(specs: tuple[str, ...], prefix: Path, dependencies: bool) -> None:
     import rattler
+    from rattler.package_streaming import download_and_extract
 
     channels = ["conda-forge"]
     if dependencies:
         records = await rattler.solve(channels, specs, virtual_packages=rattler.VirtualPackage.detect())
+        await rattler.install(records, prefix, show_progress=False)
     else:
         (found,) = await rattler.Gateway().query(channels, ["noarch"], specs, recursive=False)
-        records = [max(found, key=lambda record: (record.version, record.build_number))]
-    await rattler.install(records, prefix, show_progress=False)
+        record = max(found, key=lambda record: (record.version, record.build_number))
+        # Installing a Python package would need a Python in the prefix, so it is only unpacked.
+        await download_and_extract(rattler.Client(), record.url, prefix / "package", record.sha256)

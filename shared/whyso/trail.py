@@ -21,6 +21,9 @@ class Cause(IntEnum):
     CONTEXT = 3
 
 
+CONTEXT = Cause.CONTEXT
+
+
 class Visit(Struct, frozen=True, array_like=True, gc=False):
     start: str
     """The id that was clicked, or the node of a context."""
@@ -47,7 +50,7 @@ def visit_of(event: Click | Context, stamp: Stamp) -> Visit:
 
 def add_visit(trail: Trail, visit: Visit) -> int | None:
     """Puts a visit in its place and returns that, or None for a copy or one too old for a full trail."""
-    if visit.fingerprint:
+    if visit.fingerprint and visit.fingerprint in [known.fingerprint for known in trail]:
         for place, known in enumerate(trail):
             if known.fingerprint == visit.fingerprint and known.start == visit.start:
                 # The copy that the log took first stands, whichever partition was read first.

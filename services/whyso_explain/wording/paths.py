@@ -85,7 +85,7 @@ class PathWording:
     def _in_common(self, parallel: list[list[Fact]]) -> str:
         """Both A and B are directed by X and feature Y."""
         objects: dict[int, list[str]] = {}
-        for fact, _ in parallel:
+        for fact, _ in sorted(parallel, key=lambda chain: chain[0].relation):
             objects.setdefault(fact.relation, []).append(self._label(fact.object))
         predicates = [
             phrase(self._relations[relation].plural, listed(labels)) for relation, labels in objects.items()

@@ -11,7 +11,8 @@ from numba import njit
 from numpy.typing import NDArray
 
 from whyso.graph.constraints import Constraints
-from whyso.graph.rows import Csr, Floats, Mask
+from whyso.graph.learned import SHOWN_LINKS
+from whyso.graph.rows import LINK, Csr, Floats, Mask
 
 ACTIVATED = np.dtype(
     [
@@ -36,6 +37,7 @@ class Network(NamedTuple):
     catalogue: Csr
     learned: Csr
     keys: NDArray[np.int64]
+    is_item: Mask
     is_open: Mask
     damping: Floats
 
@@ -48,6 +50,7 @@ class Controls(NamedTuple):
     max_activated: int
     max_fan_out: int
     learned_share: float
+    half_trust: float
 
 
 @njit(cache=True, nogil=True)
@@ -58,14 +61,16 @@ def spread(
 
     The queue is ordered by energy plus `prior`, if that is not empty, and then by key.
     """
-    outgoing = np.empty(controls.max_fan_out + 128, TRANSFER)
+    is_open, factors, cuts = constraints
+    keys = network.keys
+    outgoing = np.empty(controls.max_fan_out + SHOWN_LINKS, LINK)
     capacity = min(len(slots), controls.max_activated + len(outgoing))
     activated = np.empty(capacity, ACTIVATED)
     queue = np.empty(capacity, np.int32)
     turns = np.empty(min(capacity, controls.max_processed), np.int32)
     transfers = np.empty(16 * len(outgoing), TRANSFER)
 
-    _activate(activated[0], start, network.keys[start], prior)
+    _activate(activated[0], start, keys[start], prior[start] if len(prior) else 0.0)
     activated[0].energy = controls.injected
     activated[0].strongest[:] = controls.injected
     slots[start], queue[0] = 0, 0
@@ -82,10 +87,13 @@ def spread(
         if sent + len(outgoing) > len(transfers):
             transfers = np.concatenate((transfers, transfers))
 
-        for n in range(_outgoing(network, constraints, controls, i.node, network.keys[start], outgoing)):
-            target, code, share = outgoing[n].slot, outgoing[n].code, outgoing[n].share
+        for n in range(_outgoing(network, controls, i.node, keys[start], outgoing)):
+            target, code = outgoing[n].target, outgoing[n].code
+            share = outgoing[n].weight * factors[code // 2] * controls.attenuation
+            if share <= 0 or not is_open[target] or (len(cuts) and _is_cut(cuts, i.node, target)):
+                continue
             if slots[target] < 0:
-                _activate(activated[count], target, network.keys[target], prior)
+                _activate(activated[count], target, keys[target], prior[target] if len(prior) else 0.0)
                 slots[target], activated[count].place = count, queued
                 count, queued = count + 1, queued + 1
             slot = slots[target]
@@ -97,7 +105,7 @@ def spread(
             if j.turn < 0:
                 j.priority += output * share
                 _rise(queue, slot, activated)
-                for kind in range(kinds_of(code, len(constraints.factors))):
+                for kind in range(kinds_of(code, len(factors))):
                     if i.strongest[kind] * share > j.strongest[kind]:
                         j.strongest[kind], j.sender[kind], j.code[kind] = (
                             i.strongest[kind] * share,
@@ -118,55 +126,43 @@ def kinds_of(code: int, relations: int) -> int:
 
 
 @njit(cache=True)
-def _activate(record: np.record, node: int, key: int, prior: Floats) -> None:
+def _activate(record: np.record, node: int, key: int, prior: float) -> None:
     record.node, record.key, record.turn, record.energy = node, key, -1, 0.0
-    record.priority = prior[node] if len(prior) else 0.0
+    record.priority = prior
     for kind in range(2):
         record.strongest[kind], record.sender[kind], record.code[kind] = 0.0, -1, 0
 
 
 @njit(cache=True)
-def _outgoing(
-    network: Network, constraints: Constraints, controls: Controls, node: int, seed: int, out: Records
-) -> int:
-    """Fills `out` with the target (as `slot`), code and w_ij * a of each link that energy may cross."""
+def _outgoing(network: Network, controls: Controls, node: int, seed: int, out: Records) -> int:
+    """Fills `out` with a node's links, each with its weight w_ij, and returns how many there are."""
+    is_open, damping = network.is_open, network.damping
     learned = network.learned.links[network.learned.start[node] : network.learned.end[node]]
-    total = 0.0
-    for link in learned:
-        if network.is_open[link.target]:
-            total += link.weight * network.damping[link.target]
-    learned_share = controls.learned_share if total else 0.0
-
-    count = 0
-    for link in learned[: len(learned) if learned_share else 0]:
-        weight = learned_share * link.weight * network.damping[link.target] / total
-        count = _offer(constraints, node, link, weight * controls.attenuation, out, count)
+    total = controls.half_trust
+    for n in range(len(learned)):
+        out[n] = learned[n]
+        out[n].weight *= damping[out[n].target] if is_open[out[n].target] else 0.0
+        total += out[n].weight
+    for n in range(len(learned)):
+        out[n].weight *= controls.learned_share / total
 
     # A hub passes energy along its strongest few links, and a stretch of the rest that the start picks.
     links = network.catalogue.links[network.catalogue.start[node] : network.catalogue.end[node]]
-    head = len(links) if len(links) <= controls.max_fan_out else controls.max_fan_out // 10
-    for n in range(min(len(links), controls.max_fan_out)):
-        link = links[n if n < head else head + (seed % len(links) + n) % (len(links) - head)]
-        count = _offer(
-            constraints, node, link, (1 - learned_share) * link.weight * controls.attenuation, out, count
-        )
-    return count
+    crossed = min(len(links), controls.max_fan_out)
+    head = crossed if crossed == len(links) else crossed // 10
+    share = 1 - controls.learned_share if network.is_item[node] else 1.0
+    for n in range(crossed):
+        link = out[len(learned) + n]
+        out[len(learned) + n] = links[n if n < head else head + (seed % len(links) + n) % (len(links) - head)]
+        link.weight *= share
+    return len(learned) + crossed
 
 
 @njit(cache=True)
-def _offer(
-    constraints: Constraints, node: int, link: np.record, share: float, out: Records, count: int
-) -> int:
-    share *= constraints.factors[link.code // 2]
-    if share <= 0 or not constraints.is_open[link.target]:
-        return count
-    if len(constraints.cuts):
-        pair = np.int64(node) << 32 | link.target
-        place = np.searchsorted(constraints.cuts, pair)
-        if place < len(constraints.cuts) and constraints.cuts[place] == pair:
-            return count
-    out[count].slot, out[count].code, out[count].share = link.target, link.code, share
-    return count + 1
+def _is_cut(cuts: NDArray[np.int64], source: int, target: int) -> bool:
+    pair = np.int64(source) << 32 | target
+    place = np.searchsorted(cuts, pair)
+    return bool(place < len(cuts) and cuts[place] == pair)
 
 
 @njit(cache=True)

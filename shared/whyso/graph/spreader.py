@@ -6,6 +6,7 @@ from whyso.domain import Domain
 from whyso.graph.constraints import Constraints, unconstrained
 from whyso.graph.graph import Graph
 from whyso.graph.kernel import Controls, Network, spread
+from whyso.graph.learned import MIN_USERS
 from whyso.graph.rows import Floats, Mask, Nodes, grown
 from whyso.graph.run import Run
 from whyso.graph.tracing import trace
@@ -29,6 +30,7 @@ class Spreader:
             settings.max_activated,
             settings.max_fan_out,
             settings.learned_share,
+            settings.half_trust,
         )
 
     def run(
@@ -47,9 +49,12 @@ class Spreader:
         if not constraints.is_open[start]:
             return Run(graph.shape)
         self._slots = grown(self._slots, len(graph.keys), fill=-1)
-        network = Network(graph.catalogue.csr, graph.learned.csr, graph.keys, graph.is_open, graph.damping)
+        network = Network(
+            graph.catalogue.csr, graph.learned.csr, graph.keys, graph.is_item, graph.is_open, graph.damping
+        )
         activated, turns, transfers = spread(network, constraints, self._controls, start, total, self._slots)
         nodes, energies = activated["node"], activated["energy"]
+        energies *= self._lifts(start, nodes)
         if len(total):
             total[nodes] += energies
         kept = np.flatnonzero((graph.is_item if wanted is None else wanted)[nodes])
@@ -58,6 +63,21 @@ class Spreader:
             activated, turns, transfers, kept.astype(np.int32), len(constraints.factors)
         )
         return Run(graph.shape, processed.tobytes(), reached.tobytes())
+
+    def _lifts(self, start: int, nodes: Nodes) -> Floats:
+        """The way in for items with too few viewers to have learned links.
+
+        They are lifted only as far as the start's own learned links outweigh its attributes, and
+        after the run, so that no energy is passed on which was never received.
+        """
+        graph, settings = self.graph, self.graph.settings
+        links = graph.learned.row(start)
+        targets = links["target"]
+        strength = links["weight"] @ (graph.damping[targets] * graph.is_open[targets])
+        lift = settings.newcomer_lift * strength / (strength + settings.half_trust)
+        viewers = graph.viewers[nodes]
+        lifts: Floats = 1 + lift * (viewers < MIN_USERS) / (1 + viewers)
+        return lifts
 
 
 def compile_kernel() -> None:

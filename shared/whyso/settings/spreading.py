@@ -28,7 +28,11 @@ class Spreading(FromEnvironment):
     divide_by_degree: bool = True
     """Whether a node shares its energy among its links, so that a rare attribute says more."""
     learned_share: Share = 0.8
-    """The share of an item's energy that follows its learned links; 0 learns none."""
+    """The share of an item's energy that is for its learned links; 0 learns none."""
+    half_trust: Annotated[float, Field(gt=0)] = 15.0
+    """The total strength at which an item's learned links get half their share: few clicks say little."""
+    newcomer_lift: Annotated[float, Field(ge=0, le=1000)] = 20.0
+    """How many times an unclicked item's energy is added again, for the learned links that it lacks."""
     window: Annotated[int, Field(ge=1, le=50)] = 10
     """How many earlier clicks of the trail a click is linked with."""
     nearness: Annotated[float, Field(ge=0, le=4)] = 0.5
@@ -39,7 +43,7 @@ class Spreading(FromEnvironment):
     """A learned link's strength is divided by its target's viewers to this power."""
     stored_runs: Annotated[int, Field(ge=0)] = 10_000
     """How many of the most viewed items have a run stored in Redis; others are spread on demand."""
-    decay: Annotated[float, Field(ge=0, lt=1)] = 0.3
+    decay: Annotated[float, Field(ge=0, lt=1)] = 0.25
     """The share of its energy that a click loses with each later click."""
     cart_energy: Energy = 2.0
     """The energy of putting an item in the cart, where a view has 1."""

@@ -58,7 +58,8 @@ def tag(text: str, model: Path | None) -> Iterator[Sentence]:
 
 def fetch_model() -> Path:
     """The default model's folder. Only the first call needs the network, so an image's build makes it."""
-    prefix = from_conda_forge(MODEL, cure="Or set WHYSO_SPACY_MODEL to the folder of an English spaCy model")
+    cure = "Or set WHYSO_SPACY_MODEL to the folder of an English spaCy model"
+    prefix = from_conda_forge(MODEL, dependencies=False, cure=cure)
     return next(prefix.glob("**/en_core_web_sm-*/config.cfg")).parent
 
 

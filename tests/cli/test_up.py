@@ -1,0 +1,60 @@
+"""`whyso up` as a process: what it starts, keeps and leaves behind."""
+
+import os
+import signal
+import stat
+import subprocess
+
+import pytest
+
+from tests.support.events import click, item, review
+from tests.support.servers import Up
+from tests.support.site import WHYSO, Site, eventually
+
+
+def is_running(group):
+    listing = subprocess.check_output(["ps", "-A", "-o", "pgid=,stat="], text=True)
+    return any(line.split()[0] == str(group) and "Z" not in line for line in listing.splitlines())
+
+
+@pytest.fixture
+def deep(tmp_path):
+    folder = tmp_path / ("deep " * 30) / "é"
+    folder.mkdir(parents=True)
+    return folder
+
+
+def test_up_makes_its_key_refuses_a_twin_and_ends_wholly_on_ctrl_c(deep):
+    with Up(deep, "--domain", "hotels", WHYSO_SECRET_KEY="") as up:
+        key = up.data / "secret-key"
+        assert stat.S_IMODE(key.stat().st_mode) == 0o600
+        assert Site(up.url, key.read_text().strip()).get("status")["items"] == 0
+        assert up.http.get("/v1/status").status_code == 401
+        socket = (up.data / "redis.sock").resolve()
+        assert stat.S_IMODE(socket.parent.stat().st_mode) == 0o700
+
+        twin = subprocess.run([WHYSO, "up", "--data", up.data], capture_output=True, text=True, timeout=60)
+        assert twin.returncode == 1 and "already running" in twin.stderr
+
+        os.killpg(up.process.pid, signal.SIGINT)
+        assert up.process.wait(60) == 0
+        assert not is_running(up.process.pid) and not socket.parent.exists()
+        assert "Traceback" not in up.output.read_text()
+
+
+def test_what_was_accepted_survives_a_kill_and_the_domain_is_remembered(tmp_path):
+    with Up(tmp_path, "--domain", "hotels") as up:
+        up.send(item("a"), click("u", "a"))
+        said = [review(f"r{n}", "a", text="The breakfast was wonderful.") for n in range(3000)]
+        assert up.http.post("/v1/events", json=said).status_code == 202
+        up.kill()
+        eventually(lambda: not is_running(up.process.pid))
+        del up.command[-2:]
+        up.start()
+        up.settle()
+        assert (up.votes("a"), up.clicked("u")) == ({"breakfast": (3000, 0)}, ["a"])
+
+
+def test_a_port_in_use_is_named(site, tmp_path):
+    done = site.run("up", "--data", tmp_path, "--port", site.url.rpartition(":")[2])
+    assert done.returncode == 1 and "in use" in done.stderr and "--port" in done.stderr
