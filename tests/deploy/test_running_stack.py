@@ -97,8 +97,7 @@ def test_every_route_of_a_service_is_routed_to_it(stack, site, redis, name):
 
 
 def test_the_front_door_describes_both_services(site):
-    assert "/v1/events" in site.http.get("/openapi.json").json()["paths"]
-    assert "/v1/recommendations" in site.http.get("/openapi-reads.json").json()["paths"]
+    assert {"/v1/events", "/v1/recommendations"} <= site.http.get("/openapi.json").json()["paths"].keys()
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,8 @@ from whyso_cli.backups.place import Place
 
 
 def settle_domain(archive: ZipFile, manifest: Manifest, place: Place) -> Iterator[str]:
-    if is_same_domain(archive, manifest.domain, place.domain):
+    has_domain = place.folder is None or data_folder.remembered_domain(place.folder)
+    if has_domain and is_same_domain(archive, manifest.domain, place.domain):
         return
     domain = unpack_domain(archive, manifest.domain, place.folder or Path())
     if place.folder:
