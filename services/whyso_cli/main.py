@@ -9,6 +9,7 @@ from whyso_cli.commands.backup import backup
 from whyso_cli.commands.dead_letters import dead_letters
 from whyso_cli.commands.demo import demo
 from whyso_cli.commands.doctor import doctor
+from whyso_cli.commands.evaluate import evaluate
 from whyso_cli.commands.export import export
 from whyso_cli.commands.import_ import import_
 from whyso_cli.commands.init import init
@@ -42,6 +43,7 @@ app.command("import")(import_)
 app.command()(init)
 app.command()(mine)
 app.command()(learn)
+app.add_typer(evaluate, name="evaluate")
 
 
 def main() -> None:

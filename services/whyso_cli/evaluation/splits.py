@@ -1,0 +1,39 @@
+"""Ways to divide a click history into what is learned from and what must be predicted."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from whyso.events import Click
+from whyso.graph.semantics import key_of
+
+TEST_SHARE = 0.1
+
+
+class Split(NamedTuple):
+    training: list[Click]
+    test: list[Click]
+    """In order. Each is predicted, and then joins its user's history without teaching any link."""
+
+
+def leave_last_out(clicks: Sequence[Click]) -> Split:
+    last = {click.user_id: place for place, click in enumerate(clicks)}
+    training = [click for place, click in enumerate(clicks) if place != last[click.user_id]]
+    return Split(training, [clicks[place] for place in sorted(last.values())])
+
+
+def by_time(clicks: Sequence[Click]) -> Split:
+    """Unlike leaving the last out, this lets nothing be learned from the future."""
+    cut = round(len(clicks) * (1 - TEST_SHARE))
+    return Split(list(clicks[:cut]), list(clicks[cut:]))
+
+
+def unclicked_items(clicks: Sequence[Click]) -> Split:
+    """Hides a tenth of the items, and predicts each user's last click on one from their clicks before it."""
+    hidden = {click.item_id for click in clicks if key_of(click.item_id) % 1000 < 1000 * TEST_SHARE}
+    last = {click.user_id: place for place, click in enumerate(clicks) if click.item_id in hidden}
+    training = [
+        click
+        for place, click in enumerate(clicks)
+        if click.item_id not in hidden and place < last.get(click.user_id, len(clicks))
+    ]
+    return Split(training, [clicks[place] for place in sorted(last.values())])
