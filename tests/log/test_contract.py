@@ -68,6 +68,19 @@ def test_nothing_is_settled_or_visible_until_it_is_applied(rig, monkeypatch):
     assert rig.get("status")["oldest_waiting_seconds"] is None
 
 
+def test_the_oldest_waiting_record_is_the_one_at_the_checkpoint(rig):
+    partition = rig.partition(click("bea", "a"))
+    rig.flowing.clear()
+    end = rig.produce(partition, click("bea", "a"))
+    time.sleep(0.01)
+    rig.produce(partition, click("bea", "b"))
+    ends = rig.log.ends()
+    first, again, second, none = (
+        rig.log.oldest_waiting(ends | {partition: end + step}) for step in (-1, -1, 0, 1)
+    )
+    assert first == again < second and none is None
+
+
 def test_a_malformed_record_becomes_a_dead_letter_and_the_stream_goes_on(rig):
     partition = rig.partition(click("cy", "a"))
     mixed = [click("cy", "a"), {"event": "click", "user_id": "cy"}, click("cy", "b")]

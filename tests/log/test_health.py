@@ -4,6 +4,8 @@ import os
 import resource
 import signal
 import socket
+import subprocess
+import sys
 from pathlib import Path
 
 import httpx
@@ -40,6 +42,13 @@ def test_a_worker_tells_idle_and_waiting_from_stuck():
     pulse.beat("blocked")
     assert answers(after=0) == ("blocked", 503, 503)
     assert "process_cpu_seconds_total" in http.get("/metrics").text
+
+
+def test_a_process_that_stays_stuck_exits():
+    hang = "pulse = Pulse(0.1); pulse.beat('working'); pulse.exit_when_stuck(); time.sleep(100)"
+    program = f"import time; from whyso.log.pulse import Pulse; {hang}"
+    ended = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert (ended.returncode, "no progress" in ended.stderr) == (1, True)
 
 
 @pytest.mark.parametrize("log", ["streams", "kafka"])

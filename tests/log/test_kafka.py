@@ -20,6 +20,7 @@ from tests.support.redis_server import RedisServer
 from tests.support.site import eventually, free_port
 from whyso.errors import UnavailableError
 from whyso.events import Click
+from whyso.log import Partition
 from whyso.log.kafka import KafkaLog, partition_of
 from whyso.settings import Kafka
 
@@ -73,6 +74,19 @@ def test_a_topic_that_a_producer_made_first_gets_the_brokers_clock(kafka, rig):
             eventually(
                 lambda topic=topic: own.send(prefix + topic, b"{}", timestamp_ms=5).get().timestamp > 5
             )
+
+
+@pytest.mark.parametrize("creator", ["whyso", "a producer"])
+def test_records_expire_although_their_topic_is_never_idle(kafka, rig, monkeypatch, creator):
+    monkeypatch.setattr("whyso.log.kafka_topics._DAY_MS", 500)
+    prefix, partition = f"test-{secrets.token_hex(4)}.", Partition("clicks", 0)
+    if creator == "a producer":
+        topic = {"num_partitions": 1, "configs": {"retention.ms": "1000"}}
+        with rig.admin() as admin:
+            admin.create_topics({f"{prefix}clicks": topic}, wait_for_metadata=True)
+    options = {"kafka_prefix": prefix, "kafka_partitions": 1, "kafka_retention_days": 2}
+    with closing(KafkaLog(Kafka(kafka_servers=kafka.servers, **options))) as log:
+        eventually(lambda: log.append([Click("ann", "a")]) and log.bounds(partition)[0], seconds=30)
 
 
 def test_one_users_events_may_arrive_on_two_partitions(kafka, rig):

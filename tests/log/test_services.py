@@ -11,6 +11,7 @@ from tests.support.events import click, item
 from tests.support.kafka import Broker
 from tests.support.redis_server import RedisServer
 from tests.support.site import eventually, free_port
+from whyso.store import keys
 from whyso_cli.sample import FOLDER as SAMPLE
 
 
@@ -47,6 +48,14 @@ def test_two_workers_a_service_answer_as_one_machine_does_while_they_come_and_go
         assert [worker.process.poll() for worker in leaving] == [0, 0]
         deployed.send(*waiting)
         assert answers(deployed, hotels) == answers(site, hotels)
+
+
+def test_a_worker_whose_faust_app_crashes_exits(kafka, redis, redis_url, tmp_path):
+    with Cluster(tmp_path, kafka.servers, redis_url) as cluster:
+        (worker,) = cluster.start("clicks")
+        # Its driver raises on this, and Faust alone would leave the process alive and idle.
+        redis.set(keys.FORMAT, 2)
+        assert (worker.process.wait(120), "Faust app has crashed" in worker.output.read_text()) == (1, True)
 
 
 @pytest.fixture

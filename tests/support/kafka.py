@@ -88,6 +88,8 @@ class Broker:
             # A broker that was killed can register again only once its session has run out.
             "broker.session.timeout.ms": 3000,
             "broker.heartbeat.interval.ms": 300,
+            "log.initial.task.delay.ms": 0,
+            "log.retention.check.interval.ms": 1000,
             "log.cleaner.dedupe.buffer.size": 2**21,
             "log.index.size.max.bytes": 2**18,
             "background.threads": 2,

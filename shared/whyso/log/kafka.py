@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from kafka import TopicPartition
 from kafka.admin import OffsetSpec
@@ -24,6 +25,14 @@ def partition_of(key: str, partitions: int) -> int:
     return int(murmur2(key.encode()) & 0x7FFFFFFF) % partitions
 
 
+class _Head(NamedTuple):
+    """The time of the record that a partition waits at. An import asks ten times a second."""
+
+    log: str
+    position: int
+    time: int
+
+
 class KafkaLog:
     """Connects when it is first used, and creates the topics that are missing."""
 
@@ -35,6 +44,7 @@ class KafkaLog:
         self._reader = kafka_clients.reader(options)
         self._identity = ""
         self._known: tuple[object, dict[Topic, Layout]] | None = None
+        self._heads: dict[Partition, _Head] = {}
 
     def identity(self) -> str:
         """As of the last `ends`. Each topic has a name of its own, since one can be recreated alone."""
@@ -87,7 +97,12 @@ class KafkaLog:
 
     def oldest_waiting(self, checkpoints: Offsets) -> int | None:
         waiting = {p: checkpoints.get(p, 0) for p, end in self.ends().items() if checkpoints.get(p, 0) < end}
-        return min(self._first_times(waiting), default=None) if waiting else None
+        log = self._identity
+        times = {p: head.time for p, head in self._heads.items() if head[:2] == (log, waiting.get(p))}
+        if unknown := {p: position for p, position in waiting.items() if p not in times}:
+            times |= self._first_times(unknown)
+            self._heads = self._heads | {p: _Head(log, waiting[p], at) for p, at in times.items()}
+        return min(times.values(), default=None)
 
     def pressure(self) -> str:
         """Kafka's disk is its own to watch: a broker without room refuses the append."""
@@ -113,10 +128,10 @@ class KafkaLog:
             found = admin.list_partition_offsets(dict.fromkeys(places.values(), spec), isolation)
         return {partition: found[place].offset for partition, place in places.items()}
 
-    def _first_times(self, positions: Offsets) -> list[int]:
+    def _first_times(self, positions: Offsets) -> dict[Partition, int]:
         """The time of the first record at or after each position. A transaction's marker is no record."""
         partitions = {self._place(partition): partition for partition in positions}
-        times: list[int] = []
+        times: dict[Partition, int] = {}
         deadline = time.monotonic() + TIMEOUT_MS / 1000
         with self._reader() as reader:
             reader.assign(list(partitions))
@@ -127,8 +142,7 @@ class KafkaLog:
                 if time.monotonic() > deadline:
                     raise UnavailableError("Kafka is not available: a fetch timed out")
                 for place, records in reader.poll(20).items():
-                    times.append(records[0].timestamp)
-                    del partitions[place]
+                    times[partitions.pop(place)] = records[0].timestamp
                     reader.pause(place)
                 for place in [p for p in partitions if reader.position(p, 0) == (reader.highwater(p) or -1)]:
                     del partitions[place]

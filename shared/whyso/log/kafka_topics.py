@@ -15,6 +15,8 @@ logger = logging.getLogger(__name__)
 
 _REQUIRED = {"message.timestamp.type": "LogAppendTime", "cleanup.policy": "delete"}
 """Stamps need the broker's clock, and compaction would drop all but the last of a user's clicks."""
+_DAY_MS = 86_400_000
+"""Also how long a segment stays open. Kafka deletes one only when its newest record has expired."""
 
 
 class Layout(NamedTuple):
@@ -47,7 +49,8 @@ def describe(admin: Any, settings: Kafka) -> dict[Topic, Layout]:
 def _create(admin: Any, name: str, settings: Kafka) -> None:
     replicas = settings.kafka_replication or min(3, len(admin.describe_cluster()["brokers"]))
     configs = _REQUIRED | {
-        "retention.ms": str(settings.kafka_retention_days * 86_400_000),
+        "retention.ms": str(settings.kafka_retention_days * _DAY_MS),
+        "segment.ms": str(_DAY_MS),
         "min.insync.replicas": str(replicas // 2 + 1 if replicas > 2 else 1),
     }
     topic = {"num_partitions": settings.kafka_partitions, "replication_factor": replicas, "configs": configs}
@@ -59,11 +62,15 @@ def _create(admin: Any, name: str, settings: Kafka) -> None:
 def configure(admin: Any, settings: Kafka) -> None:
     """Gives topics that someone else created, such as an early producer, what Whyso requires."""
     for name in topic_names(settings).values():
-        asked = ConfigResource(ConfigResourceType.TOPIC, name, dict.fromkeys(_REQUIRED))
-        found = admin.describe_configs([asked], config_filter="all")["topic"][name]
-        if any(found[key]["value"] != value for key, value in _REQUIRED.items() if key in found):
-            wanted = ConfigResource(ConfigResourceType.TOPIC, name, _REQUIRED)
-            required = " and ".join(f"{key}={value}" for key, value in _REQUIRED.items())
-            if (result := admin.alter_configs([wanted])["topic"][name]) != "OK":
-                raise WhysoError(f"cannot configure the topic {name}: {result}. Give it {required}")
-            logger.info("Gave the topic %s %s", name, required)
+        asked = ConfigResource(ConfigResourceType.TOPIC, name, dict.fromkeys([*_REQUIRED, "segment.ms"]))
+        described = admin.describe_configs([asked], config_filter="all")["topic"][name]
+        found = {key: config["value"] for key, config in described.items()}
+        wanted = {key: value for key, value in _REQUIRED.items() if found.get(key, value) != value}
+        if int(found.get("segment.ms", 0)) > _DAY_MS:
+            wanted["segment.ms"] = str(_DAY_MS)
+        if wanted:
+            listed = " and ".join(f"{key}={value}" for key, value in wanted.items())
+            change = ConfigResource(ConfigResourceType.TOPIC, name, wanted)
+            if (result := admin.alter_configs([change])["topic"][name]) != "OK":
+                raise WhysoError(f"cannot configure the topic {name}: {result}. Give it {listed}")
+            logger.info("Gave the topic %s %s", name, listed)
