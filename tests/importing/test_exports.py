@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from whyso.errors import InvalidError
@@ -138,3 +140,75 @@ def test_an_unknown_action_is_rejected_until_it_is_declared(outcomes):
     rows = "user_id,item_id,action\nu,a,wishlisted_it\nu,a,booked_it\nNULL,a,view\n"
     assert list(map(type, outcomes("clicks", rows))) == [Skipped, Rejected, Rejected]
     assert outcomes("clicks", rows, action=[("booked it", "purchase")])[1].event.action == "purchase"
+
+
+def test_the_apostrophe_that_guards_against_formulas_is_no_part_of_a_cell(outcomes):
+    woocommerce = "ID,Name,Published,Regular price\n1,'+Size Tee,1,9\n2,Draft,'-1,9\n"
+    tee, draft = outcomes("items", woocommerce)
+    assert (tee.event.attributes["label"], draft.removal) == ("+Size Tee", DeleteItem("2"))
+
+
+@pytest.mark.parametrize("oversold", ["-2", "'-2", "(2)", "2-"])
+def test_stock_below_zero_is_no_stock(events, oversold):
+    (item,) = events("items", f"Handle,Title,Vendor,Variant Inventory Qty\na,A,V,{oversold}\n")
+    assert item.attributes["available"] is False
+
+
+def test_a_shopify_metafield_goes_by_its_title(events):
+    (item,) = events("items", "Handle,Title,Fabric (product.metafields.shopify.fabric)\na,A,wool\n")
+    assert item.attributes["fabric"] == "wool"
+
+
+def test_shopifys_json_is_read_like_its_csv(outcomes):
+    def product(handle, *variants, published_at="2024-01-31"):
+        return {
+            "id": len(handle), "handle": handle, "title": "Boot", "vendor": "Fellside",
+            "product_type": "Boots", "tags": "hiking, sale", "published_at": published_at,
+            "options": [{"name": "Size"}], "images": [{"src": "https://cdn.example/a.jpg"}],
+            "variants": variants,
+        }  # fmt: skip
+
+    tracked = {"inventory_management": "shopify", "inventory_policy": "deny"}
+    products = [
+        product(
+            "boot",
+            tracked | {"id": 40, "sku": "040", "option1": "S", "price": "89.00", "inventory_quantity": 0},
+            tracked | {"id": 42, "sku": "042", "option1": "M", "price": "99.50", "inventory_quantity": 2},
+        ),
+        product("sold-out", {"id": 50, "price": "5.00", "available": False}),
+        product("draft", {"id": 60, "price": "5.00"}, published_at=None),
+    ]
+    found = outcomes("items", json.dumps({"products": products}), "products")
+    boot, sold_out = items_of(found).values()
+    assert (boot["price"], boot["available"], sold_out["available"]) == (99.5, True, False)
+    assert (boot["brand"], boot["tags"], boot["size"]) == ("Fellside", ["hiking", "sale"], ["S", "M"])
+    assert (boot["aliases"], boot["image"]) == (["040", "40", "4", "042", "42"], "https://cdn.example/a.jpg")
+    assert removals_of(found) == [DeleteItem("draft")]
+
+
+def test_a_review_finds_its_product_by_the_handle_in_its_address(events):
+    rows = "Review Content,Product ID,Product URL\nWarm,81004,https://shop.example/products/caf%C3%A9?v=1\n"
+    assert events("reviews", rows, catalogue={"café"})[0].item_id == "café"
+    assert events("reviews", rows, catalogue={"81004", "café"})[0].item_id == "81004"
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        '{"userId": "u", "event": "Order Completed", "properties": {"products": [{"product_id": "a"}, '
+        '{"product_id": 9, "sku": "b"}]}}\n{"userId": "u", "type": "identify"}\n'
+        '{"userId": "u", "event": "Product List Viewed", "properties": {"products": ["a", "b"]}}',
+        'user_id,event_name,items\nu,purchase,"[{""item_id"": ""a""}, {""item_id"": ""b""}]"\n'
+        'u,select_item,3\nu,view_item_list,"[""a"", ""b""]"\n',
+    ],
+)
+def test_an_order_is_a_purchase_of_each_product_and_events_without_one_are_skipped(outcomes, log):
+    *bought, itemless, impression = outcomes("clicks", log, catalogue={"a", "b"})
+    assert [(row.event.item_id, row.event.action) for row in bought] == [("a", "purchase"), ("b", "purchase")]
+    assert "without an item" in itemless.why and isinstance(impression, Skipped)
+
+
+def test_a_type_column_holds_actions_only_if_its_words_are_actions(outcomes, events):
+    impression, cart = outcomes("clicks", "user_id,item_id,type\nu,a,impression\nu,a,cart\n")
+    assert (impression.why, cart.event.action) == ("not a click ('impression')", "cart")
+    assert events("clicks", "user_id,item_id,type\nu,a,hostel\n")[0].action == "view"

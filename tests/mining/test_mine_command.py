@@ -21,3 +21,14 @@ def test_mine_prints_one_line_per_review_in_order(tmp_path):
         >= {"aspect": "pool", "polarity": "positive", "quote": "Great pool."}.items()
     )
     assert "not in English: 1" in done.stderr
+
+
+def test_mine_takes_the_options_that_its_messages_name(tmp_path):
+    (file := tmp_path / "reviews.csv").write_text(
+        "id,Avis,rating,date\n7,Great café and pool.,9,01/02/2024\n", encoding="cp1252"
+    )
+    options = ["--map", "text=Avis", "--rating-scale", "1-10", "--date-order", "dmy", "--encoding", "cp1252"]
+
+    done = CliRunner().invoke(app, ["mine", str(file), "--domain", "hotels", *options])
+
+    assert "pool" in [opinion["aspect"] for opinion in json.loads(done.stdout)["opinions"]]

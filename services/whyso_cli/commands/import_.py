@@ -45,6 +45,12 @@ SheetOption = Annotated[str | None, Option(help="The sheet of a workbook.", rich
 DecimalOption = Annotated[
     Literal["point", "comma"] | None, Option(help="How to read 1.234.", rich_help_panel=READING)
 ]
+RatingScaleOption = Annotated[
+    str | None, Option(help="The lowest and highest rating.", show_default="1-5", rich_help_panel=READING)
+]
+DateOrderOption = Annotated[
+    Literal["dmy", "mdy", "ymd"] | None, Option(help="How to read 01/02/03.", rich_help_panel=READING)
+]
 
 
 def import_(
@@ -80,12 +86,8 @@ def import_(
             metavar="NAME=ACTION", help="An event that is a view, cart or purchase.", rich_help_panel=READING
         ),
     ] = None,
-    rating_scale: Annotated[
-        str | None, Option(help="The lowest and highest rating.", show_default="1-5", rich_help_panel=READING)
-    ] = None,
-    date_order: Annotated[
-        Literal["dmy", "mdy", "ymd"] | None, Option(help="How to read 01/02/03.", rich_help_panel=READING)
-    ] = None,
+    rating_scale: RatingScaleOption = None,
+    date_order: DateOrderOption = None,
     decimal: DecimalOption = None,
     separator: SeparatorOption = None,
     encoding: EncodingOption = None,

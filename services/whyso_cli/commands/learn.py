@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from whyso_cli.commands import import_ as shared
+
 if TYPE_CHECKING:
     from rich.table import Table
 
@@ -21,18 +23,36 @@ def learn(
         str | None,
         Option(help="Extend this domain's words: a built-in name, a TOML file or a learned folder."),
     ] = None,
+    map_: shared.MapOption = None,
+    ignore: shared.IgnoreOption = None,
+    published: shared.PublishedOption = None,
+    rating_scale: shared.RatingScaleOption = None,
+    date_order: shared.DateOrderOption = None,
+    separator: shared.SeparatorOption = None,
+    encoding: shared.EncodingOption = None,
+    sheet: shared.SheetOption = None,
 ) -> None:
     """Learn what a site's reviews talk about, as a domain you can read and edit. Needs no server."""
     from rich.console import Console
 
     from whyso.settings import load_settings
-    from whyso_cli.importing import read_reviews
+    from whyso_cli.importing import Options, read_reviews
     from whyso_reviews import learning
 
+    options = Options(
+        map=shared.pairs(map_, "--map"),
+        ignore=ignore or [],
+        published=published or [],
+        rating_scale=rating_scale,
+        date_order=date_order,
+        separator=separator,
+        encoding=encoding,
+        sheet=sheet,
+    )
     settings = load_settings(domain=domain)
     given = settings.service.domain if "domain" in settings.service.model_fields_set else None
     with Console(stderr=True).status("Learning, which takes up to two minutes"):
-        learned = learning.learn(read_reviews(file), out, given, settings.opinions)
+        learned = learning.learn(read_reviews(file, options=options), out, given, settings.opinions)
     console = Console(markup=False, highlight=False, emoji=False)
     console.print(*_reading(learned, given), sep="\n", soft_wrap=True)
     console.print(_aspects(learned))

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from typer import Argument
 
+from whyso_cli.commands import import_ as shared
 from whyso_cli.options import DomainOption, MethodOption
 
 _BATCH = 200
@@ -16,18 +17,37 @@ def mine(
     file: Annotated[Path, Argument(help="Reviews, in any format that `whyso import` reads.")],
     domain: DomainOption = None,
     method: MethodOption = None,
+    map_: shared.MapOption = None,
+    ignore: shared.IgnoreOption = None,
+    published: shared.PublishedOption = None,
+    rating_scale: shared.RatingScaleOption = None,
+    date_order: shared.DateOrderOption = None,
+    separator: shared.SeparatorOption = None,
+    encoding: shared.EncodingOption = None,
+    sheet: shared.SheetOption = None,
 ) -> None:
     """Print the opinions in each review, one JSON line a review. Needs no server."""
     import json
 
     from whyso.domain import load_domain
     from whyso.settings import load_settings
-    from whyso_cli.importing import read_reviews
+    from whyso_cli.importing import Options, read_reviews
     from whyso_reviews.mining import miner_for
 
+    options = Options(
+        map=shared.pairs(map_, "--map"),
+        ignore=ignore or [],
+        published=published or [],
+        rating_scale=rating_scale,
+        date_order=date_order,
+        separator=separator,
+        encoding=encoding,
+        sheet=sheet,
+    )
     settings = load_settings(domain=domain, method=method)
-    miner = miner_for(load_domain(settings.service.domain), settings.opinions)
-    reviews, foreign = read_reviews(file), 0
+    loaded = load_domain(settings.service.domain)
+    miner = miner_for(loaded, settings.opinions)
+    reviews, foreign = read_reviews(file, loaded, options), 0
     while batch := list(islice(reviews, _BATCH)):
         for review, mined in zip(batch, miner.mine(batch), strict=True):
             opinions = [

@@ -66,8 +66,8 @@ def squashed(name: str) -> str:
 
 
 def attribute_name(header: str) -> str:
-    """`Room Type` and `roomType` are both `room_type`."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", header)
+    """`Room Type` and `roomType` are both `room_type`. Shopify's metafields go by their titles."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])| \(\w+\.metafields\.[\w.-]+\)$", " ", header)
     return "_".join(re.findall(r"[^\W_]+", spaced.lower())) or header
 
 

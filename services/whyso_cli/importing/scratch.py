@@ -53,13 +53,13 @@ class Groups(_Table):
         self._db.execute("INSERT INTO t VALUES (?, ?, ?)", (key, row.line, pickle.dumps(row.cells)))
 
     def get(self, key: str) -> list[Row]:
-        found = self._db.execute("SELECT line, cells FROM t WHERE key = ? ORDER BY line", (key,))
+        found = self._db.execute("SELECT line, cells FROM t WHERE key = ? ORDER BY line, rowid", (key,))
         return [Row(line, pickle.loads(cells)) for line, cells in found]
 
     def __iter__(self) -> Iterator[tuple[str, list[Row]]]:
         """Groups in the order of their first rows."""
         found = self._db.execute(
-            "SELECT key, line, cells FROM t ORDER BY min(line) OVER (PARTITION BY key), key, line"
+            "SELECT key, line, cells FROM t ORDER BY min(line) OVER (PARTITION BY key), key, line, rowid"
         )
         for key, rows in groupby(found, itemgetter(0)):
             yield key, [Row(line, pickle.loads(cells)) for _, line, cells in rows]

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
 from whyso_cli.importing.rows.reader import Reader
@@ -43,7 +43,8 @@ def progress_bar() -> Iterator[ShowProgress]:
 def show_columns(reader: Reader) -> None:
     """What each column is taken for."""
     say([f"Read as {reader.description}."])
-    table = Table("Column", "Becomes", box=None, padding=(0, 2, 0, 2))
+    headings = (Column(heading, overflow="fold") for heading in ("Column", "Becomes"))
+    table = Table(*headings, box=None, padding=(0, 2, 0, 2))
     for name in reader.source.names:
         table.add_row(Text(printable(name)), Text(printable(reader.columns.roles.get(name, "not read"))))
     Console().print(table)

@@ -1,6 +1,7 @@
 """Ratings, brought to 1-5 stars from a scale that the cell or the owner declares."""
 
 import re
+import unicodedata
 from contextlib import suppress
 from typing import Any
 
@@ -55,7 +56,7 @@ class Ratings:
 
 
 def _parse(value: Any) -> tuple[float, int | None]:
-    text = str(value).replace("\ufe0f", "").strip()
+    text = unicodedata.normalize("NFKC", str(value)).replace("\ufe0f", "").strip()
     if drawn := _DRAWN.fullmatch(text):
         return len(drawn[1]), 5
     if not (rating := _RATING.fullmatch(text)) or int(rating[2] or 2) < 2:

@@ -1,5 +1,6 @@
 """Cells that say yes or no in a shop's own words: whether a row is published, or in stock."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -17,15 +18,17 @@ FLAGS = _answers(
     "false no n f off falsch nein faux non falso onwaar nee",
 )
 PUBLISHED = FLAGS | _answers(
-    "published publish active approved accepted ok live public visible enabled verified catalog search",
+    "published publish active approved accepted ok live public visible enabled verified catalog search "
+    "autopublished",
     "unpublished notpublished draft archived unlisted private hidden inactive disabled deleted removed trash "
     "pending notyet hold onhold rejected declined unapproved notapproved disapproved spam flagged future "
-    "scheduled awaitingmoderation",
+    "scheduled awaitingmoderation escalated",
 )
 IN_STOCK = FLAGS | _answers(
     "instock available backorder onbackorder preorder limitedavailability lowstock",
     "outofstock soldout unavailable notavailable discontinued notstocked",
 )
+_BOOKKEEPERS_MINUS = re.compile(r"\(\d[\d.,]*\)|\d[\d.,]*-")
 
 
 def answer(value: Any, words: dict[str, bool]) -> bool | None:
@@ -34,6 +37,8 @@ def answer(value: Any, words: dict[str, bool]) -> bool | None:
         return None
     if isinstance(value, int | float):
         return value > 0
+    if _BOOKKEEPERS_MINUS.fullmatch(str(value)):
+        return False
     number = next(iter(readings(str(value)).values()), None)
     return words.get(squashed(str(value)[:50])) if number is None else number > 0
 

@@ -11,6 +11,7 @@ from typing import IO
 from whyso.errors import InvalidError
 from whyso_cli.importing.files.delimited import Delimited
 from whyso_cli.importing.files.records import JsonDocument, JsonLines, holds_lines
+from whyso_cli.importing.files.shopify_json import ShopifyProducts, is_shopifys
 from whyso_cli.importing.files.source import Content, Source
 from whyso_cli.importing.headers import Vocabulary
 from whyso_cli.importing.options import Options
@@ -45,8 +46,7 @@ def _source(content: Content, kind: Kind, options: Options) -> Source:
     if content.head.startswith((b"\xd0\xcf\x11\xe0", b"PAR1", b"%PDF")):
         raise InvalidError("this is not CSV, xlsx or JSON, or it has a password: save it as one of those")
     start = content.head.decode(content.encoding, "replace").lstrip()
-    if holds_lines(start):
-        return JsonLines(content, flatten=kind != "items")
-    if start.startswith(("{", "[")):
-        return JsonDocument(content, flatten=kind != "items")
+    if (has_lines := holds_lines(start)) or start.startswith(("{", "[")):
+        records = (JsonLines if has_lines else JsonDocument)(content, flatten=kind != "items")
+        return ShopifyProducts(records) if kind == "items" and is_shopifys(records) else records
     return Delimited(content, vocabulary, options.separator)

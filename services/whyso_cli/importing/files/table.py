@@ -36,7 +36,7 @@ def named_rows(
     for row in rows:
         if not isinstance(row, Rejected):
             line, raw = row
-            values = [cell.strip() if isinstance(cell, str) else cell for cell in raw]
+            values = [_text(cell) if isinstance(cell, str) else cell for cell in raw]
             cells = {n: v for n, v in zip(header, values, strict=False) if n and v not in _EMPTY}
             if not cells or cells == titles:
                 continue
@@ -54,6 +54,12 @@ def named_rows(
             held = Row(line, cells)
     if held and not (isinstance(held, Row) and _is_total(held)):
         yield held
+
+
+def _text(cell: str) -> str:
+    """Exporters put an apostrophe before what could run as a formula: WooCommerce's drafts are '-1."""
+    text = cell.strip()
+    return text[1:] if text.startswith(("'-", "'+", "'=", "'@")) else text
 
 
 def _is_total(row: Row) -> bool:

@@ -43,7 +43,8 @@ class Publication:
                 continue
             if answer is None and not (doubt_withholds or self._is_declared):
                 raise InvalidError(_cure(name, value))
-            return f"unpublished ({name} is {shown(value)})"
+            cure = "; if that means published, give it as --published" if answer is None else ""
+            return f"unpublished ({name} is {shown(value)}{cure})"
         return None
 
 

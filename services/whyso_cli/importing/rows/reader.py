@@ -49,7 +49,11 @@ class Reader(ABC):
         """Reads the file from the top, and the same each time."""
         self._alike = Tally()
         for row in self.source.rows():
-            yield row if isinstance(row, Rejected) else self.attempt(row)
+            yield from [row] if isinstance(row, Rejected) else map(self.attempt, self.parts(row))
+
+    def parts(self, row: Row) -> list[Row]:
+        """One row for each event that a row of the file stands for."""
+        return [row]
 
     def attempt(self, *rows: Row) -> Outcome:
         if len(rows[0].cells) == 1 and self._is_note(rows[0]):

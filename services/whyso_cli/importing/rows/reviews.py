@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import unquote
 
 import msgspec
 
@@ -24,6 +25,7 @@ _PERSONAL = re.compile(
     r".*email.*|(.*(reviewer|customer|author|user|display|first|last|full|nick))?name|author"
 )
 _EMAIL = re.compile(r"@[\w-]+\.\w")
+_HANDLE_IN_URL = re.compile(r"/products?/([^/?#]{1,256})")
 _THE_SHOP = ("judgeme-shop-reviews", "yotpo_site_reviews")
 
 
@@ -41,6 +43,8 @@ class ReviewReader(Reader):
                         "stored. Map an opaque id, or none"
                     )
         self._items = columns.every("item_id")
+        self._urls = [] if "item_id" in columns.mapped else columns.named("product url")
+        columns.use("item_id, by the handle in it", self._urls)
         self._id, self._user = columns.one("review_id"), columns.one("user_id")
         self._title, self._text, self._rating = map(columns.one, ("title", "text", "rating"))
         self._aspects = self._aspect_columns()
@@ -48,7 +52,7 @@ class ReviewReader(Reader):
         self._hidden = columns.use("published or not", columns.every("hidden"))
         self._is_from_shop_app = bool(columns.named("product handle", "review type"))
         if self.needs_item:
-            columns.require("item_id", self._items)
+            columns.require("item_id", self._items or self._urls)
         if self.source.is_table:
             columns.require("text", [*self._text, *self._rating, *self._aspects, *self._written_aspects])
         self._times = Times(columns, self.options.date_order)
@@ -72,6 +76,9 @@ class ReviewReader(Reader):
         if cells.get("event") in ("delete_review", "hide_quotes", "review_read"):
             raise InvalidError(f"event is {shown(cells['event'])}, not a review: post it to /v1/events")
         items = self.ids(cells, self._items)
+        # Yotpo names products by Shopify's numbers, which Shopify's own export lacks.
+        if handle := _HANDLE_IN_URL.search(str(first(cells, self._urls))):
+            items.append(checked(self._urls[0], unquote(handle[1]), self.read_id))
         if self.needs_item and (items[0] in _THE_SHOP if items else self._is_from_shop_app):
             return Skipped(line, "about the shop, not a product")
         given = self._opaque(self.ids(cells, self._id))
