@@ -142,6 +142,7 @@ class Profile(Struct):
     clicks: list[ProfileClick]
     contexts: list[ProfileContext]
     importance: dict[str, float]
+    aspect_labels: dict[str, str]
     importance_sources: list[ImportanceSource]
     stops: list[Stop]
     stop_texts: list[str]

@@ -42,6 +42,7 @@ def profile_of(visitor: Visitor, reviews_written: list[str], known: Knowledge) -
             ProfileContext(v.start, as_datetime(v.time)) for v in newest_first if v.cause is Cause.CONTEXT
         ],
         importance={aspect: share for aspect, share in shares if share and is_personal},
+        aspect_labels={name: aspect.label for name, aspect in known.domain.aspects.items() if is_personal},
         importance_sources=sources if is_personal else [],
         stops=list(visitor.steering.stops),
         stop_texts=[stop_text(stop, known.index.label_of) for stop in visitor.steering.stops],

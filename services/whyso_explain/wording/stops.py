@@ -1,5 +1,6 @@
 """Stops in words, for feedback forms and for the list of a user's own."""
 
+import re
 from collections.abc import Callable
 
 from whyso.domain import KIND_OF, VIEWED_TOGETHER
@@ -10,8 +11,13 @@ from whyso_explain.wording.grammar import listed
 _RELATIONS = {VIEWED_TOGETHER: "what other people viewed", KIND_OF: "broader classes"}
 
 
-def stop_text(stop: Stop, label: Callable[[str], str]) -> str:
-    """`label` gives a node's label for its name."""
+def stop_text(stop: Stop, label_of: Callable[[str], str]) -> str:
+    """`label_of` gives a node's label for its name."""
+
+    def label(name: str) -> str:  # "between 100 and 150" needs its "price"
+        band = item_id_of(name) is None and re.fullmatch(r"([^:]+):[-\d.]*\.\.[-\d.]*", name)
+        return f"{band[1].replace('_', ' ')} {label_of(name)}" if band else label_of(name)
+
     if stop.node:
         if item_id_of(stop.node) is not None:
             return f"Not interested in {label(stop.node)}"
