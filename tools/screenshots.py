@@ -30,7 +30,12 @@ def take_widget(page: Page, demo: Demo) -> None:
     token = demo.http.post("/v1/tokens", json={"user_id": VISITOR}).json()["token"]
     page.locator("whyso-recommendations").evaluate(
         "(widget, given) => Object.entries(given).forEach((pair) => widget.setAttribute(...pair))",
-        {"token": token, "facts": '["neighbourhood", "price"]', "strings": '{"fact_price": "€{value}"}'},
+        {
+            "token": token,
+            "filter": "price:100..150",
+            "facts": '["neighbourhood", "price"]',
+            "strings": '{"fact_price": "€{value}"}',
+        },
     )
     page.locator(".because").first.wait_for()
     page.locator(".card").nth(1).locator(".sentiment").last.hover()
@@ -41,11 +46,12 @@ def take_console(page: Page, demo: Demo) -> None:
     page.goto(f"{demo.url}/console#user?id={VISITOR}")
     page.get_by_label("Secret key").fill(demo.key)
     page.keyboard.press("Enter")
+    page.locator(".node.end").nth(1).click()  # one that learned links lead to as well
     save(page, "console.png", "section:has(.graph)", ".drawing")
 
 
 if __name__ == "__main__":
     with TemporaryDirectory() as folder, Demo(Path(folder)) as demo, chromium() as browser:
-        page = browser.new_page(viewport={"width": 1100, "height": 1600}, device_scale_factor=1.25)
+        page = browser.new_page(viewport={"width": 1100, "height": 1600})
         take_widget(page, demo)
         take_console(page, demo)

@@ -4,7 +4,7 @@ from urllib.parse import urlencode
 
 from playwright.sync_api import expect
 
-from tests.browser.looking import HOSTILE, HOSTILE_ID, assert_accessible, assert_only_text, names
+from tests.browser.looking import HOSTILE, HOSTILE_ID, assert_accessible, assert_only_text, names, visitor_of
 from tests.support.events import item, rated
 
 
@@ -22,6 +22,18 @@ def test_opening_an_item_changes_the_recommendations(page, demo):
     page.get_by_role("link", name="Browse").click()
     expect(page.locator(".because").first).to_contain_text("Because you viewed The Tilemaker's House")
     assert names(page) != general
+
+
+def test_whoever_stops_personalising_leaves_nothing_behind(page, demo):
+    page.goto(f"{demo.url}/item?id=lis-02")
+    with page.expect_response("**/v1/events*"):
+        page.get_by_role("button", name="Yes, personalise").click()
+    user_id = visitor_of(page)
+    assert demo.clicked(user_id) == ["lis-02"]
+    page.get_by_role("button", name="Stop, and erase").click()
+    expect(page.get_by_text("Nothing you view is tracked")).to_be_visible()
+    assert demo.clicked(user_id) == []
+    assert page.evaluate("Object.keys(localStorage)") == ["shop-consent"]
 
 
 def test_filters_narrow_the_catalogue_the_other_filters_and_the_recommendations(page, demo):
@@ -56,6 +68,13 @@ def test_a_review_moves_the_case(page, demo):
     assert demo.votes("reviewed") == {"breakfast": (3, 1)}
 
 
+def test_no_figure_breaks_across_lines(any_page, demo):
+    any_page.goto(f"{demo.url}/item?id=dub-07")
+    full = any_page.locator(".case summary").get_by_text("100%").first
+    lines = "(e) => { const r = new Range(); r.selectNodeContents(e); return r.getClientRects().length }"
+    assert full.evaluate(lines) == 1
+
+
 def test_ticked_items_are_compared_side_by_side(page, demo):
     page.goto(f"{demo.url}/?q=alfama")
     for label in ("The Tilemaker's House", "Sardine & Lemon Inn"):
@@ -64,8 +83,8 @@ def test_ticked_items_are_compared_side_by_side(page, demo):
     expect(page.get_by_role("columnheader")).to_have_count(2)
     rooms = page.get_by_role("row").filter(has=page.get_by_role("rowheader", name="Rooms", exact=True))
     assert sorted(rooms.locator("summary").all_inner_texts()) == [
-        "Rated better than 1 of 1",
-        "Rated lower than 1 of 1",
+        "Better than the other one",
+        "Lower than the other one",
     ]
     page.get_by_role("button", name="Remove Sardine").click()
     expect(page.get_by_text("on two or more items")).to_be_visible()

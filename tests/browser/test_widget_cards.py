@@ -6,6 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.looking import HOSTILE, HOSTILE_ID, assert_accessible, assert_only_text, names, widget
+from tests.support.events import item as an_item
+from tests.support.events import rated
 
 THREE = ["lis-02", "lis-03", "lis-05"]
 
@@ -26,11 +28,12 @@ def test_cards_show_every_item_with_its_claims_in_order(page, shop):
     assert names(page) == [item["label"] for item in items] and len(items) == 10
     assert any(item["pros"] for item in items) and any(item["cons"] for item in items)
     for item in items:
-        for side, words, most in (("pros", "better", 3), ("cons", "lower", 2)):
+        for side, words, most in (("pros", "Better", 3), ("cons", "Lower", 2)):
             shown, claims = card_of(page, item).locator(f".{side}"), item[side][:most]
             assert shown.locator(".aspect").all_inner_texts() == [claim["label"] for claim in claims]
             assert shown.locator("summary").all_inner_texts() == [
-                f"Rated {words} than {len(claim['alternatives'])} of 9" for claim in claims
+                f"{words} than {'all' if beaten == 9 else f'{beaten} of'} 9 others"
+                for beaten in (len(claim["alternatives"]) for claim in claims)
             ]
 
 
@@ -61,14 +64,68 @@ def test_a_bar_shows_its_quotes_until_escape(new_page, shop, how):
 def test_more_shows_every_claim_against_the_same_items(page, shop, demo):
     items = opened(page, shop, like="lis-02")
     ids = [item["item_id"] for item in items]
-    full = demo.get("explanations", item_id=ids, detail="full", rank_by="given")["items"][0]
-    assert len(full["pros"] + full["cons"]) > len(items[0]["pros"] + items[0]["cons"])
-    page.locator(".more").first.press("Enter")
+    in_full = demo.get("explanations", item_id=ids, detail="full", rank_by="given")["items"]
+    full = next(
+        full
+        for full, brief in zip(in_full, items, strict=True)
+        if len(full["pros"] + full["cons"]) > len(brief["pros"] + brief["cons"])
+    )
+    card_of(page, full).locator(".more").press("Enter")
     dialog = page.get_by_role("dialog", name=full["label"])
     expect(dialog.locator(".aspect")).to_have_text([claim["label"] for claim in full["pros"] + full["cons"]])
-    assert all(text.endswith(" of 5") for text in dialog.locator("summary").all_inner_texts())
+    assert all(text.endswith(" 5 others") for text in dialog.locator("summary").all_inner_texts())
     page.keyboard.press("Escape")
-    expect(page.locator(".more").first).to_be_focused()
+    expect(card_of(page, full).locator(".more")).to_be_focused()
+
+
+def test_a_card_leaves_roundabout_paths_to_more(page, shop):
+    def with_a_long_path(route):
+        answer = route.fetch()
+        body = answer.json()
+        reason = body["items"][0]["reasons"][0]
+        reason["paths"] = [{"length": 2, "text": "Direct."}, {"length": 4, "text": "Roundabout."}]
+        reason["text"] = "Direct. Roundabout."
+        route.fulfill(response=answer, json=body)
+
+    page.route("**/v1/recommendations", with_a_long_path)
+    page.goto(shop.publish(widget(like="lis-02")))
+    expect(page.locator(".because li").first).to_have_text("Direct.")
+    page.locator(".more").first.click()
+    expect(page.get_by_role("dialog")).to_contain_text("Direct. Roundabout.")
+
+
+@pytest.fixture(scope="module")
+def rivals(demo):
+    """The second has a pro. It is beaten on breakfast, yet liked too well for that to be a con."""
+    demo.send(
+        *(an_item(name, label=name, city="Rivalry") for name in ("First", "Second", "Unreviewed")),
+        *rated("First", "breakfast", 40),
+        *rated("Second", "breakfast", 32, 8),
+        *rated("First", "pool", 0, 8),
+        *rated("Second", "pool", 8),
+    )
+    return widget(items=json.dumps(["First", "Second", "Unreviewed"]), layout="table")
+
+
+def breakfast(page):
+    return page.get_by_role("row").filter(has_text="Breakfast").get_by_role("cell")
+
+
+def test_a_table_shows_the_figure_of_an_item_that_has_no_pro_or_con(page, shop, rivals):
+    page.goto(shop.publish(rivals))
+    expect(breakfast(page)).to_contain_text(["Better than 1 of 2 others", "80%", "No opinions yet"])
+
+
+def test_a_table_does_without_cases_that_do_not_load(page, shop, rivals):
+    page.route("**/v1/cases?*", lambda route: route.abort())
+    page.goto(shop.publish(rivals))
+    expect(breakfast(page).last).to_have_text("No clear pro or con")
+
+
+def test_three_items_fit_side_by_side_on_a_phone(new_page, shop):
+    page = new_page(viewport={"width": 375, "height": 700})
+    opened(page, shop, items=json.dumps(THREE), layout="table")
+    expect(page.get_by_role("columnheader").last).to_be_in_viewport(ratio=1)
 
 
 def test_hostile_labels_ids_quotes_and_addresses_stay_text(page, shop):

@@ -130,6 +130,12 @@ def test_feedback_acts_at_once_and_can_be_undone_by_keyboard(page, shop, demo):
     assert demo.get("profile", user_id="picky")["stops"] == []
 
 
+def test_feedback_names_what_a_band_measures(page, shop):
+    page.goto(shop.publish(widget(consent="true", like="lis-02", candidate="lis-01")))
+    page.locator(".feedback").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Don't go by price between 100 and 150")
+
+
 def test_feedback_that_was_not_saved_says_so(page, shop):
     page.goto(shop.publish(widget(consent="true")))
     page.route("**/v1/events*", lambda route: route.abort())
@@ -145,6 +151,7 @@ def test_a_visitor_sees_what_is_held_and_erases_it(page, shop, demo):
     user_id = visitor_of(page)
     page.get_by_role("button", name="Your data").click()
     expect(page.get_by_role("dialog")).to_contain_text("The Tilemaker's House")
+    expect(page.locator(".chips")).to_contain_text("Quietness")  # its label, not its name "noise"
     page.get_by_role("button", name="Erase my data").click()
     assert demo.clicked(user_id) == ["lis-02"]
 

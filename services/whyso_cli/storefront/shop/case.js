@@ -5,13 +5,18 @@ import { h } from "../widget/dom.js";
 import { percent } from "../widget/strings.js";
 
 const hasVotes = (aspect) => aspect.sentiment !== null;
+const tally = ({ positive, negative }) => `${positive} of ${positive + negative}`;
 
 /** Given the item as it was `before`, marks the aspects that moved. */
 export function caseOf(item, before = item) {
   const aspects = item.aspects.filter(hasVotes);
   if (!aspects.length) return empty(item.reviews ? "Its reviews take no side on any aspect that this site follows." : "No reviews yet. Write the first.");
   const moves = movesOf(item, before);
-  return h("div.panel.case", aspects.map((aspect) => row(aspect, moves.get(aspect))));
+  const digits = String(Math.max(...aspects.map((aspect) => aspect.positive + aspect.negative))).length;
+  return [
+    h("div.panel.case", { "--digits": digits }, aspects.map((aspect) => row(aspect, moves.get(aspect)))),
+    h("p.quiet.small", "Each bar is the share of opinions that are positive. Open a row for its quotes."),
+  ];
 }
 
 export function movement(item, before) {
@@ -25,7 +30,8 @@ function movesOf(item, before) {
     const was = before.aspects.find(({ aspect }) => aspect === now.aspect) ?? { positive: 0, negative: 0, sentiment: null };
     const [praise, blame] = [now.positive - was.positive, now.negative - was.negative];
     const [from, to] = [hasVotes(was) && percent(was.sentiment), percent(now.sentiment)];
-    const text = from === to ? `stays at ${to}` : from ? `went from ${from} to ${to}` : `starts at ${to}`;
+    // Among hundreds of reviews one moves no whole percent, so the counts tell it.
+    const text = from === to ? `went from ${tally(was)} to ${tally(now)} positive` : from ? `went from ${from} to ${to}` : `starts at ${to}`;
     if (praise || blame) moves.set(now, { side: praise > blame ? "positive" : "negative", votes: Math.max(praise, blame), text });
   }
   return moves;
@@ -40,7 +46,7 @@ function row(aspect, move) {
       h("span", aspect.label, move && [" ", h(`span.tag.${move.side}`, `${move.votes} new ${move.side}`)]),
       h("span.bar", { "--share": aspect.sentiment }),
       h("strong.small", percent(aspect.sentiment)),
-      h("span.quiet.small", `${aspect.positive} of ${aspect.positive + aspect.negative}`, h("span.unseen", " positive")),
+      h("span.quiet.small", tally(aspect), h("span.unseen", " positive")),
     ),
     quotes.length ? h("ul.stack.tight", quotes) : h("p.quiet.small", "No quote to show."),
   );

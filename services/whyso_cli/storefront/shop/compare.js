@@ -27,5 +27,5 @@ export function comparePage() {
   widget.addEventListener("whyso-load", (event) => event.detail.answer.missing?.forEach(drop));
 
   show();
-  return [h("div.stack", titled("Compare", "Each is weighed against the others on what matters to you. The strongest comes first."), chosen), advice, widget];
+  return [h("div.stack", titled("Compare", "The one whose reviews are best on what matters most comes first."), chosen), advice, widget];
 }

@@ -22,10 +22,16 @@ export function askConsent() {
         button("button.button", "No thanks", "false"),
       ),
   );
+  const failure = h("span", { role: "alert" });
+  // The visitor's token goes with their consent, and nothing could be erased without it.
+  const stop = () =>
+    recommendations()
+      .erase()
+      .then(() => choose("false"), () => fill(failure, " That did not work. Check that the demo is running, and try again."));
   fill(
     document.querySelector("footer"),
     answer === "true"
-      ? h("p", "Suggestions follow what you view. ", button("button.link", "Stop personalising", "false"))
+      ? h("p", "Suggestions follow what you view. ", h("button.link", { onclick: stop }, "Stop, and erase my history and reviews"), failure)
       : h("p", "Nothing you view is tracked. ", button("button.link", "Personalise", "true")),
   );
 }

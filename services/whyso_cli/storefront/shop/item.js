@@ -28,7 +28,7 @@ function page(item, read) {
   document.title = `${item.label} · Whyso demo`;
   const widget = recommendations({ viewing: item.item_id });
   const rating = h("p.quiet", reviewsOf(item));
-  const reviews = h("div", caseOf(item));
+  const reviews = h("div.stack.tight", caseOf(item));
   const status = h("p.small", { role: "status" });
   let isSending = false;
 

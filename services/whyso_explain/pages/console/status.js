@@ -30,7 +30,8 @@ export function statusView() {
 function figuresOf(status) {
   const figure = (name, number, note) => h("div.panel", h("dt", name), h("dd.figure", number.toLocaleString()), h("dd.quiet.small", note));
   const { events, unknown_items: unknown, oldest_waiting_seconds: waited } = status;
-  const unread = `${status.reviews_not_in_english.toLocaleString()} not in English, ${status.reviews_to_mine_again.toLocaleString()} to mine again`;
+  const some = (count, what) => count > 0 && `${count.toLocaleString()} ${what}`;
+  const unread = [some(status.reviews_not_in_english, "not in English"), some(status.reviews_to_mine_again, "to mine again")];
   return [
     status.settled
       ? h("p", h("span.tag.positive", "✓ Settled"), " Every accepted event shows in recommendations.")
@@ -38,8 +39,8 @@ function figuresOf(status) {
     h(
       "dl.figures",
       figure("Items", status.items, "in the catalogue"),
-      figure("Reviews", status.reviews, unread),
-      figure("Events applied", events.applied, `${events.duplicate.toLocaleString()} more changed nothing`),
+      figure("Reviews", status.reviews, unread.filter(Boolean).join(", ") || "mined for opinions"),
+      figure("Events applied", events.applied, some(events.duplicate, "more changed nothing") || "of all kinds"),
       figure("Backlog", status.backlog, waited ? `records; the oldest has waited ${Math.ceil(waited)} s` : "records waiting"),
       figure("Dead letters", status.dead_letters, "events that could not be read"),
     ),

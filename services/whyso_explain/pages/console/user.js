@@ -38,9 +38,10 @@ function trail({ clicks, contexts }) {
   return h("ol.panel.lines.trail", { tabindex: 0, "aria-label": "Trail, newest first" }, visits.map(row));
 }
 
-function steering({ stop_texts, weights, importance }) {
-  const choices = [...stop_texts, ...weights.map((weight) => `${spoken(weight.aspect ?? weight.relation)} counts ${weight.factor} times`)];
-  const shares = Object.entries(importance).map(([aspect, share]) => h("li.tag.neutral", `${spoken(aspect)} ${percent(share)}`));
+function steering({ stop_texts, weights, importance, aspect_labels }) {
+  const named = (name) => aspect_labels[name] ?? spoken(name);
+  const choices = [...stop_texts, ...weights.map((weight) => `${named(weight.aspect ?? weight.relation)} counts ${weight.factor} times`)];
+  const shares = Object.entries(importance).map(([aspect, share]) => h("li.tag.neutral", `${named(aspect)} ${percent(share)}`));
   return [
     choices.length > 0 && h("section.stack", h("h2", "Their feedback"), h("ul.panel.lines", choices.map((choice) => h("li", choice)))),
     shares.length > 0 && h("section.stack", h("h2", "What matters to them"), h("ul.tags", shares)),

@@ -2,7 +2,7 @@
 
 import { h, picture } from "./dom.js";
 import { findingLists } from "./findings.js";
-import { because, hasReasons } from "./reasons.js";
+import { because, hasReasons, plainest } from "./reasons.js";
 
 const MOST = { pros: 3, cons: 2, counts: 3 };
 
@@ -13,12 +13,12 @@ export function cards(showing, actions) {
 function card(item, showing, actions) {
   const findings = findingLists(item, showing, MOST);
   // With no reviews to show, there is room for the strongest path.
-  const gist = !findings.length && hasReasons(item) && h("p.gist", item.reasons[0].text);
+  const gist = !findings.length && hasReasons(item) && h("p.gist", plainest(item.reasons[0]));
   return h(
     "li.card",
     { part: "card", "data-item": item.item_id },
     h("div.head", picture(item.attributes.image), h("h3", showing.link(item)), showing.facts(item)),
-    h("div", because(item, showing.say), gist, findings),
+    h("div", because(item, showing), gist, findings),
     actions(item),
   );
 }

@@ -4,6 +4,7 @@ import { cards } from "./cards.js";
 import { dialogsIn } from "./dialog.js";
 import { fill, h } from "./dom.js";
 import { showFeedback } from "./feedback.js";
+import { legend } from "./findings.js";
 import { showMore } from "./more.js";
 import { isConsent, QUERY_ATTRIBUTES, queryOf } from "./options.js";
 import { showProfile } from "./profile.js";
@@ -11,7 +12,7 @@ import { hasReasons } from "./reasons.js";
 import { Showing } from "./showing.js";
 import { speaker } from "./strings.js";
 import { styleSheets } from "./styles.js";
-import { table } from "./table.js";
+import { casesOf, table } from "./table.js";
 import { caughtUp, trackView } from "./tracking.js";
 import { visitor } from "./visitor.js";
 
@@ -62,6 +63,11 @@ class Recommendations extends HTMLElement {
     return (visitor.consented && visitor.pass?.user_id) || null;
   }
 
+  /** Erases all that Whyso holds on a visitor who has consented. Rejects if that failed. */
+  async erase() {
+    if (this.userId) await visitor.erase();
+  }
+
   /** Asks again. Of calls that overlap, only the last one shows. */
   async refresh() {
     const mine = (this.#latest = Symbol());
@@ -76,7 +82,8 @@ class Recommendations extends HTMLElement {
       await null; // a later widget on the page may record the view
       if (kind === "trail") await caughtUp();
       const answer = body ? await visitor.read(path, body) : { items: [] };
-      if (mine === this.#latest) this.#showAnswer(answer, kind);
+      const cases = this.getAttribute("layout") === "table" ? await casesOf(answer) : null;
+      if (mine === this.#latest) this.#showAnswer(answer, kind, cases);
     } catch (error) {
       if (mine === this.#latest) this.#showFailure(error);
     }
@@ -94,18 +101,15 @@ class Recommendations extends HTMLElement {
     this.#show("loading", h("p.state.loading", this.#say("loading")));
   }
 
-  #showAnswer(answer, kind) {
+  /** `cases` are given for a table. */
+  #showAnswer(answer, kind, cases) {
     const say = this.#say;
     const showing = new Showing(this, answer, say);
     const { items } = answer;
     this.#name(kind === "trail" && !items.some(hasReasons) ? "general" : kind);
-    const layout = this.getAttribute("layout") === "table" ? table : cards;
-    const compares = items.some((item) => item.pros.length || item.cons.length);
-    this.#show(
-      items.length ? "ready" : "empty",
-      items.length ? layout(showing, (item) => this.#actions(item, showing)) : h("p.state", say("empty")),
-      compares && h("p.note", say("compared", { count: items.length })),
-    );
+    const actions = (item) => this.#actions(item, showing);
+    if (items.length) this.#show("ready", cases ? table(showing, actions, cases) : cards(showing, actions), legend(items, showing));
+    else this.#show("empty", h("p.state", say("empty")));
     const onclick = () => showProfile(say, this.#open);
     fill(this.#tools, visitor.consented && h("button.link", { onclick, "aria-haspopup": "dialog" }, say("data")));
     if (!visitor.consented) fill(this.#notice);

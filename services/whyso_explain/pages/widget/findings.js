@@ -18,6 +18,13 @@ export function findingLists(item, showing, most = {}) {
   );
 }
 
+/** The small print under these items: what their bars measure, and what they are compared with. */
+export function legend(shown, { say, items }) {
+  const has = (side) => shown.some((item) => item[side].length);
+  const compares = has("pros") || has("cons");
+  return (compares || has("counts")) && h("p.note", say("bars"), compares && [" ", say("compared", { count: items.size })]);
+}
+
 export function finding(found, side, showing) {
   const { say } = showing;
   const liked = percent(found.sentiment);
@@ -38,12 +45,13 @@ export function finding(found, side, showing) {
   );
 }
 
-/** "Rated better than 7 of 9", which opens to those seven. */
+/** "Better than 7 of 9 others", which opens to those seven. */
 function comparison(found, direction, showing) {
   const { say, items } = showing;
+  const [count, total] = [found.alternatives.length, items.size - 1];
   return h(
     "details.comparison",
-    h("summary", say(direction, { count: found.alternatives.length, total: items.size - 1 })),
+    h("summary", say(count === total ? `${direction}_all` : direction, { count, total })),
     h(
       "ul.alternatives",
       { "aria-label": say(`alternatives_${direction}`, { aspect: found.label }), role: "list" },

@@ -2,7 +2,7 @@
 
 import { section } from "./dialog.js";
 import { fill, h } from "./dom.js";
-import { finding, SIDES } from "./findings.js";
+import { finding, legend, SIDES } from "./findings.js";
 import { hasReasons, reasonList } from "./reasons.js";
 import { visitor } from "./visitor.js";
 
@@ -31,12 +31,11 @@ async function inFull(item, showing) {
 }
 
 function sections(item, showing) {
-  const { say, items } = showing;
+  const { say } = showing;
   const sides = SIDES.filter((side) => item[side].length);
   if (!sides.length) return h("p.quiet", say("no_findings"));
   const list = (side) => h("ul.findings", { role: "list" }, item[side].map((f) => h("li", finding(f, side, showing))));
-  return [
-    h("div.sides", sides.map((side) => section(say(side), list(side)))),
-    sides[0] !== "counts" && h("p.note", say("compared", { count: items.size }), " ", say("in_order")),
-  ];
+  const note = legend([item], showing);
+  if (sides[0] !== "counts") note.append(" ", say("in_order"));
+  return [h("div.sides", sides.map((side) => section(say(side), list(side)))), note];
 }

@@ -38,11 +38,12 @@ function sections(profile, say, show) {
     const name = say("undo_choice", { choice: text });
     return h("li", h("span", text), h("button.link", { onclick, "aria-label": name }, say("undo")));
   };
+  const named = (name) => profile.aspect_labels[name] ?? spoken(name);
   const weight = (given) => {
-    const text = say("weight", { name: spoken(given.aspect ?? given.relation), factor: given.factor });
+    const text = say("weight", { name: named(given.aspect ?? given.relation), factor: given.factor });
     return choice(text, { weight: { ...given, factor: 1 } });
   };
-  const shares = Object.entries(profile.importance).map(([aspect, share]) => `${spoken(aspect)} ${percent(share)}`);
+  const shares = Object.entries(profile.importance).map(([aspect, share]) => `${named(aspect)} ${percent(share)}`);
   const rows = {
     clicks: profile.clicks.map((c) => row(c.label ?? c.item_id, `${say(`action_${c.action}`)} · ${when(c.timestamp)}`)),
     contexts: profile.contexts.map((context) => row(context.node, when(context.timestamp))),

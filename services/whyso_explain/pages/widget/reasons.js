@@ -3,18 +3,28 @@
 import { h } from "./dom.js";
 import { percent } from "./strings.js";
 
+const DIRECT = 2; // links: from one item, by something that both have, to the other
+
 /** A set that the page chose is not there because of any click. */
 export const hasReasons = (item) => item.source !== "given" && item.reasons.length > 0;
 
 /** "Because you viewed…", which opens to the paths. */
-export function because(item, say) {
-  if (!hasReasons(item)) return item.source === "fallback" && h("p.general", say("general"));
+export function because(item, { say, answer }) {
+  // Where all are general, the heading says so.
+  if (!hasReasons(item)) return item.source === "fallback" && answer.items.some(hasReasons) && h("p.general", say("general"));
   const [first, ...others] = item.reasons;
   return h(
     "details.because",
     h("summary", h("span", brief(first, say), others.length > 0 && [" ", more(others, say)])),
-    h("ul", { role: "list" }, item.reasons.map((reason) => h("li", reason.text))),
+    h("ul", { role: "list" }, item.reasons.map((reason) => h("li", plainest(reason)))),
   );
+}
+
+/** A reason without its roundabout paths, which would fill a card. "More" shows them all. */
+export function plainest({ paths, text }) {
+  const direct = paths.filter((path) => path.length <= DIRECT);
+  if (direct.length === paths.length) return text;
+  return (direct.length ? direct : paths.slice(0, 1)).map((path) => path.text).join(" ");
 }
 
 /** Every reason with its share of the item's activation. The shares add up to the whole. */

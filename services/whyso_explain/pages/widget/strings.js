@@ -1,12 +1,13 @@
 // Every word that the widget writes itself. A page replaces any of them with the `strings` attribute.
-// Where `NAME_one` exists, it is used for a count of 1.
+// Where `NAME_one` or `NAME_two` exists, it is used for a count of 1 or 2.
 
 const STRINGS = {
   heading_personal: "Recommended for you",
   heading_general: "Worth a look",
   heading_like: "You may also like",
   heading_items: "Side by side",
-  compared: "Pros and cons come from reviews, and compare the {count} shown here.",
+  compared: "Pros and cons compare the {count} shown here, and count only clear differences.",
+  bars: "Each bar is the share of opinions in reviews that are positive.",
   loading: "Finding suggestions…",
   empty: "Nothing to suggest here yet. Keep browsing, or try fewer filters.",
   failed: "Suggestions are not available right now.",
@@ -22,17 +23,26 @@ const STRINGS = {
   general: "A general suggestion",
   reviews: "{count} reviews",
   reviews_one: "1 review",
+  fact_year: "{value}",
 
   pros: "Pros",
   cons: "Cons",
   counts: "What reviews say",
-  better: "Rated better than {count} of {total}",
-  worse: "Rated lower than {count} of {total}",
+  // Without "others", "4 of 5" reads as a number of stars.
+  better: "Better than {count} of {total} others",
+  better_all: "Better than all {total} others",
+  better_all_two: "Better than both others",
+  better_all_one: "Better than the other one",
+  worse: "Lower than {count} of {total} others",
+  worse_all: "Lower than all {total} others",
+  worse_all_two: "Lower than both others",
+  worse_all_one: "Lower than the other one",
   alternatives_better: "Rated lower for {aspect}",
   alternatives_worse: "Rated better for {aspect}",
   positive: "{percent} positive",
-  votes: "{positive} positive, {negative} negative",
+  votes: "{positive}\u00a0positive, {negative}\u00a0negative",
   no_finding: "No clear pro or con",
+  no_opinion: "No opinions yet",
 
   more: "More",
   more_about: "More about {label}",
@@ -77,10 +87,12 @@ const STRINGS = {
   erased: "Your data has been erased.",
 };
 
+const NUMBERED = { 1: "_one", 2: "_two" };
+
 /** Gives `say(name, values)`, which is undefined for a string that does not exist. */
 export function speaker(own = {}) {
   return (name, values = {}) => {
-    const pick = (strings) => (values.count === 1 && strings[`${name}_one`]) || strings[name];
+    const pick = (strings) => strings[name + (NUMBERED[values.count] ?? "")] || strings[name];
     const text = pick(own) ?? pick(STRINGS);
     return text?.replace(/\{(\w+)\}/g, (whole, key) => values[key]?.toLocaleString() ?? whole);
   };

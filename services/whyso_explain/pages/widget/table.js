@@ -5,8 +5,17 @@ import { factNames, valuesOf } from "./facts.js";
 import { finding, SIDES } from "./findings.js";
 import { because, hasReasons } from "./reasons.js";
 import { spoken } from "./strings.js";
+import { visitor } from "./visitor.js";
 
-export function table(showing, actions) {
+const MOST_CASES = 12; // each costs a request
+
+/** Each item's aspects by its id, for the cells that hold no pro or con. The table can do without. */
+export async function casesOf({ items }) {
+  const read = async ({ item_id, reviews }) => [item_id, reviews ? (await visitor.caseOf(item_id)).aspects : []];
+  return new Map(items.length > MOST_CASES ? [] : await Promise.all(items.map(read)).catch(() => []));
+}
+
+export function table(showing, actions, cases) {
   const { say, answer } = showing;
   const row = (heading, cell) =>
     h("tr", h("th", { scope: "row" }, heading), answer.items.map((item) => h("td", cell(item))));
@@ -27,9 +36,9 @@ export function table(showing, actions) {
       h("thead", h("tr", h("td"), answer.items.map(column))),
       h(
         "tbody",
-        answer.items.some(hasReasons) && row(say("why"), (item) => because(item, say)),
+        answer.items.some(hasReasons) && row(say("why"), (item) => because(item, showing)),
         attributes.map((name) => row(say(`name_${name}`) ?? spoken(name), (item) => value(item, name))),
-        aspectsOf(answer).map(({ aspect, label }) => row(label, (item) => cell(item, aspect, showing))),
+        aspectsOf(answer).map(({ aspect, label }) => row(label, (item) => cell(item, aspect, showing, cases.get(item.item_id)))),
         buttons.some((box) => box.firstChild) && h("tr", h("td"), buttons.map((box) => h("td", box))),
       ),
     ),
@@ -42,10 +51,14 @@ function aspectsOf(answer) {
   return [...new Map(all.map((found) => [found.aspect, found])).values()].sort((a, b) => b.importance - a.importance);
 }
 
-function cell(item, aspect, showing) {
+function cell(item, aspect, showing, itsCase) {
   for (const side of SIDES) {
     const found = item[side].find((found) => found.aspect === aspect);
     if (found) return finding(found, side, showing);
   }
-  return h("span.none", showing.say("no_finding"));
+  const votes = itsCase?.find((votes) => votes.aspect === aspect && votes.sentiment !== null);
+  if (itsCase && !votes) return h("span.none", showing.say("no_opinion"));
+  // An answer without cons may be a site's choice to hide them, so it gets no mostly negative count either.
+  const mayShow = votes && (votes.sentiment >= 0.5 || showing.answer.items.some((other) => other.cons.length));
+  return mayShow ? finding({ ...votes, quotes: [] }, "counts", showing) : h("span.none", showing.say("no_finding"));
 }

@@ -39,6 +39,10 @@ class Visitor extends EventTarget {
     );
   }
 
+  caseOf(item_id) {
+    return this.#withPass(({ token }) => request("v1/cases", { token, query: { item_id } }));
+  }
+
   profile() {
     return this.#withPass(async ({ token, user_id }) => ({
       user_id,
