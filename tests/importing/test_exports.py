@@ -212,3 +212,8 @@ def test_a_type_column_holds_actions_only_if_its_words_are_actions(outcomes, eve
     impression, cart = outcomes("clicks", "user_id,item_id,type\nu,a,impression\nu,a,cart\n")
     assert (impression.why, cart.event.action) == ("not a click ('impression')", "cart")
     assert events("clicks", "user_id,item_id,type\nu,a,hostel\n")[0].action == "view"
+
+
+def test_spaces_around_a_linked_value_are_dropped_in_json_as_in_a_table(events):
+    record = '{"id": "a", "city": " Cork", "amenities": ["pool ", "bar"]}'
+    assert events("items", record) == events("items", "id,city,amenities\na, Cork,pool |bar\n")

@@ -74,11 +74,14 @@ class Lists:
             self.separator = ","
 
     def read(self, value: Any) -> Any:
+        """Spaces around a value are dropped in every format, as they are around a table's cells."""
+        if isinstance(value, list):
+            return [part.strip() if isinstance(part, str) else part for part in value]
         if not isinstance(value, str):
             return value
         if self._is_table and (written := written_list(value)) is not None:
-            return written
+            return self.read(written)
         if not self.separator:
-            return value
+            return value.strip()
         parts = _COMMA.split(value) if self.separator == "," else value.split(self.separator)
         return list(dict.fromkeys(part.strip().replace("\\,", ",") for part in parts if part.strip()))
