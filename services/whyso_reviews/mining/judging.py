@@ -44,7 +44,8 @@ def judge(
             score = wording = mention.score * (_HINTED if mention.naming == HINT else 1)
             if abs(wording) < _CLEAR_FROM and clause.mood != "suppose":
                 tone = _tone(clauses) if tone is None else tone
-                leaning = _leaning(words[clause.start : clause.end], leanings) if leanings else 0
+                is_open = leanings and _is_unread_verdict(mention, clause)
+                leaning = _leaning(words[clause.start : clause.end], leanings) if is_open else 0
                 score = _settled(wording, _lean(mention, clause, tone) + leaning, rating)
             polarity: Polarity = (
                 "positive"
@@ -86,6 +87,15 @@ def _tone(clauses: list[Clause]) -> float:
     """A sentence's overall sentiment. Praise that names its aspect does not rub off on the others."""
     verdicts = [v for c in clauses for v in c.verdicts if v.term.naming != CUE or v.term.strength < 0]
     return max(-_TONE_LIMIT, min(_TONE_LIMIT, sum([verdict.strength() for verdict in verdicts])))
+
+
+def _is_unread_verdict(mention: Mention, clause: Clause) -> bool:
+    """Whether a clause is about the aspect, in words that the lexicon lacks: "the neck is bowed".
+
+    Stars rate whole reviews, so anywhere else what they taught does more harm than good.
+    """
+    is_subject = mention.naming != HINT and not (mention.oblique or clause.personal)
+    return is_subject and not (clause.verdicts or mention.score)
 
 
 def _leaning(words: list[str], leanings: dict[str, float]) -> float:

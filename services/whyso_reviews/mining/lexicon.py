@@ -1,7 +1,9 @@
 """The sentiment lexicon: each word's signed strength, where 1 is plainly positive ("good")."""
 
+import json
 import re
 import tomllib
+import unicodedata
 from functools import cache
 from importlib.resources import files
 from itertools import product
@@ -12,7 +14,10 @@ from whyso.settings import Opinions
 
 DATA = Path(__file__).with_name("data")
 _VADER_GOOD = 1.9
-_ENTRY = re.compile(r"(?P<word>.+?)[\s,;]+(?P<strength>[-+]?(?:\d*[.,])?\d+)(?:[\t,;]|$)")
+_ENTRY = re.compile(r"(?P<word>.+?)[\s,;]+(?P<strength>[-+]?(?:\d*[.,])?\d+(?:e[-+]\d\d?)?)(?:[\t,;]|$)")
+_HEADER = re.compile(
+    r"(word|term|token|phrase)s?[\s,;]+\w*[ _]?(score|strength|weight|value|valence|polarity)"
+)
 
 
 def load_lexicon(settings: Opinions) -> dict[str, float]:
@@ -53,22 +58,26 @@ def read_words(name: str) -> frozenset[str]:
 def read_strengths(path: Path, strength: float | None = None) -> dict[str, float]:
     """One word a line, followed by its strength unless the whole file has the same one."""
     try:
-        lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+        content = path.read_bytes()
     except OSError as error:
         raise InvalidError(
             f"cannot read the lexicon {path}: {error.strerror}. Set WHYSO_LEXICON to a file of words and "
             "strengths, or to a folder with positive-words.txt and negative-words.txt"
         ) from None
-    lexicon = {}
-    for number, line in enumerate(lines, 1):
-        entry = line.replace('"', "").strip().lower()
+    lexicon: dict[str, float] = {}
+    has_header = False
+    # Hu and Liu's own files hold a byte that is not UTF-8.
+    for number, line in enumerate(content.decode(json.detect_encoding(content), "replace").splitlines(), 1):
+        entry = unicodedata.normalize("NFKC", line).replace('"', "").replace("\u2212", "-").strip().lower()
         if not entry or entry[0] in "#;,":
             continue
         if strength:
             lexicon[entry] = strength
         elif found := _ENTRY.match(entry):
             lexicon[found["word"]] = float(found["strength"].replace(",", "."))
-        elif lexicon:  # lines above the first word are a heading
+        elif not has_header and len(lexicon) < 2 and _HEADER.match(entry):
+            has_header, lexicon = True, {}  # a title such as "Lexicon 2024" only looks like a word
+        elif lexicon or has_header:  # other lines above the first word are a heading
             raise InvalidError(
                 f"line {number} of the lexicon {path} is {shown(line)}: write a word and a number"
             )

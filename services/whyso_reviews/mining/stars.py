@@ -1,6 +1,7 @@
 """A clause classifier fitted to a site's own star ratings, which knows that site's way of complaining."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from whyso.events import Review
 from whyso_reviews.mining.grammar import parse
 from whyso_reviews.mining.lexicon import read_strengths
 from whyso_reviews.mining.text import is_foreign, sentences, strip_markup
-from whyso_reviews.mining.tokens import TOKEN
+from whyso_reviews.mining.tokens import TOKEN, spelling
 from whyso_reviews.mining.vocabulary import Vocabulary
 
 FILE = "clause-weights.tsv"
@@ -25,9 +26,10 @@ def features(words: Sequence[str]) -> list[str]:
 
 
 def load(domain: Domain) -> dict[str, float]:
-    """The weights in a learned folder, or none."""
+    """The weights in a learned folder, or none. The file spells words as people do, the result as tokens."""
     path = Path(domain.folder) / FILE
-    return read_strengths(path) if domain.folder and path.exists() else {}
+    weights = read_strengths(path) if domain.folder and path.exists() else {}
+    return {" ".join(map(spelling, phrase.split())): weight for phrase, weight in weights.items()}
 
 
 def fit(reviews: Sequence[Review], folder: Path) -> str | None:
@@ -49,7 +51,9 @@ def fit(reviews: Sequence[Review], folder: Path) -> str | None:
     counter = CountVectorizer(analyzer=features, binary=True, max_features=10 * _KEPT)
     model = LogisticRegression(C=0.2, class_weight="balanced", fit_intercept=False, solver="liblinear")
     model.fit(counter.fit_transform(blame + praise), [0] * len(blame) + [1] * len(praise))
-    weights = zip(model.coef_[0].round(2), counter.get_feature_names_out(), strict=True)
+    usual = _usual_spellings(low + high)
+    phrases = (" ".join(usual.get(w, w) for w in name.split()) for name in counter.get_feature_names_out())
+    weights = zip(model.coef_[0].round(2), phrases, strict=True)
     kept = sorted(sorted(weights, key=lambda pair: -abs(pair[0]))[:_KEPT])
     rows = "".join(f"{phrase}\t{weight}\n" for weight, phrase in kept)
     (folder / FILE).write_text(_HEADING + rows, encoding="utf-8")
@@ -58,6 +62,12 @@ def fit(reviews: Sequence[Review], folder: Path) -> str | None:
         f"Fitted a clause classifier to {len(low):,} low and {len(high):,} top ratings. "
         f"Low ones say {worst}; top ones say {best}."
     )
+
+
+def _usual_spellings(texts: Iterable[str]) -> dict[str, str]:
+    """How the texts most often write each token: "horrible" for "horible"."""
+    written = Counter(word for text in texts for word in TOKEN.findall(text.lower()))
+    return {spelling(word): word for word, _ in reversed(written.most_common())} | {"not": "not"}
 
 
 def _english(review: Review) -> str:
