@@ -126,6 +126,7 @@ services:
   redis:
     <<: *container
     image: redis:8.8.0-alpine
+    entrypoint: [sh, /etc/redis/start.sh]
     command:
       - redis-server
       - /etc/redis/redis.conf

@@ -77,14 +77,14 @@ class Stack(ExitStack):
             word = re.sub(rf"(^|(?<=[@/])){host}(?!//)", local, word)
         return word
 
-    def _run(self, name, address, words, **variables):
+    def _run(self, name, address, words, cwd=None, **variables):
         command = [self._local(name, address, str(word)) for word in words]
         inherited = {key: value for key, value in os.environ.items() if not key.lower().endswith("_proxy")}
         with (self.folder / f"{address}.log").open("ab") as output:
             self.processes[address] = subprocess.Popen(
                 command,
                 env=inherited | self.environment(name, address) | variables,
-                cwd=self.folder,
+                cwd=cwd or self.folder,
                 stdout=output,
                 stderr=output,
             )
@@ -123,8 +123,9 @@ class Stack(ExitStack):
         self.enter_context(self.kafka)
 
     def _start_redis(self, name, address):
-        words = self.containers[name]["command"][1:]
-        self._run(name, address, [redis_program(Service()), *words, "--bind", address, "--dir", "/data"])
+        words = [*self.containers[name]["entrypoint"], *self.containers[name]["command"], "--bind", address]
+        path = stand_ins.redis_image(self.folder)
+        self._run(name, address, words, cwd=self._local(name, address, "/data"), PATH=path)
 
     def _start_caddy(self, name, address):
         resolver = {"addresses": ["udp/" + self.enter_context(stand_ins.dns(self.addresses))]}

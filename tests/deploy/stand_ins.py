@@ -1,12 +1,16 @@
-"""What stands around a deployment: Docker's DNS, and the webhook of whoever is on call."""
+"""What stands around a deployment: Docker's DNS, Redis's image, and the webhook of whoever is on call."""
 
 import json
+import os
 import socket
 import socketserver
 import struct
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
+
+from whyso.settings import Service
+from whyso_cli.machine.redis_server import redis_program
 
 
 @contextmanager
@@ -33,6 +37,14 @@ def dns(addresses):
             listener.sendto(b"".join([head, query[12:end], *answers]), self.client_address)
 
     return _serving(socketserver.UDPServer(("127.0.0.1", 0), Handler))
+
+
+def redis_image(folder):
+    """A PATH with Redis's programs and an entry point, which in the image also changes the user."""
+    (script := folder / "image" / "docker-entrypoint.sh").parent.mkdir()
+    script.write_text('#!/bin/sh\nexec "$@"\n')
+    script.chmod(0o755)
+    return os.pathsep.join([str(script.parent), str(redis_program(Service()).parent), os.environ["PATH"]])
 
 
 def webhook(received):

@@ -177,7 +177,10 @@ def test_a_dead_broker_shows_as_such_and_not_as_a_dead_collector(stack):
     assert 'whyso_reachable{dependency="redis"} 1' in scraped.text
 
 
-def test_logs_are_json_and_hold_no_secret_user_or_review(stack):
+def test_logs_are_json_and_hold_no_secret_user_or_review(stack, site):
+    stack.stop(stack.addresses["redis"][0])
+    assert site.http.post("/v1/events", json=review("r2", "a", text=REVIEW_TEXT)).status_code == 503
+    eventually(lambda: '"level": "error"' in stack.output(stack.addresses["reviews"][0]))
     names = (*SERVICES, "caddy")
     lines = [line for name in names for at in stack.addresses[name] for line in stack.output(at).splitlines()]
     assert {json.loads(line)["level"] for line in lines} >= {"info", "error"}

@@ -1,6 +1,5 @@
 """Finding the store that a command means: a data folder's Redis, running or not, or a deployment's."""
 
-import os
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,7 +14,7 @@ from whyso.store import keys
 from whyso.store.connection import connect, open_store
 from whyso_cli import data_folder
 from whyso_cli.machine.children import Child
-from whyso_cli.machine.redis_server import SOCKET_LINK, private_socket, redis_command, socket_url
+from whyso_cli.machine.redis_server import SOCKET_LINK, private_socket, socket_url, start_redis
 
 
 class Place(NamedTuple):
@@ -57,7 +56,7 @@ def _of_folder(settings: Service, folder: Path) -> Iterator[Redis]:
         if not _answers(redis):
             lock = stack.enter_context(data_folder.lock(folder))
             socket = stack.enter_context(private_socket(folder))
-            server = Child("redis", redis_command(settings, folder, socket), os.environ, [lock.fileno()])
+            server = start_redis(settings, folder, socket, lock.fileno())
             stack.callback(Child.stop, server)
             redis = stack.enter_context(connect(socket_url(socket)))
             while not _answers(redis):

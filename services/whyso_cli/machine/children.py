@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 logger = logging.getLogger(__name__)
@@ -25,9 +25,14 @@ def _tie_to_parent() -> None:
 
 class Child:
     def __init__(
-        self, name: str, command: Sequence[str], environment: Mapping[str, str], files: Sequence[int]
+        self,
+        name: str,
+        command: Sequence[str],
+        environment: Mapping[str, str],
+        files: Sequence[int],
+        before_start: Callable[[], None] = lambda: None,
     ) -> None:
-        self.name = name
+        self.name, self._before_start = name, before_start
         self._command, self._environment, self._files = command, environment, files
         self._start()
 
@@ -41,6 +46,7 @@ class Child:
             self._start()
 
     def _start(self) -> None:
+        self._before_start()
         self._started = time.monotonic()
         self._process = subprocess.Popen(
             self._command,

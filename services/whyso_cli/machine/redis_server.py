@@ -1,5 +1,6 @@
 """The Redis that `whyso up` starts: durable, and reachable only through a private Unix socket."""
 
+import mmap
 import os
 import shutil
 import tempfile
@@ -11,11 +12,13 @@ from urllib.parse import quote
 from whyso.errors import WhysoError
 from whyso.programs import from_conda_forge
 from whyso.settings import Service
+from whyso_cli.machine.children import Child
 
 _SOCKET_PATH_BYTES = 100
 """Systems allow a socket's path 104 or 108 bytes."""
 SOCKET_LINK = "redis.sock"
 """In the data folder: the socket, or a link to it if the folder is too deep to hold it."""
+_BEGIN, _END = b"*1\r\n$5\r\nMULTI\r\n", b"*1\r\n$4\r\nEXEC\r\n"
 
 
 def redis_program(settings: Service) -> Path:
@@ -55,6 +58,26 @@ def _remove(link: Path) -> None:
 
 def socket_url(socket: Path) -> str:
     return f"unix://{quote(str(socket))}"
+
+
+def start_redis(settings: Service, folder: Path, socket: Path, lock: int) -> Child:
+    """Redis holds the folder's lock too, so that no second one can ever open the same files."""
+    command = redis_command(settings, folder, socket)
+    return Child("redis", command, os.environ, [lock], before_start=lambda: drop_torn_step(folder))
+
+
+def drop_torn_step(folder: Path) -> None:
+    """Before Redis starts, cuts off a step that a crash left half written, and so never acknowledged.
+
+    Redis skips such a step but leaves its first commands in the file, and the start after that runs them.
+    """
+    written = [path for path in (folder / "redis").glob("*/*.incr.aof") if path.stat().st_size]
+    if written:
+        with max(written, key=lambda path: int(path.name.split(".")[-3])).open("r+b") as file:
+            with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as commands:
+                torn = commands.find(_BEGIN, max(0, commands.rfind(_END)))
+            if torn >= 0:
+                file.truncate(torn)
 
 
 def redis_command(settings: Service, folder: Path, socket: Path) -> list[str]:

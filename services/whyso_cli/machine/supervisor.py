@@ -23,7 +23,7 @@ from whyso.store.lease import REMINING, SWEEPING
 from whyso_cli import data_folder
 from whyso_cli.machine.children import Child
 from whyso_cli.machine.health import forget_pulses
-from whyso_cli.machine.redis_server import private_socket, redis_command, socket_url
+from whyso_cli.machine.redis_server import private_socket, socket_url, start_redis
 
 _POLL_SECONDS = 0.05
 
@@ -58,10 +58,7 @@ def running(settings: Settings, web_role: str = "web") -> Iterator[Machine]:
         )
 
         redis_socket = stack.enter_context(private_socket(folder))
-        # Redis holds the lock too, so that no second one can ever open the same files.
-        redis = Child(
-            "redis", redis_command(settings.service, folder, redis_socket), os.environ, [lock.fileno()]
-        )
+        redis = start_redis(settings.service, folder, redis_socket, lock.fileno())
         stack.callback(Child.stop, redis)
         _wait_until(
             lambda: _prepare(socket_url(redis_socket)),

@@ -78,7 +78,9 @@ class Client:
                     closing = Timer(2 * TIMEOUT_MS / 1000, _close, [client])
                     closing.daemon = True
                     closing.start()
-                raise UnavailableError(f"Kafka is not available: {error}") from error
+                # A certificate that is not trusted looks the same as a broker that is down.
+                advice = "" if client else ". If it is running, check the address, TLS and SASL settings"
+                raise UnavailableError(f"Kafka is not available: {error}{advice}") from error
 
     def close(self) -> None:
         client, self._client = self._client, None
