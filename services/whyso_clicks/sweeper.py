@@ -72,6 +72,8 @@ class Sweeper:
         sightings: list[Sighting] = []
         for entry_id, fields in self._redis.xrange(keys.SIGHTINGS, count=200):
             sightings += _sightings.decode(fields[b"sightings"])
+            # A Redis that loses the entry meanwhile will get its clicks from the log again.
+            step.expect(1, "XRANGE", keys.SIGHTINGS, entry_id, entry_id)
             step.write("XDEL", keys.SIGHTINGS, entry_id)
             if len(sightings) >= SIGHTINGS_AT_ONCE:
                 break

@@ -1,7 +1,8 @@
 #!lua
 -- One atomic step: checks every guard, and only then makes every write.
 -- ARGV is the number of guards, then guards and writes, each a length and that many words.
--- A guard is the reply it expects, then a read. Returns 0, or the number of the guard that failed.
+-- A guard is the reply it expects, or the length of that list, then a read.
+-- Returns 0, or the number of the guard that failed.
 -- KEYS are the snapshot and, unless this is a restore's own step, the versions.
 -- The first line makes a full Redis refuse the script whole, never half way.
 
@@ -19,7 +20,8 @@ end
 
 for guard = 1, tonumber(ARGV[1]) do
   local first, last = next_words()
-  if tostring(redis.call(unpack(ARGV, first + 1, last)) or '') ~= ARGV[first] then
+  local reply = redis.call(unpack(ARGV, first + 1, last))
+  if tostring(type(reply) == 'table' and #reply or reply or '') ~= ARGV[first] then
     return guard
   end
 end

@@ -35,7 +35,7 @@ class Step:
         self._tallies: Counter[Metric] = Counter()
 
     def expect(self, reply: Word | None, *read: Word) -> None:
-        """Lets the step commit only if this read, of one value, still gives this reply."""
+        """Lets the step commit only if this read still gives this reply, or a list of this length."""
         self._guards.append(("" if reply is None else reply, *read))
 
     def fetch(self, table: Table[Any], names: Iterable[str]) -> None:
