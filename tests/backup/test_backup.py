@@ -5,8 +5,11 @@ from zipfile import ZipFile
 import pytest
 
 from tests.backup.shop import ROUNDS, answers, contents, stock, whyso
+from tests.support.cluster import Cluster
 from tests.support.events import click, erase, item, review
-from tests.support.site import KEY
+from tests.support.redis_server import RedisServer
+from tests.support.servers import Up
+from tests.support.site import KEY, free_port
 from whyso.errors import WhysoError
 from whyso.events.codec import read
 from whyso.log.streams import StreamsLog
@@ -166,3 +169,22 @@ def test_a_store_of_an_unknown_format_is_refused_untouched(redis, run, file, tmp
         with pytest.raises(WhysoError, match="has format 2"):
             run(*words)
     assert contents(redis) == before
+
+
+def test_no_service_starts_on_a_store_of_an_unknown_format(redis, redis_url, tmp_path):
+    redis.set(keys.FORMAT, 2)
+    before = contents(redis)
+    with Cluster(tmp_path, f"127.0.0.1:{free_port()}", redis_url) as cluster:
+        for service in [cluster.add(name) for name in ("collector", "reviews", "clicks", "explain")]:
+            assert (service.process.wait(120), "has format 2" in service.output.read_text()) == (1, True)
+    assert contents(redis) == before
+
+
+def test_up_does_not_start_on_a_folder_of_an_unknown_format(tmp_path):
+    up = Up(tmp_path)
+    with RedisServer(up.data) as store:
+        store.client.set(keys.FORMAT, 2)
+    refusal = up.run(*up.command[1:])
+    assert (refusal.returncode, "has format 2" in refusal.stderr) == (1, True)
+    with RedisServer(up.data) as store:
+        assert store.client.keys() == [keys.FORMAT.encode()]
