@@ -31,7 +31,10 @@ def print_answer(answer: Any, full: bool = False, shown: int | None = None) -> N
         reviews = f"{item['reviews']:,} review{'s' * (item['reviews'] != 1)}"
         facts = plain(f"{item['item_id']} · {reviews} · score {item['score']:.2f}", "dim")
         console.print(Text.assemble(f"{rank:>2}. ", plain(item["label"], "bold"), "  ", facts))
-        console.print(Padding(_explanation(item, full), (0, 0, 1, 4), expand=False))
+        for line in console.render_lines(Padding(_explanation(item, full), (0, 0, 1, 4))):
+            text = Text.assemble(*((part.text, part.style or "") for part in line))
+            text.rstrip()
+            console.print(text)
 
 
 def _explanation(item: Any, full: bool) -> Table:

@@ -1,5 +1,6 @@
 """The four services by name. Each is imported only by the process that runs it."""
 
+import gc
 import socket
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -19,8 +20,12 @@ if TYPE_CHECKING:
     from whyso.web.app import WebService
     from whyso_explain.pages.trial import Mine, Opinion
 
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+"""At Python's 700, every batch and answer would be searched for cycles several times."""
+
 
 def worker(name: str, redis: Redis, domain: Domain, settings: Settings) -> Worker:
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     if name == "reviews":
         from whyso_reviews.service import review_worker
 
@@ -31,6 +36,7 @@ def worker(name: str, redis: Redis, domain: Domain, settings: Settings) -> Worke
 
 
 def web_service(name: str, redis: Redis, log: Log, domain: Domain, settings: Settings) -> "WebService":
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     if name == "collector":
         from whyso_collector.service import collector
 

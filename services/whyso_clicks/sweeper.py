@@ -92,26 +92,32 @@ class Sweeper:
         if not self._waiting:
             self._sweeping = graph_version(versions)
             shape = graph.shape, versions.get(LEARNED_FEED, 0)
-            # An edit of a label or a stock level leaves every run as it is.
-            if shape != self._swept_shape:
-                self._waiting, self._swept_shape = self._most_viewed(graph), shape
-                for name in {field.decode() for field in self._redis.hkeys(keys.RUNS)} - set(self._waiting):
-                    step.write("HDEL", keys.RUNS, name)
-                step.touch(RUNS_VERSION)
-            elif self._redis.get(keys.SWEPT) == self._sweeping:
+            if shape == self._swept_shape:
+                # An edit of a label or a stock level leaves every run as it is.
+                if self._redis.get(keys.SWEPT) != self._sweeping:
+                    step.write("SET", keys.SWEPT, self._sweeping)
+                    step.commit()
                 return
-        for name in self._waiting[-_RUNS_AT_ONCE:]:
-            if (node := graph.find(name)) is not None and graph.node_names[node] == name:
-                step.write("HSET", keys.RUNS, name, msgspec.msgpack.encode(spreader.run(node)))
-                step.touch(RUNS_VERSION)
-        if len(self._waiting) <= _RUNS_AT_ONCE:
-            step.write("SET", keys.SWEPT, self._sweeping)
+            self._waiting, self._swept_shape = self._most_viewed(graph), shape
+            for name in {field.decode() for field in self._redis.hkeys(keys.RUNS)} - set(self._waiting):
+                step.write("HDEL", keys.RUNS, name)
         try:
-            step.commit()
+            self._store_runs(spreader, step)
         except Exception:
             self._waiting, self._swept_shape = [], None
             raise
+
+    def _store_runs(self, spreader: Spreader, step: Step) -> None:
+        graph = spreader.graph
+        for name in self._waiting[-_RUNS_AT_ONCE:]:
+            if (node := graph.find(name)) is not None and graph.node_names[node] == name:
+                step.write("HSET", keys.RUNS, name, msgspec.msgpack.encode(spreader.run(node)))
         del self._waiting[-_RUNS_AT_ONCE:]
+        if not self._waiting:
+            # Only now do readers drop the runs that they hold, so steady traffic leaves them a cache.
+            step.touch(RUNS_VERSION)
+            step.write("SET", keys.SWEPT, self._sweeping)
+        step.commit()
 
     def _tidy(self) -> None:
         self._tidier.tidy()

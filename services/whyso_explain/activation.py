@@ -1,15 +1,15 @@
 """A user's activation: the sum over their trail of (1 - decay) ** age * energy(action) * run(click)."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from whyso.feedback import Steering
 from whyso.graph.graph import Graph
 from whyso.graph.rows import Floats, Mask, Nodes
 from whyso.graph.run import Path, Spread
-from whyso.trail import Cause, Trail
+from whyso.trail import CONTEXT, Cause, Trail
 from whyso_explain.answers import Origin
 from whyso_explain.runs import Runs
 
@@ -23,7 +23,7 @@ _SPREAD_AGAIN = 10
 """How many of the heaviest terms are spread again when their runs kept too few wanted items."""
 
 
-class Term(NamedTuple):
+class Term(Struct, frozen=True, gc=False):
     """One term of the sum."""
 
     start: int
@@ -32,10 +32,9 @@ class Term(NamedTuple):
     weight: float
 
 
-class Share(NamedTuple):
+class Share(Struct, frozen=True, gc=False):
     """What one start gave one item, over all the times it was clicked."""
 
-    start: int
     origin: Origin
     age: int
     energy: float
@@ -48,7 +47,7 @@ def trail_terms(trail: Trail, graph: Graph) -> list[Term]:
     energies = 1.0, settings.cart_energy, settings.purchase_energy, settings.context_energy
     terms = []
     for age, visit in zip(reversed(range(len(trail))), trail, strict=True):
-        start = graph.find(visit.start) if visit.cause is Cause.CONTEXT else graph.find_item(visit.start)
+        start = graph.find(visit.start) if visit.cause is CONTEXT else graph.find_item(visit.start)
         if start is not None:
             terms.append(
                 Term(start, _ORIGINS[visit.cause], age, (1 - settings.decay) ** age * energies[visit.cause])
@@ -60,7 +59,7 @@ class Activation:
     """The sum, kept with its terms so that each can be shown as a reason."""
 
     def __init__(self, terms: Sequence[Term], spreads: Sequence[Spread], wanted: Mask) -> None:
-        self._terms, self._spreads = terms, spreads
+        self._terms, self._spreads, self._size = terms, spreads, len(wanted)
         sizes = [len(spread.items) for spread in spreads]
         self._term_of = np.repeat(np.arange(len(sizes)), sizes)
         self._firsts = np.cumsum([0, *sizes]).tolist()
@@ -76,30 +75,42 @@ class Activation:
         """The wanted items that have any activation."""
         self.levels: Floats = sums[entries].astype(np.float64)
 
-    def shares(self, item: int, count: int) -> tuple[float, list[Share]]:
-        """An item's activation, and the greatest shares of it."""
-        entries = np.flatnonzero(self._nodes == item)
-        by_start: dict[tuple[int, bool], list[tuple[int, int, float]]] = {}
-        for part in zip(
-            entries.tolist(), self._term_of[entries].tolist(), self._energies[entries].tolist(), strict=True
-        ):
-            term = self._terms[part[1]]
-            by_start.setdefault((term.start, term.origin == "context"), []).append(part)
-        totals = sorted(
-            ((sum(part[2] for part in parts), parts) for parts in by_start.values()), reverse=True
-        )
-        return sum(energy for energy, _ in totals), [
-            self._share(*total) for total in totals[:count] if total[0] > 0
+    def level(self, item: int) -> float:
+        return float(self._energies[self._nodes == item].sum())
+
+    def shares(self, items: list[int], count: int) -> list[tuple[float, list[Share]]]:
+        """Each item's activation, and the greatest shares of it."""
+        # A start that was clicked again gives one share. So a table has items down and starts across.
+        columns: dict[tuple[int, bool], int] = {}
+        column_of = [columns.setdefault((t.start, t.origin == "context"), len(columns)) for t in self._terms]
+        bought = {column for column, t in zip(column_of, self._terms, strict=True) if t.origin == "purchase"}
+        entries, rows = self._entries_of(items)
+        cells = rows, np.array(column_of, np.intp)[self._term_of[entries]]
+        energies, newest = np.zeros((len(items), len(columns))), np.zeros((len(items), len(columns)), np.intp)
+        np.add.at(energies, cells, self._energies[entries])
+        np.maximum.at(newest, cells, entries)
+
+        def share(column: int, energy: float, entry: int) -> Share:
+            number = self._term_of.item(entry)
+            term, paths = self._terms[number], self._spreads[number].paths(entry - self._firsts[number])
+            return Share("purchase" if column in bought else term.origin, term.age, energy, paths)
+
+        greatest = np.argsort(-energies, kind="stable")[:, :count]
+        return [
+            (
+                sum(parts),
+                [share(column, parts[column], latest[column]) for column in best if parts[column] > 0],
+            )
+            for parts, latest, best in zip(energies.tolist(), newest.tolist(), greatest.tolist(), strict=True)
         ]
 
-    def _share(self, energy: float, parts: list[tuple[int, int, float]]) -> Share:
-        entry, newest, _ = parts[-1]
-        origins = {self._terms[number].origin for _, number, _ in parts}
-        term = self._terms[newest]
-        origin: Origin = "purchase" if "purchase" in origins else term.origin
-        return Share(
-            term.start, origin, term.age, energy, self._spreads[newest].paths(entry - self._firsts[newest])
-        )
+    def _entries_of(self, items: list[int]) -> tuple[Nodes, Nodes]:
+        """The entries that are about these items, and each one's place among the items."""
+        places = np.full(self._size, -1, np.int16)
+        places[items] = range(len(items))
+        rows = places[self._nodes]
+        entries = np.flatnonzero(rows >= 0)
+        return entries, rows[entries].astype(np.intp)
 
 
 def activate(

@@ -8,7 +8,6 @@ import numpy as np
 from whyso.graph.rows import Floats, Mask, Nodes
 from whyso.graph.spreader import most
 from whyso_explain.activation import Activation
-from whyso_explain.index import Index
 from whyso_explain.knowledge import Knowledge
 from whyso_explain.queries import RecommendationQuery
 from whyso_explain.visitor import Visitor
@@ -56,8 +55,11 @@ def by_appeal(eligible: Mask, taken: list[int], limit: int, known: Knowledge) ->
         return []
     left = eligible.copy()
     left[taken] = False
-    items = np.flatnonzero(left)
-    return _varied(items, known.appeal[items], limit - len(taken), known)
+    levels, leaders = known.appeal
+    items = leaders[left[leaders]]
+    if len(items) < limit + _SPARE_CANDIDATES:
+        items = np.flatnonzero(left)
+    return _varied(items, levels[items], limit - len(taken), known)
 
 
 def _varied(items: Nodes, claims: Floats, limit: int, known: Knowledge) -> list[int]:
@@ -69,17 +71,20 @@ def _varied(items: Nodes, claims: Floats, limit: int, known: Knowledge) -> list[
         zip((-claims[best]).tolist(), range(len(best)), items[best].tolist(), [0] * len(best), strict=True)
     )
     chosen: list[int] = []
+    chosen_links: list[frozenset[int]] = []
     while queue and len(chosen) < limit:
         claim, order, item, compared = heapq.heappop(queue)
-        if copies := sum(_near_copies(item, other, known.index) for other in chosen[compared:]):
+        if copies := _near_copies(links := known.index.links(item), chosen_links[compared:]):
             heapq.heappush(queue, (claim * kept_share**copies, order, item, len(chosen)))
         else:
             chosen.append(item)
+            chosen_links.append(links)
     return chosen
 
 
-def _near_copies(one: int, other: int, index: Index) -> bool:
+def _near_copies(links: frozenset[int], others: list[frozenset[int]]) -> int:
     """One shared link is only a category, so it takes two."""
-    ours, theirs = index.links(one), index.links(other)
-    shared = len(ours & theirs)
-    return shared >= 2 and shared >= _NEAR_COPY * max(len(ours), len(theirs))
+    least = max(2, _NEAR_COPY * len(links))
+    return sum(
+        [(shared := len(links & theirs)) >= least and shared >= _NEAR_COPY * len(theirs) for theirs in others]
+    )

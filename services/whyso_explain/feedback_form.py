@@ -1,36 +1,59 @@
 """The relevance feedback form, made from an item's own paths (Hussein and Neuhaus, figure 4)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
 from whyso.events import Stop
 from whyso.graph.semantics import ITEM, item_id_of, item_node
-from whyso_explain.answers import FeedbackOption, Reason
+from whyso_explain.answers import FeedbackOption, WordedPath
 from whyso_explain.wording.stops import stop_text
 
+_KEPT = 20_000
 
-def feedback_form(
-    item_id: str, label: str, item_type: str | None, reasons: Sequence[Reason]
-) -> list[FeedbackOption]:
-    """Narrow stops first. `item_type` is given only where the catalogue has items of other types."""
-    labels = {item_node(item_id): label}
-    for reason in reasons:
-        for path in reason.paths:
-            labels.update(zip(path.nodes, path.labels, strict=True))
-    stops = dict.fromkeys(_stops(item_node(item_id), item_type, reasons))
-    return [FeedbackOption(stop_text(stop, labels.__getitem__), stop) for stop in stops]
+Options = dict[Stop, FeedbackOption]
 
 
-def _stops(item: str, item_type: str | None, reasons: Sequence[Reason]) -> Iterator[Stop]:
-    paths = [path for reason in reasons for path in reason.paths if path.length]
-    yield Stop(node=item)
-    yield from (Stop(node=reason.start) for reason in reasons)
-    yield from (Stop(node=node) for path in paths for node in path.nodes[1:-1])
-    if paths:
-        one, other = sorted(paths[0].nodes[:2])
-        yield Stop(link=(one, other))
-    attributes = list(dict.fromkeys(path.nodes[-2] for path in paths if item_id_of(path.nodes[-2]) is None))
-    if len(attributes) >= 2:
-        yield Stop(all=tuple(sorted(attributes[:2])))
-    yield from (Stop(relation=relation) for path in paths for relation in path.relations)
-    if item_type not in (None, ITEM):
-        yield Stop(type=item_type)
+class Offer(NamedTuple):
+    """What one reason adds to a form."""
+
+    start: Options
+    steps: Options
+    first_link: Options
+    attributes: list[str]
+    """The nodes from which its paths enter the item, other than items."""
+    relations: Options
+
+
+class FeedbackForms:
+    def __init__(self, label_of: Callable[[str], str]) -> None:
+        self.option = lru_cache(_KEPT)(lambda stop: FeedbackOption(stop_text(stop, label_of), stop))
+
+    def offer(self, paths: Sequence[WordedPath]) -> Offer:
+        linked = [path for path in paths if path.length]
+        return Offer(
+            self._options([Stop(node=paths[0].nodes[0])]),
+            self._options(Stop(node=node) for path in linked for node in path.nodes[1:-1]),
+            self._options(Stop(link=(min(p.nodes[:2]), max(p.nodes[:2]))) for p in linked[:1]),
+            [path.nodes[-2] for path in linked if item_id_of(path.nodes[-2]) is None],
+            self._options(Stop(relation=relation) for path in linked for relation in path.relations),
+        )
+
+    def form(self, item_id: str, item_type: str | None, offers: Sequence[Offer]) -> list[FeedbackOption]:
+        """Narrow stops first. `item_type` is given only where the catalogue has items of other types."""
+        starts, steps = self._options([Stop(node=item_node(item_id))]), Options()
+        link, attributes, relations = Options(), list[str](), Options()
+        for offer in offers:
+            starts |= offer.start
+            steps |= offer.steps
+            link = link or offer.first_link
+            attributes += offer.attributes
+            relations |= offer.relations
+        form = [*(starts | steps).values(), *link.values()]
+        if len(two := [*dict.fromkeys(attributes)][:2]) == 2:
+            form.append(self.option(Stop(all=tuple(sorted(two)))))
+        form += relations.values()
+        return form if item_type in (None, ITEM) else [*form, self.option(Stop(type=item_type))]
+
+    def _options(self, stops: Iterable[Stop]) -> Options:
+        return {stop: self.option(stop) for stop in stops}

@@ -1,14 +1,17 @@
 """A comparison of a set of items, as the pros, cons and plain counts that each of them shows."""
 
+from collections.abc import Iterator
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from whyso.cases import NEGATIVE, POSITIVE, Floats, Polarity
+from whyso.graph.rows import Mask
 from whyso_explain.answers import Con, Finding, Pro
 from whyso_explain.comparing import compare, compelling
 from whyso_explain.knowledge import Knowledge
-from whyso_explain.quotes import Subject
+from whyso_explain.quotes import QuoteBook, Subject
 from whyso_explain.wording.claims import claim_text, count_text
 
 _COUNTS_SHOWN = 3
@@ -25,71 +28,84 @@ class Findings(NamedTuple):
 def findings_of(
     nodes: list[int], importance: Floats, known: Knowledge, full: bool, is_owner: bool
 ) -> list[Findings]:
-    """Each list is ordered by importance."""
-    settings = known.settings
-    votes = known.cases.votes(nodes)
-    compared = compare(votes, importance, settings.opinions, only_compelling=not full)
-    cons_shown = "quotes" if is_owner else settings.showing.browser_cons
-    ids = [known.index.item_id(node) for node in nodes]
-    aspects = list(known.domain.aspects.items())
-    counts, weights = votes.tolist(), importance.tolist()
+    """Pros and cons are ordered by importance."""
+    cons_shown = "quotes" if is_owner else known.settings.showing.browser_cons
+    evidence = _Evidence(nodes, importance, known)
+    compared = compare(evidence.votes, importance, known.settings.opinions, only_compelling=not full)
     findings = [Findings(strength, [], [], []) for strength in compared.strength.tolist()]
-    quoted: list[tuple[Finding, Subject]] = []
+    for i, share, claim in evidence.claims(compared.pros, compared.better_than, compared.beats, is_pro=True):
+        findings[i].pros.append(Pro(better_than=share, **claim))
+    if cons_shown != "hidden":
+        beaten = compared.beats.swapaxes(0, 1)
+        for i, share, claim in evidence.claims(compared.cons, compared.worse_than, beaten, is_pro=False):
+            findings[i].cons.append(Con(worse_than=share, **claim))
+    for i, found in enumerate(findings):
+        if not (found.pros or found.cons):
+            counts = evidence.counts(i, None if full else _COUNTS_SHOWN)
+            found.counts.extend(c for c in counts if cons_shown != "hidden" or _side(c) == "positive")
+    _quote(evidence.ids, findings, known.quotes, complaints=cons_shown == "quotes")
+    return findings
 
-    def measured(i: int, a: int) -> dict[str, Any]:
-        positive, negative, _ = counts[i][a]
+
+class _Evidence:
+    """The votes of the items that are compared. `i` numbers an item, and `a` an aspect."""
+
+    def __init__(self, nodes: list[int], importance: Floats, known: Knowledge) -> None:
+        self.ids = [known.index.item_id(node) for node in nodes]
+        self.votes = known.cases.votes(nodes)
+        self._nodes, self._importance, self._known = nodes, importance, known
+        self._order = np.argsort(-importance, kind="stable")
+        self._aspects = list(known.domain.aspects.items())
+
+    def claims(
+        self, made: Mask, shares: Floats, against: Mask, is_pro: bool
+    ) -> Iterator[tuple[int, float, dict[str, Any]]]:
+        """Each claim's item, its share of the alternatives, and the fields that pros and cons both have."""
+        items, places = made[:, self._order].nonzero()
+        aspects = self._order[places]
+        chosen = shares[items, aspects]
+        columns = items, aspects, chosen, compelling(chosen), against[items, :, aspects]
+        for i, a, share, is_compelling, others in zip(*(c.tolist() for c in columns), strict=True):
+            claim = self._measured(i, a)
+            claim["compelling"], claim["alternatives"] = is_compelling, list(compress(self.ids, others))
+            claim["text"] = claim_text(
+                is_pro, len(claim["alternatives"]), len(self.ids) - 1, claim["positive"], claim["negative"]
+            )
+            yield i, share, claim
+
+    def counts(self, i: int, limit: int | None) -> Iterator[Finding]:
+        """The aspects with the most votes, and of those the ones that matter more, come first."""
+        weight = (self.votes[i, :, POSITIVE] + self.votes[i, :, NEGATIVE]) * np.sqrt(self._importance)
+        reviews, one_vote = self._known.cases.reviews(self._nodes[i]), self._known.settings.opinions.one_vote
+        for a in np.argsort(-weight, kind="stable")[: np.count_nonzero(weight)][:limit].tolist():
+            found = self._measured(i, a)
+            text = count_text(found["label"], found["positive"], found["negative"], reviews, one_vote)
+            yield Finding(text=text, **found)
+
+    def _measured(self, i: int, a: int) -> dict[str, Any]:
+        name, aspect = self._aspects[a]
+        positive, negative = self.votes.item(i, a, POSITIVE), self.votes.item(i, a, NEGATIVE)
         return {
-            "aspect": aspects[a][0],
-            "label": aspects[a][1].label,
-            "importance": weights[a],
+            "aspect": name,
+            "label": aspect.label,
+            "importance": self._importance.item(a),
             "sentiment": positive / (positive + negative),
             "positive": positive,
             "negative": negative,
         }
 
-    def quote(finding: Finding, i: int, polarity: Polarity) -> None:
-        if polarity == "positive" or cons_shown == "quotes":
-            quoted.append((finding, Subject(ids[i], finding.aspect, polarity)))
 
-    order = np.argsort(-importance, kind="stable")
-    is_compelling = compelling(np.where(compared.pros, compared.better_than, compared.worse_than))
-    for i, place in np.argwhere((compared.pros | compared.cons)[:, order]).tolist():
-        a = int(order[place])
-        is_pro = bool(compared.pros[i, a])
-        others = [
-            ids[j]
-            for j in (compared.beats[i, :, a] if is_pro else compared.beats[:, i, a]).nonzero()[0].tolist()
-        ]
-        text = claim_text(is_pro, len(others), len(nodes) - 1, counts[i][a][POSITIVE], counts[i][a][NEGATIVE])
-        share = len(others) / (len(nodes) - 1)
-        claim: dict[str, Any] = measured(i, a) | {
-            "text": text,
-            "compelling": bool(is_compelling[i, a]),
-            "alternatives": others,
-        }
-        if is_pro:
-            findings[i].pros.append(Pro(better_than=share, **claim))
-            quote(findings[i].pros[-1], i, "positive")
-        elif cons_shown != "hidden":
-            findings[i].cons.append(Con(worse_than=share, **claim))
-            quote(findings[i].cons[-1], i, "negative")
+def _side(count: Finding) -> Polarity:
+    return "positive" if count.positive >= count.negative else "negative"
 
-    for i, found in enumerate(findings):
-        if found.pros or found.cons:
-            continue
-        evidence = (votes[i, :, POSITIVE] + votes[i, :, NEGATIVE]) * np.sqrt(importance)
-        for a in np.argsort(-evidence, kind="stable")[: None if full else _COUNTS_SHOWN].tolist():
-            positive, negative, _ = counts[i][a]
-            if evidence[a] and (positive >= negative or cons_shown != "hidden"):
-                reviews = known.cases.reviews(nodes[i])
-                text = count_text(
-                    aspects[a][1].label, positive, negative, reviews, settings.opinions.one_vote
-                )
-                found.counts.append(Finding(text=text, **measured(i, a)))
-                quote(found.counts[-1], i, "positive" if positive >= negative else "negative")
 
-    for (finding, _), quotes in zip(
-        quoted, known.quotes.quotes([subject for _, subject in quoted]), strict=True
-    ):
+def _quote(ids: list[str], findings: list[Findings], book: QuoteBook, complaints: bool) -> None:
+    quoted: list[tuple[Finding, Subject]] = []
+    for item_id, found in zip(ids, findings, strict=True):
+        quoted += [(pro, Subject(item_id, pro.aspect, "positive")) for pro in found.pros]
+        quoted += [(con, Subject(item_id, con.aspect, "negative")) for con in found.cons]
+        quoted += [(count, Subject(item_id, count.aspect, _side(count))) for count in found.counts]
+    if not complaints:
+        quoted = [pair for pair in quoted if pair[1].polarity == "positive"]
+    for (finding, _), quotes in zip(quoted, book.quotes([subject for _, subject in quoted]), strict=True):
         finding.quotes = quotes
-    return findings

@@ -1,6 +1,7 @@
 """All that the explanation service knows of a site, in memory. It is patched, never rebuilt."""
 
 from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,13 +11,25 @@ from whyso.domain import Domain
 from whyso.feedback import Steering
 from whyso.graph.graph import Graph
 from whyso.graph.learned import Learned
+from whyso.graph.rows import Nodes
 from whyso.graph.semantics import item_node
+from whyso.graph.spreader import most
 from whyso.settings import Settings
 from whyso_explain.case_base import CaseBase
 from whyso_explain.index import Index
 from whyso_explain.quotes import QuoteBook, QuoteSource, no_quotes
+from whyso_explain.reasons import Reasons
 from whyso_explain.runs import Runs, RunSource, no_runs
-from whyso_explain.wording.paths import PathWording
+
+_LEADERS = 1_000
+
+
+class Appeal(NamedTuple):
+    """How popular and well reviewed each node is: the order of the fallback."""
+
+    levels: Floats
+    leaders: Nodes
+    """The available items with the most, which spare most requests a pass over the catalogue."""
 
 
 class Knowledge:
@@ -31,8 +44,8 @@ class Knowledge:
         self.cases = CaseBase(self.graph, domain)
         self.runs = Runs(self.graph, runs)
         self.quotes = QuoteBook(self.graph.names, settings.showing, quotes)
-        self.wording = PathWording(self.graph, self.index)
-        self._appeal: Floats | None = None
+        self.reasons = Reasons(self.graph, self.index)
+        self._appeal: Appeal | None = None
 
     def patch_items(self, changes: ItemChanges) -> None:
         names, shape = self.graph.names, self.graph.shape
@@ -43,7 +56,7 @@ class Knowledge:
         self.index.patch(changes)
         self.cases.sum_up(owners)
         self.quotes.forget(owners)
-        self.wording.forget()
+        self.reasons.forget()
         if shape != self.graph.shape or len(moving) > len(changes):
             self.runs.forget()
         else:
@@ -54,7 +67,7 @@ class Knowledge:
         self.graph.patch_learned(changes)
         self.index.patch({})
         self.cases.sum_up(())
-        self.runs.forget()
+        self.runs.forget_constraints()
         self._appeal = None
 
     def patch_cases(self, changes: Mapping[str, Case | None]) -> None:
@@ -76,8 +89,9 @@ class Knowledge:
         )
 
     @property
-    def appeal(self) -> Floats:
-        """How popular and well reviewed each node is: the order of the fallback."""
+    def appeal(self) -> Appeal:
         if self._appeal is None:
-            self._appeal = self.cases.regard**2 * np.log(2 + self.graph.viewers + self.cases.cases["reviews"])
+            levels = self.cases.regard**2 * np.log(2 + self.graph.viewers + self.cases.cases["reviews"])
+            items = np.flatnonzero(self.index.available)
+            self._appeal = Appeal(levels, items[most(levels[items], self.graph.keys[items], _LEADERS)])
         return self._appeal

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from whyso.cases import Polarity
 from whyso.catalogue import Names
@@ -14,7 +15,7 @@ _DEPTHS = (2, 40)
 """How many candidates to read per quote shown: at first, and if too many are blocked or alike."""
 
 
-class Subject(NamedTuple):
+class Subject(Struct, frozen=True, gc=False):
     item_id: str
     aspect: str
     polarity: Polarity
@@ -50,7 +51,10 @@ class QuoteBook:
 
     def _read(self, subjects: list[Subject], depth: int) -> list[Subject]:
         """Keeps the best quotes on each subject, and returns those worth a deeper look."""
-        parts = [[s._replace(item_id=name) for name in self._names.names_of(s.item_id)] for s in subjects]
+        parts = [
+            [Subject(name, s.aspect, s.polarity) for name in self._names.names_of(s.item_id)]
+            for s in subjects
+        ]
         found = iter(
             (self._source if depth else no_quotes)([part for group in parts for part in group], depth)
         )

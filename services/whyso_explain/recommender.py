@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from whyso_explain.activation import Activation, Share, Term, activate, trail_terms
-from whyso_explain.answers import Answer, ExplainedItem, Reason, Source
+from whyso_explain.answers import Answer, ExplainedItem, Source
 from whyso_explain.choosing import by_activation, by_appeal, rules_of
-from whyso_explain.feedback_form import feedback_form
 from whyso_explain.findings import Findings, findings_of
 from whyso_explain.knowledge import Knowledge
 from whyso_explain.profiles import importance_for
@@ -72,17 +71,10 @@ def _answer(
 ) -> Answer:
     importance = importance_for(visitor, known)
     findings = findings_of(list(chosen), importance.of_aspects, known, query.detail == "full", is_owner)
+    shares = activation.shares(list(chosen), REASONS[query.detail])
     items = [
-        _explained(
-            node,
-            source,
-            *activation.shares(node, REASONS[query.detail]),
-            found,
-            len(chosen) - 1,
-            known,
-            is_owner,
-        )
-        for (node, source), found in zip(chosen.items(), findings, strict=True)
+        _explained(node, source, *shared, found, len(chosen) - 1, known, is_owner)
+        for (node, source), shared, found in zip(chosen.items(), shares, findings, strict=True)
     ]
     rank(items, query.rank_by, known.settings.ranking.strength_share)
     return Answer(secrets.token_hex(12), items, importance.sources)
@@ -108,12 +100,7 @@ def _explained(
     known: Knowledge,
     is_owner: bool,
 ) -> ExplainedItem:
-    item_id, label, attributes = (
-        known.index.item_id(node),
-        known.index.label(node),
-        known.index.attributes[node],
-    )
-    reasons = [_reason(share, known) for share in shares]
+    reasons, feedback = known.reasons.of(node, shares)
     pro, con = next(iter(found.pros), None), next(iter(found.cons), None)
     sentences = (
         summary.fallback(known.cases.rating(node)) if source == "fallback" else summary.because(reasons),
@@ -121,9 +108,9 @@ def _explained(
         sentence(found.counts[0].text) if found.counts else "",
     )
     return ExplainedItem(
-        item_id=item_id,
-        label=label,
-        attributes=_shown(attributes, known, is_owner),
+        item_id=known.index.item_id(node),
+        label=known.index.label(node),
+        attributes=_shown(known.index.attributes[node], known, is_owner),
         source=source,
         score=0,
         activation=activation,
@@ -135,18 +122,7 @@ def _explained(
         pros=found.pros,
         cons=found.cons,
         counts=found.counts,
-        feedback=feedback_form(
-            item_id, label, attributes.get("type") if len(known.index.types) > 1 else None, reasons
-        ),
-    )
-
-
-def _reason(share: Share, known: Knowledge) -> Reason:
-    paths, text = known.wording.worded(share.paths)
-    start, label = paths[0].nodes[0], paths[0].labels[0]
-    brief = summary.brief(share.origin, label)
-    return Reason(
-        start, label, share.origin, share.origin == "context", share.age, share.energy, brief, text, paths
+        feedback=feedback,
     )
 
 

@@ -1,19 +1,22 @@
 """The reads over HTTP."""
 
-from typing import Annotated
-
-from fastapi import APIRouter, HTTPException, Query, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 
 from whyso.domain import Domain
 from whyso.errors import shown
 from whyso.web.access import AnyCaller, Owner
 from whyso.web.problems import json_response
+from whyso.web.query_strings import QueryString
 from whyso_explain.lookups import case_of, profile_of
 from whyso_explain.queries import ExplanationQuery, Id, RecommendationQuery, WhyNotQuery
 from whyso_explain.recommender import explain, recommend
 from whyso_explain.store import Store
 from whyso_explain.tally import tallied
 from whyso_explain.why_not import why_not
+
+_RECOMMENDATION = QueryString(RecommendationQuery)
+_EXPLANATION = QueryString(ExplanationQuery)
+_WHY_NOT = QueryString(WhyNotQuery)
 
 
 def read_routes(store: Store) -> APIRouter:
@@ -28,10 +31,10 @@ def read_routes(store: Store) -> APIRouter:
                 _check_public(query.filter, known.domain)
             return json_response(tallied(recommend(query, visitor, known, caller.is_owner)))
 
-    @router.get("/v1/recommendations")
-    def recommendations(caller: AnyCaller, query: Annotated[RecommendationQuery, Query()]) -> Response:
+    @router.get("/v1/recommendations", openapi_extra=_RECOMMENDATION.described)
+    def recommendations(caller: AnyCaller, request: Request) -> Response:
         """Ranked items, each with the reasons, pros and cons that ranked it."""
-        return recommendations_by_post(caller, query)
+        return recommendations_by_post(caller, _RECOMMENDATION.read(request))
 
     @router.post("/v1/explanations")
     def explanations_by_post(caller: AnyCaller, query: ExplanationQuery) -> Response:
@@ -40,10 +43,10 @@ def read_routes(store: Store) -> APIRouter:
         with store.reading(query.user_id) as (visitor, known):
             return json_response(tallied(explain(query, visitor, known, caller.is_owner)))
 
-    @router.get("/v1/explanations")
-    def explanations(caller: AnyCaller, query: Annotated[ExplanationQuery, Query()]) -> Response:
+    @router.get("/v1/explanations", openapi_extra=_EXPLANATION.described)
+    def explanations(caller: AnyCaller, request: Request) -> Response:
         """The site's own set of items, each explained against the others."""
-        return explanations_by_post(caller, query)
+        return explanations_by_post(caller, _EXPLANATION.read(request))
 
     @router.get("/v1/cases")
     def case(_: AnyCaller, item_id: Id) -> Response:
@@ -64,9 +67,10 @@ def read_routes(store: Store) -> APIRouter:
                 profile_of(visitor, store.reviews_written([user_id, *visitor.previous_ids]), known)
             )
 
-    @router.get("/v1/why-not")
-    def why_not_this_item(_: Owner, query: Annotated[WhyNotQuery, Query()]) -> Response:
+    @router.get("/v1/why-not", openapi_extra=_WHY_NOT.described)
+    def why_not_this_item(_: Owner, request: Request) -> Response:
         """Why an item is not among the recommendations that the same options would give."""
+        query = _WHY_NOT.read(request)
         with store.reading(query.user_id) as (visitor, known):
             return json_response(why_not(query, visitor, known))
 

@@ -112,7 +112,7 @@ class Store:
     def _quotes(self, subjects: Sequence[Subject], depth: int) -> list[list[tuple[float, Quoted]]]:
         reading = self._redis.pipeline(transaction=False)
         for subject in subjects:
-            reading.zrevrange(keys.quotes(*subject), 0, depth - 1)
+            reading.zrevrange(keys.quotes(subject.item_id, subject.aspect, subject.polarity), 0, depth - 1)
         best = [[review_id.decode() for review_id in found] for found in reading.execute()]
         review_ids = list({review_id for found in best for review_id in found})
         # A review may change between the two reads, so each quote is matched to its subject again.

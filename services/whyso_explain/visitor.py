@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from whyso.feedback import Steering
-from whyso.trail import Cause, Trail
+from whyso.trail import CONTEXT, Trail
 
 
 class Visitor(Struct, frozen=True):
@@ -19,4 +19,4 @@ class Visitor(Struct, frozen=True):
     @property
     def clicked(self) -> list[str]:
         """The ids in their trail, oldest first."""
-        return [visit.start for visit in self.trail if visit.cause is not Cause.CONTEXT]
+        return [visit.start for visit in self.trail if visit.cause is not CONTEXT]

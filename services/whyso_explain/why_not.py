@@ -26,11 +26,11 @@ def why_not(query: WhyNotQuery, visitor: Visitor, known: Knowledge) -> WhyNot:
         return WhyNot(query.item_id, *ruled_out)
 
     chosen, activation = retrieve(query, visitor, known)
-    level = activation.shares(node, 0)[0] or _level(node, query, visitor, known)
+    level = activation.level(node) or _level(node, query, visitor, known)
     if node in chosen:
         return WhyNot(query.item_id, "recommended", f"It is recommended, by {chosen[node]}.", level)
     if level:
-        lowest = min(activation.shares(other, 0)[0] for other in chosen)
+        lowest = min(map(activation.level, chosen))
         text = f"Its activation is {level:.3g}, and the lowest in the list is {lowest:.3g}."
         if level >= lowest:
             text += " Its place went to a better reviewed item, or to one less like the others."
@@ -65,4 +65,4 @@ def _level(node: int, query: WhyNotQuery, visitor: Visitor, known: Knowledge) ->
     """The item's activation, even where runs would have cut it."""
     wanted = np.arange(len(known.index.available)) == node
     terms = terms_of(query, visitor, known)
-    return activate(terms, known.runs, known.graph, visitor.steering, wanted, 1).shares(node, 0)[0]
+    return activate(terms, known.runs, known.graph, visitor.steering, wanted, 1).level(node)

@@ -59,7 +59,7 @@ def test_every_built_in_relation_agrees_with_a_plural_subject():
     }
     assert plurals == {
         "are in X", "offer X", "are priced X", "serve X food", "are listed under X", "are made by X",
-        "are tagged X", "belong to the genre X", "are directed by X", "feature X", "are written by X",
+        "are tagged X", "are classed as X", "are directed by X", "feature X", "are written by X",
     }  # fmt: skip
 
 

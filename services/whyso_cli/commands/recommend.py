@@ -4,6 +4,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from whyso_cli.options import DataOption
+
 
 def recommend(
     user: Annotated[str, Argument(help="The user's id.")],
@@ -16,13 +18,14 @@ def recommend(
     ] = None,
     full: Annotated[bool, Option("--full", help="Show every reason, pro and con.")] = False,
     json: Annotated[bool, Option("--json", help="Print the answer as JSON.")] = False,
+    data: DataOption = None,
 ) -> None:
     """Show a user's recommendations, with the reasons, pros and cons that ranked them."""
     from whyso.settings import load_settings
     from whyso_cli.client import Client
     from whyso_cli.terminal import print_answer, print_json
 
-    client = Client.from_settings(load_settings())
+    client = Client.from_settings(load_settings(data=data))
     detail = "full" if full else "compelling"
     answer = client.get(
         "/v1/recommendations", user_id=user, limit=limit, filter=filters, like=like, detail=detail

@@ -59,7 +59,7 @@ def by_appeal(filters: list[str], known: Knowledge) -> list[int]:
     """The items that pass and are not hidden, the popular and well reviewed first."""
     items = np.fromiter(known.index.attributes, np.intp)
     passing: Nodes = items[(known.index.matching(filters) & known.graph.is_open)[items]]
-    ordered: list[int] = passing[np.argsort(-known.appeal[passing], kind="stable")].tolist()
+    ordered: list[int] = passing[np.argsort(-known.appeal.levels[passing], kind="stable")].tolist()
     return ordered
 
 

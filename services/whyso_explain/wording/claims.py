@@ -1,9 +1,12 @@
 """Pros, cons and plain counts in words. They say what was measured: most cons are still liked by most."""
 
+from functools import lru_cache
+
 from whyso_explain.answers import Con, Pro
 from whyso_explain.wording.grammar import counted, mid_sentence
 
 
+@lru_cache(20_000)
 def claim_text(is_pro: bool, beaten: int, alternatives: int, positive: int, negative: int) -> str:
     verb = "Rated higher" if is_pro else "Rated lower"
     return f"{verb} than {_among(beaten, alternatives)} ({_percent(positive, negative)} positive)"

@@ -1,6 +1,7 @@
 """Small rules of English."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 
 def listed(parts: Sequence[str]) -> str:
@@ -21,6 +22,7 @@ def phrase(wording: str, value: str) -> str:
     return wording.replace("{}", value, 1) if "{}" in wording else f"{wording} {value}"
 
 
+@lru_cache(1_000)
 def mid_sentence(label: str) -> str:
     """A label without the capitals that only a heading needs: Bar/Lounge, but not Wi-Fi or TV."""
     words = label.replace("/", "/\0").replace(" ", " \0").split("\0")

@@ -1,6 +1,5 @@
 """Activation paths as sentences (Hussein and Neuhaus, figure 3)."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 from whyso.graph.graph import Graph
@@ -8,8 +7,6 @@ from whyso.graph.run import Path
 from whyso_explain.answers import WordedPath
 from whyso_explain.index import Index
 from whyso_explain.wording.grammar import listed, phrase, sentence
-
-_KEPT = 50_000
 
 
 class Fact(NamedTuple):
@@ -36,16 +33,12 @@ class PathWording:
     def __init__(self, graph: Graph, index: Index) -> None:
         self._graph, self._label = graph, index.label
         self._relations = list(graph.model.relations.values())
-        self.worded = lru_cache(_KEPT)(self._worded)
-
-    def forget(self) -> None:
-        self.worded.cache_clear()
 
     def predicate(self, fact: Fact) -> str:
         """What a fact says of its subject: "is directed by Tim Burton"."""
         return phrase(self._relations[fact.relation].singular, self._label(fact.object))
 
-    def _worded(self, paths: tuple[Path, ...]) -> Worded:
+    def worded(self, paths: tuple[Path, ...]) -> Worded:
         names, relation_names = self._graph.node_names, self._graph.model.relation_names
         facts = [facts_of(path) for path in paths]
         worded = [
@@ -84,11 +77,9 @@ class PathWording:
 
     def _in_common(self, parallel: list[list[Fact]]) -> str:
         """Both A and B are directed by X and feature Y."""
-        objects: dict[int, list[str]] = {}
+        objects: dict[str, list[str]] = {}
         for fact, _ in sorted(parallel, key=lambda chain: chain[0].relation):
-            objects.setdefault(fact.relation, []).append(self._label(fact.object))
-        predicates = [
-            phrase(self._relations[relation].plural, listed(labels)) for relation, labels in objects.items()
-        ]
+            objects.setdefault(self._relations[fact.relation].plural, []).append(self._label(fact.object))
+        predicates = [phrase(wording, listed(labels)) for wording, labels in objects.items()]
         item, start = (self._label(fact.subject) for fact in parallel[0])
         return sentence(f"Both {item} and {start} {listed(predicates)}")

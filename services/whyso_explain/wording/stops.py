@@ -28,6 +28,6 @@ def stop_text(stop: Stop, label_of: Callable[[str], str]) -> str:
         one, other = sorted(stop.link, key=lambda name: item_id_of(name) is None)
         return f"Don't link {label(one)} with {label(other)}"
     if stop.all:
-        both = "both " if len(stop.all) == 2 else ""
-        return f"Nothing that has {both}{listed([label(name) for name in stop.all])}"
+        labels = [label(name) for name in stop.all]
+        return "Nothing that has " + (f"both {' and '.join(labels)}" if len(labels) == 2 else listed(labels))
     return f"Nothing of the type {(stop.type or '').replace('_', ' ')}"

@@ -35,6 +35,7 @@ class Graph:
         self.shape = key_of(msgspec.json.encode([domain.relations, settings.model_dump()]).decode())
         """A checksum of all but the learned links: runs on graphs of one shape can be shared."""
         self._numbers: dict[int, int] = {}
+        self._open_items: dict[str, int] = {}
         self._checksums: dict[int, int] = {}
         self._weights = np.repeat([relation.weight for relation in self.model.relations.values()], 2)
         self._make_room(1024)
@@ -54,8 +55,7 @@ class Graph:
 
     def find_item(self, item_id: str) -> int | None:
         """The node of an item that is there and not hidden."""
-        node = self.find(item_node(item_id))
-        return node if node is not None and self.is_open[node] else None
+        return self._open_items.get(self.names.resolve(item_id))
 
     def numbers(self, keys: list[int]) -> Nodes:
         """The nodes of these keys. A learned link may name an item before the catalogue does."""
@@ -72,6 +72,9 @@ class Graph:
         for item_id, attributes in changes.items():
             node = self._node(item_node(item_id))
             new = self._admit(node, None if attributes is None or attributes.get("hidden") else attributes)
+            self._open_items[item_id] = node
+            if not self.is_open[node]:
+                del self._open_items[item_id]
             row = self.catalogue.row(node).tolist()
             old = {(code // 2, target) for target, code, _ in row if code % 2 == 0}
             for edits, links in ((added, new - old), (removed, old - new)):

@@ -50,7 +50,7 @@ class Spread:
         """Whether the run may have reached more items than it kept."""
 
     def paths(self, row: int) -> tuple[Path, ...]:
-        """The strongest path to `items[row]`, then the catalogue paths as short as the strongest of those."""
+        """The strongest path to `items[row]`, then the strongest direct catalogue paths."""
         if row not in self._paths:
             self._paths[row] = tuple(self._trace_back(row))
         return self._paths[row]
@@ -61,7 +61,11 @@ class Spread:
         found = [self._path(key, *end, CATALOGUE if place else ANY) for place, end in ends if end[0] >= 0]
         if not found:
             return [Path((int(self.items[row]),), ())]
-        return list(dict.fromkeys([found[0], *(p for p in found[1:] if len(p.nodes) <= len(found[1].nodes))]))
+        short = (path for path in found[1:] if len(path.nodes) <= len(found[1].nodes))
+        # Beside the strongest path, a detour through other items says little in many sentences.
+        is_item = self._graph.is_item
+        direct = (path for path in short if not any(is_item[node] for node in path.nodes[1:-1]))
+        return list(dict.fromkeys([found[0], *direct]))
 
     def _path(self, key: int, sender: int, code: int, kind: int) -> Path:
         keys, codes = [key], []
