@@ -30,6 +30,11 @@ chaos: $(INSTALLED)
 	    $(BIN)/pytest -q -s tests/chaos -k lose_nothing || exit 1; \
 	done
 
+# DATA=folder measures on real hotels and reviews. ONLY="answers clicks" runs some of the benchmarks.
+.PHONY: bench
+bench: $(INSTALLED)
+	$(BIN)/python -m benchmarks $(if $(DATA),--data "$(DATA)") $(if $(ONLY),--only $(ONLY))
+
 .PHONY: soak
 soak: $(INSTALLED)
 	$(BIN)/python -m tests.soak.run
@@ -50,9 +55,12 @@ $(INSTALLED): pyproject.toml constraints.txt
 	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
-.PHONY: openapi
+.PHONY: openapi docs
 openapi: $(INSTALLED)
 	$(BIN)/python -m tools.openapi
+
+docs: $(INSTALLED)
+	$(BIN)/python -m tools.settings_page
 
 .PHONY: screenshots
 screenshots: $(INSTALLED)
