@@ -100,6 +100,7 @@ def test_services_wait_for_a_kafka_and_a_redis_that_ask_for_tls_and_passwords(ce
             site.send(item("a"), click("ann", "a"))
             assert site.clicked("ann") == ["a"]
             eventually(lambda: "Authentication" in intruder.output.read_text())
+            eventually(lambda: "certificate verify failed" in distrustful.output.read_text())
             assert [intruder.health(), distrustful.health()] == [(200, "waiting")] * 2
             assert services[0].stop() == 0
         # They stop cleanly even with both gone.

@@ -8,7 +8,7 @@ from threading import Semaphore, Timer
 from typing import Any
 
 from kafka import KafkaAdminClient, KafkaConsumer, KafkaProducer
-from kafka.errors import KafkaError
+from kafka.errors import KafkaError, KafkaTimeoutError, RequestTimedOutError
 
 from whyso.errors import InvalidError, UnavailableError
 from whyso.settings import Kafka
@@ -17,6 +17,25 @@ TIMEOUT_MS = 3_000
 
 # It warns of every failed connection and slow task. UnavailableError says what matters, once.
 logging.getLogger("kafka").setLevel(logging.CRITICAL)
+
+
+class _Refusals(logging.Filter):
+    """kafka-python raises a time-out for a wrong password or certificate, and only logs the cause."""
+
+    latest = ""
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        for argument in record.args or ():
+            # The last attempt of all is cut short by the time-out.
+            is_cut_short = isinstance(argument, KafkaTimeoutError | RequestTimedOutError)
+            if isinstance(argument, KafkaError) and not is_cut_short:
+                self.latest = str(argument)
+        return False
+
+
+_refusals = _Refusals()
+logging.getLogger("kafka.net.manager").setLevel(logging.WARNING)
+logging.getLogger("kafka.net.manager").addFilter(_refusals)
 
 
 def connection_options(settings: Kafka) -> dict[str, Any]:
@@ -78,9 +97,8 @@ class Client:
                     closing = Timer(2 * TIMEOUT_MS / 1000, _close, [client])
                     closing.daemon = True
                     closing.start()
-                # A certificate that is not trusted looks the same as a broker that is down.
-                advice = "" if client else ". If it is running, check the address, TLS and SASL settings"
-                raise UnavailableError(f"Kafka is not available: {error}{advice}") from error
+                cause = f" ({_refusals.latest})" if _refusals.latest and not client else ""
+                raise UnavailableError(f"Kafka is not available: {error}{cause}") from error
 
     def close(self) -> None:
         client, self._client = self._client, None
@@ -111,6 +129,7 @@ def _close(client: Any) -> None:
 def _started(kind: type, options: dict[str, Any]) -> Any:
     """A constructor that cannot reach a broker leaves its thread running, unless the client is closed."""
     client: Any = object.__new__(kind)
+    _refusals.latest = ""
     try:
         client.__init__(request_timeout_ms=TIMEOUT_MS, bootstrap_timeout_ms=TIMEOUT_MS, **options)
     except KafkaError:
