@@ -104,6 +104,8 @@ def test_services_wait_for_a_kafka_and_a_redis_that_ask_for_tls_and_passwords(ce
             assert [intruder.health(), distrustful.health()] == [(200, "waiting")] * 2
             assert services[0].stop() == 0
         # They stop cleanly even with both gone.
-        assert [process.stop() for process in cluster.processes[1:]] == [0] * 4
+        for process in cluster.processes[1:]:
+            process.process.send_signal(signal.SIGTERM)
+        assert [process.process.wait(60) for process in cluster.processes[1:]] == [0] * 4
         for process in cluster.processes:
             assert not any(word in process.output.read_text() for word in ("sesame", "hush", "wrong-guess"))

@@ -78,7 +78,10 @@ class Up(Site):
         self.process.wait()
 
     def __enter__(self):
-        self.start()
+        with ExitStack() as unless_ready:
+            unless_ready.callback(self.kill)
+            self.start()
+            unless_ready.pop_all()
         return self
 
     def __exit__(self, *_):
