@@ -22,14 +22,14 @@ logging.getLogger("kafka").setLevel(logging.CRITICAL)
 class _Refusals(logging.Filter):
     """kafka-python raises a time-out for a wrong password or certificate, and only logs the cause."""
 
-    latest = ""
+    first = ""
 
     def filter(self, record: logging.LogRecord) -> bool:
         for argument in record.args or ():
-            # The last attempt of all is cut short by the time-out.
+            # A later attempt may be cut short by the time-out, which says nothing.
             is_cut_short = isinstance(argument, KafkaTimeoutError | RequestTimedOutError)
             if isinstance(argument, KafkaError) and not is_cut_short:
-                self.latest = str(argument)
+                self.first = self.first or str(argument)
         return False
 
 
@@ -97,7 +97,7 @@ class Client:
                     closing = Timer(2 * TIMEOUT_MS / 1000, _close, [client])
                     closing.daemon = True
                     closing.start()
-                cause = f" ({_refusals.latest})" if _refusals.latest and not client else ""
+                cause = f" ({_refusals.first})" if _refusals.first and not client else ""
                 raise UnavailableError(f"Kafka is not available: {error}{cause}") from error
 
     def close(self) -> None:
@@ -129,7 +129,7 @@ def _close(client: Any) -> None:
 def _started(kind: type, options: dict[str, Any]) -> Any:
     """A constructor that cannot reach a broker leaves its thread running, unless the client is closed."""
     client: Any = object.__new__(kind)
-    _refusals.latest = ""
+    _refusals.first = ""
     try:
         client.__init__(request_timeout_ms=TIMEOUT_MS, bootstrap_timeout_ms=TIMEOUT_MS, **options)
     except KafkaError:
