@@ -40,6 +40,7 @@ def measure(data, _):
 
 def _check_same(spread, expected, graph):
     greatest = sorted((energy for energy, _ in expected.values()), reverse=True)[: graph.settings.run_items]
-    for node, energy, wanted in zip(spread.items, spread.energies, greatest, strict=True):
+    assert len(spread.items) >= len(greatest)
+    for node, energy, wanted in zip(spread.items, spread.energies, greatest, strict=False):
         assert isclose(energy, wanted, rel_tol=1e-5)
         assert isclose(energy, expected[graph.node_names[node]][0], rel_tol=1e-5)

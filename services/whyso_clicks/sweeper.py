@@ -90,11 +90,11 @@ class Sweeper:
         graph, versions = spreader.graph, self._mirror.versions
         step = self._step(versions.get(LEARNED_FEED))
         if not self._waiting:
-            self._sweeping = graph_version(versions)
+            swept, self._sweeping = self._sweeping, graph_version(versions)
             shape = graph.shape, versions.get(LEARNED_FEED, 0)
-            if shape == self._swept_shape:
-                # An edit of a label or a stock level leaves every run as it is.
-                if self._redis.get(keys.SWEPT) != self._sweeping:
+            # An edit of a label or a stock level leaves every run as it is, unless Redis has lost some.
+            if shape == self._swept_shape and self._redis.get(keys.SWEPT) == swept:
+                if swept != self._sweeping:
                     step.write("SET", keys.SWEPT, self._sweeping)
                     step.commit()
                 return

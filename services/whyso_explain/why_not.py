@@ -33,7 +33,7 @@ def why_not(query: WhyNotQuery, visitor: Visitor, known: Knowledge) -> WhyNot:
         lowest = min(map(activation.level, chosen))
         text = f"Its activation is {level:.3g}, and the lowest in the list is {lowest:.3g}."
         if level >= lowest:
-            text += " Its place went to a better reviewed item, or to one less like the others."
+            text += " Its place went to an item that is better reviewed, new, or less like the others."
         return WhyNot(query.item_id, "outscored", text, level)
     if _level(node, query, replace(visitor, steering=Steering()), known):
         return WhyNot(

@@ -170,10 +170,16 @@ def test_work_through_a_hub_is_bounded_and_different_starts_reach_different_memb
     assert len(set().union(*runs)) > 300
 
 
-def test_an_unclicked_item_is_lifted_only_where_learned_links_would_crowd_it_out():
-    items = {name: {"actor": ["p"]} for name in ("start", "known", "new")} | {"other": {}}
-    viewed = {"known": learned_row(50, {}), "other": learned_row(50, {})}
-    without = reached(graph_of(items, viewed), "item:start")
-    assert without["item:new"][0] == without["item:known"][0]
-    crowded = reached(graph_of(items, viewed | {"start": learned_row(50, {"other": 500})}), "item:start")
-    assert crowded["item:new"][0] > 5 * crowded["item:known"][0]
+def test_a_run_keeps_a_few_newcomers_past_its_cut():
+    viewed = {f"v{n}": learned_row(50, {}) for n in range(30)}
+    items = {name: {"actor": ["p"]} for name in ("start", "new1", "new2", "new3")} | {v: {} for v in viewed}
+    learned = viewed | {"start": learned_row(50, dict.fromkeys(viewed, 500))}
+    kept = list(reached(graph_of(items, learned, Spreading(run_items=20)), "item:start"))
+    assert [name.startswith("item:new") for name in kept] == [False] * 20 + [True] * 2
+
+
+def test_a_detour_through_other_items_is_not_listed_beside_the_strongest_path():
+    items = {"a": {"actor": ["p"]}, "via": {"actor": ["p", "q"]}, "b": {"actor": ["q"]}}
+    assert [len(path) for path in reached(graph_of(items), "item:a")["item:b"][1]] == [4]
+    linked = graph_of(items, {"a": learned_row(9, {"b": 30})})
+    assert reached(linked, "item:a")["item:b"][1] == [[("item:a", "viewed_together", "item:b")]]

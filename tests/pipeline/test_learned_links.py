@@ -32,6 +32,18 @@ def test_a_link_shows_only_once_three_different_users_have_made_it(site, redis):
     assert (pair["users"], pair["fingerprints"].tolist()) == (3, [0, 0])
 
 
+def test_items_that_nobody_clicked_get_one_place_in_ten_and_their_true_activation(site):
+    popular, new = [f"p{n}" for n in range(10)], [f"new{n}" for n in range(5)]
+    site.send(*map(item, popular), *(item(name, city="Porto") for name in ("a", *new)), click("u", "a"))
+    site.send(*(click(f"{p}-{n}", name) for p in popular for n in range(20) for name in ("a", p)))
+    site.settle()
+    answer = site.activated("u")
+    assert [name in new for name in answer] == [False] * 9 + [True]
+    *_, (name, last) = answer.items()
+    assert last["activation"] == site.activated("u", candidate=name)[name]["activation"]
+    assert last["activation"] < site.activated("u", candidate=popular).popitem()[1]["activation"]
+
+
 def test_redelivery_repeats_and_variants_count_a_user_once(site, redis):
     site.send(item("a"), item("b", aliases=["b-red"]))
     clicks = [event for user in range(5) for event in both(user, id="visit")]

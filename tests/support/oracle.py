@@ -5,7 +5,6 @@ from collections import Counter
 
 import networkx
 
-from whyso.graph.learned import MIN_USERS
 from whyso.graph.semantics import SemanticModel, key_of
 
 LEARNED = "viewed_together"
@@ -62,7 +61,6 @@ def _add_learned_links(graph, node, strengths, settings):
         for target, strength in strengths.items()
     }
     total = sum(damped.values(), settings.half_trust)
-    graph.nodes[node]["trust"] = 1 - settings.half_trust / total
     for target, strength in damped.items():
         graph.add_edge(node, target, (LEARNED, False), weight=strength * (settings.learned_share / total))
 
@@ -87,10 +85,4 @@ def plain_run(graph, start, settings, allows=lambda source, relation, target: 1)
                     strongest[target] = carried * share, (*path, target)
                 if target not in processed:
                     heapq.heappush(queue, (-energy[target], key_of(target), target))
-    lift = settings.newcomer_lift * graph.nodes[start].get("trust", 0)
-    reached = {}
-    for node, received in energy.items():
-        if node.startswith("item:"):
-            viewers = graph.nodes[node]["viewers"]
-            reached[node] = received * (1 + lift * (viewers < MIN_USERS) / (1 + viewers)), strongest[node][1]
-    return reached
+    return {node: (energy[node], strongest[node][1]) for node in energy if node.startswith("item:")}

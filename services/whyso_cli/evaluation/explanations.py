@@ -68,7 +68,8 @@ def section_5(site: OfflineSite, sessions: Sequence[Session], ratings: Ratings) 
     rated = [session for session in sessions if all(item_id in ratings for item_id in session.compared)]
     rated.sort(key=lambda session: -pvariance([ratings[item_id] for item_id in session.compared]))
     for kind, detail in _KINDS.items():
-        answers = {id(s): site.explain(s.compared, s.user_id, detail) for s in sessions}
+        # Sorted, or the booked item would win every tie.
+        answers = {id(s): site.explain(sorted(s.compared), s.user_id, detail) for s in sessions}
         structures[kind] = _structure([item for answer in answers.values() for item in answer])
         if rated:
             rankings[kind] = _ranking([(s.compared[0], answers[id(s)]) for s in rated], ratings)

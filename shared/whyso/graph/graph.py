@@ -8,8 +8,8 @@ import numpy as np
 
 from whyso.catalogue import Attributes, ItemChanges, Names
 from whyso.domain import Domain
-from whyso.graph.learned import Learned
-from whyso.graph.rows import LINK, Nodes, Rows, grown
+from whyso.graph.learned import MIN_USERS, Learned
+from whyso.graph.rows import LINK, Mask, Nodes, Rows, grown
 from whyso.graph.semantics import ITEM, SemanticModel, item_id_of, item_node, key_of
 from whyso.settings import Spreading
 
@@ -56,6 +56,10 @@ class Graph:
     def find_item(self, item_id: str) -> int | None:
         """The node of an item that is there and not hidden."""
         return self._open_items.get(self.names.resolve(item_id))
+
+    def is_newcomer(self, items: Nodes) -> Mask:
+        """Whether each has too few viewers for any learned link to lead to it."""
+        return self.viewers[items] < MIN_USERS
 
     def numbers(self, keys: list[int]) -> Nodes:
         """The nodes of these keys. A learned link may name an item before the catalogue does."""

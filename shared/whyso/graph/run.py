@@ -46,7 +46,7 @@ class Spread:
         self._reached = np.frombuffer(run.reached, REACHED)
         self.items: Nodes = graph.numbers(self._reached["key"].tolist())
         self.energies: Floats = self._reached["energy"].astype(np.float64)
-        self.is_cut = len(self.items) == graph.settings.run_items
+        self.is_cut = len(self.items) >= graph.settings.run_items
         """Whether the run may have reached more items than it kept."""
 
     def paths(self, row: int) -> tuple[Path, ...]:

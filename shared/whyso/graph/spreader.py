@@ -5,8 +5,7 @@ import numpy as np
 from whyso.domain import Domain
 from whyso.graph.constraints import Constraints, unconstrained
 from whyso.graph.graph import Graph
-from whyso.graph.kernel import Controls, Network, spread
-from whyso.graph.learned import MIN_USERS
+from whyso.graph.kernel import Controls, Network, Records, spread
 from whyso.graph.rows import Floats, Mask, Nodes, grown
 from whyso.graph.run import Run
 from whyso.graph.tracing import trace
@@ -53,31 +52,23 @@ class Spreader:
             graph.catalogue.csr, graph.learned.csr, graph.keys, graph.is_item, graph.is_open, graph.damping
         )
         activated, turns, transfers = spread(network, constraints, self._controls, start, total, self._slots)
-        nodes, energies = activated["node"], activated["energy"]
-        energies *= self._lifts(start, nodes)
         if len(total):
-            total[nodes] += energies
-        kept = np.flatnonzero((graph.is_item if wanted is None else wanted)[nodes])
-        kept = kept[most(energies[kept], activated["key"][kept], graph.settings.run_items)]
+            total[activated["node"]] += activated["energy"]
+        kept = self._kept(activated, graph.is_item if wanted is None else wanted)
         processed, reached = trace(
             activated, turns, transfers, kept.astype(np.int32), len(constraints.factors)
         )
         return Run(graph.shape, processed.tobytes(), reached.tobytes())
 
-    def _lifts(self, start: int, nodes: Nodes) -> Floats:
-        """The way in for items with too few viewers to have learned links.
-
-        They are lifted only as far as the start's own learned links outweigh its attributes, and
-        after the run, so that no energy is passed on which was never received.
-        """
-        graph, settings = self.graph, self.graph.settings
-        links = graph.learned.row(start)
-        targets = links["target"]
-        strength = links["weight"] @ (graph.damping[targets] * graph.is_open[targets])
-        lift = settings.newcomer_lift * strength / (strength + settings.half_trust)
-        viewers = graph.viewers[nodes]
-        lifts: Floats = 1 + lift * (viewers < MIN_USERS) / (1 + viewers)
-        return lifts
+    def _kept(self, activated: Records, wanted: Mask) -> Nodes:
+        """The most activated items and then, since they would seldom be among those, a few newcomers."""
+        graph, energies, keys = self.graph, activated["energy"], activated["key"]
+        slots = np.flatnonzero(wanted[activated["node"]])
+        best = most(energies[slots], keys[slots], graph.settings.run_items)
+        is_new = graph.is_newcomer(activated["node"][slots])
+        is_new[best] = False
+        new, count = slots[is_new], int(graph.settings.run_items * graph.settings.newcomer_share)
+        return np.concatenate([slots[best], new[most(energies[new], keys[new], count)]])
 
 
 def compile_kernel() -> None:
@@ -90,6 +81,6 @@ def compile_kernel() -> None:
 def most(values: Floats, keys: np.typing.NDArray[np.int64], count: int) -> Nodes:
     """The places of the greatest values, greatest first. Keys break ties alike in every process."""
     places = np.arange(len(values))
-    if len(values) > count:
+    if len(values) > count > 0:
         places = np.flatnonzero(values >= np.partition(values, -count)[-count])
     return places[np.lexsort((keys[places], -values[places]))[:count]]

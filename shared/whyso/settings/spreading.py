@@ -31,8 +31,10 @@ class Spreading(FromEnvironment):
     """The share of an item's energy that is for its learned links; 0 learns none."""
     half_trust: Annotated[float, Field(gt=0)] = 15.0
     """The total strength at which an item's learned links get half their share: few clicks say little."""
-    newcomer_lift: Annotated[float, Field(ge=0, le=1000)] = 20.0
-    """How many times an unclicked item's energy is added again, for the learned links that it lacks."""
+    newcomer_share: Share = 0.1
+    """The share of an answer's places that items with under three viewers may take with a lift."""
+    newcomer_lift: Annotated[float, Field(ge=1, le=1000)] = 15.0
+    """How many times its activation counts when such an item claims one of those places."""
     window: Annotated[int, Field(ge=1, le=50)] = 10
     """How many earlier clicks of the trail a click is linked with."""
     nearness: Annotated[float, Field(ge=0, le=4)] = 0.5
@@ -58,6 +60,7 @@ class Spreading(FromEnvironment):
 PAPER: dict[str, Any] = {
     "divide_by_degree": False,
     "learned_share": 0.0,
+    "newcomer_share": 0.0,
     "decay": 0.05,
     "cart_energy": 1.0,
     "purchase_energy": 1.0,
