@@ -12,7 +12,7 @@ Origin = Literal["view", "cart", "purchase", "context", "like"]
 ImportanceSource = Literal["own_reviews", "read_reviews", "clicked_items", "weights", "crowd"]
 
 
-class WordedPath(Struct, frozen=True):
+class WordedPath(Struct, frozen=True, gc=False):
     """A way that energy really took, from the reason's start to the item."""
 
     nodes: list[str]
@@ -22,7 +22,7 @@ class WordedPath(Struct, frozen=True):
     text: str
 
 
-class Reason(Struct):
+class Reason(Struct, gc=False):
     """One click's, or one context's, part of an item's activation."""
 
     start: str
@@ -41,7 +41,7 @@ class Quoted(Struct, frozen=True):
     text: str
 
 
-class Finding(Struct, kw_only=True):
+class Finding(Struct, kw_only=True, gc=False):
     """What an item's reviews say about one aspect."""
 
     aspect: str

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from whyso.graph.graph import Graph
 from whyso.graph.rows import Floats, Mask, Nodes
 from whyso.graph.spreader import most
 from whyso_explain.activation import Activation
@@ -45,14 +46,18 @@ def rules_of(query: RecommendationQuery, visitor: Visitor, known: Knowledge) -> 
 
 def by_activation(activation: Activation, limit: int, known: Knowledge) -> list[int]:
     """The most activated items, with near-ties going to the better reviewed, and a way in for newcomers."""
-    items, graph = activation.items, known.graph
-    claims = activation.levels * (1 + known.settings.ranking.near_tie * known.cases.regard[items])
-    # Only a few are lifted, or a long tail of unclicked items would fill every list.
-    new, places = np.flatnonzero(graph.is_newcomer(items)), int(limit * graph.settings.newcomer_share + 0.5)
-    lifts = np.maximum(1, graph.settings.newcomer_lift / (1 + graph.viewers[items[new]]))
-    best = most(claims[new] * lifts, graph.keys[items[new]], places)
-    claims[new[best]] *= lifts[best]
-    return _varied(items, claims, limit, known)
+    claims = activation.levels * (1 + known.settings.ranking.near_tie * known.cases.regard[activation.items])
+    _lift_newcomers(activation.items, claims, limit, known.graph)
+    return _varied(activation.items, claims, limit, known)
+
+
+def _lift_newcomers(items: Nodes, claims: Floats, limit: int, graph: Graph) -> None:
+    """Only the best few, or a long tail of unclicked items would fill every list."""
+    if len(new := graph.is_newcomer(items).nonzero()[0]):
+        lifts = np.maximum(1, graph.settings.newcomer_lift / (1 + graph.viewers[items[new]]))
+        places = int(limit * graph.settings.newcomer_share + 0.5)
+        best = most(claims[new] * lifts, graph.keys[items[new]], places)
+        claims[new[best]] *= lifts[best]
 
 
 def by_appeal(eligible: Mask, taken: list[int], limit: int, known: Knowledge) -> list[int]:

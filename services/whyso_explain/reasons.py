@@ -27,13 +27,14 @@ class _Told(NamedTuple):
 
 class Reasons:
     def __init__(self, graph: Graph, index: Index) -> None:
-        self._index, self._wording = index, PathWording(graph, index)
+        self._index, self._label = index, lru_cache(_KEPT)(index.label)
+        self._wording = PathWording(graph, self._label)
         self._forms = FeedbackForms(index.label_of)
         self._told = lru_cache(_KEPT)(self._tell)
 
     def forget(self) -> None:
-        self._told.cache_clear()
-        self._forms.option.cache_clear()
+        for cache in (self._told, self._label, self._forms.option):
+            cache.cache_clear()
 
     def of(self, node: int, shares: Sequence[Share]) -> tuple[list[Reason], list[FeedbackOption]]:
         """An item's reasons, and the feedback form that their paths make."""

@@ -76,7 +76,7 @@ class Store:
         """Follows aliases from the account to its earlier ids, never the other way."""
         users: dict[str, User] = {}
         reads: dict[str, bytes] = {}
-        own: Counter[str] = Counter()
+        own: dict[str, int] = {}
         waiting = [user_id]
         while waiting:
             reading = self._redis.pipeline(transaction=False).hgetall(keys.VERSIONS)
@@ -86,7 +86,8 @@ class Store:
             for name, (user, read), mentions in zip(waiting, replies[::2], replies[1::2], strict=True):
                 users[name] = USERS.decode(user) or User()
                 reads |= READS.decode(read) or {}
-                own.update({aspect.decode(): int(count) for aspect, count in mentions.items()})
+                for aspect, count in mentions.items():
+                    own[aspect.decode()] = own.get(aspect.decode(), 0) + int(count)
             earlier = dict.fromkeys(name for joined in waiting for name in users[joined].previous_ids)
             waiting = [name for name in earlier if name not in users][: PREVIOUS_IDS + 1 - len(users)]
         read_ids = sorted(reads, key=reads.__getitem__, reverse=True)[:READS_KEPT]
@@ -94,7 +95,7 @@ class Store:
             trail=merged(user.trail for user in users.values()),
             steering=steering(latest(choice for user in users.values() for choice in user.feedback)),
             own_mentions=own,
-            read_mentions=self._mentions(read_ids),
+            read_mentions=self._mentions(read_ids) if read_ids else {},
             reviews_read=read_ids,
             previous_ids=list(users)[1:],
         )

@@ -8,7 +8,7 @@ def listed(parts: Sequence[str]) -> str:
     """A, B and C. A comma comes before the last if the parts hold an "and" of their own."""
     if len(parts) <= 1:
         return "".join(parts)
-    comma = "," if any(" and " in part for part in parts) else ""
+    comma = "," if " and " in "\0".join(parts) else ""
     return f"{', '.join(parts[:-1])}{comma} and {parts[-1]}"
 
 

@@ -1,15 +1,17 @@
 """Activation paths as sentences (Hussein and Neuhaus, figure 3)."""
 
+from collections.abc import Callable
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from whyso.graph.graph import Graph
 from whyso.graph.run import Path
 from whyso_explain.answers import WordedPath
-from whyso_explain.index import Index
 from whyso_explain.wording.grammar import listed, phrase, sentence
 
 
-class Fact(NamedTuple):
+class Fact(Struct, frozen=True, gc=False):
     """What one link says: its subject has this relation to its object."""
 
     subject: int
@@ -30,8 +32,8 @@ def facts_of(path: Path) -> list[Fact]:
 
 
 class PathWording:
-    def __init__(self, graph: Graph, index: Index) -> None:
-        self._graph, self._label = graph, index.label
+    def __init__(self, graph: Graph, label: Callable[[int], str]) -> None:
+        self._graph, self._label = graph, label
         self._relations = list(graph.model.relations.values())
 
     def predicate(self, fact: Fact) -> str:
@@ -73,7 +75,9 @@ class PathWording:
         return [sentence(said), *self._sentences(facts[used:])]
 
     def _alike(self, one: Fact, other: Fact) -> bool:
-        return one[1:] == other[1:] and one.relation != self._graph.model.viewed_together
+        return (
+            one.object == other.object and one.relation == other.relation != self._graph.model.viewed_together
+        )
 
     def _in_common(self, parallel: list[list[Fact]]) -> str:
         """Both A and B are directed by X and feature Y."""

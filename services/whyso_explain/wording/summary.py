@@ -1,6 +1,7 @@
 """The brief explanation (Hussein and Neuhaus, figure 2): what led to an item, in a sentence."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from whyso_explain.answers import Origin, Reason
 from whyso_explain.wording.grammar import counted, listed, phrase, sentence
@@ -14,9 +15,14 @@ def brief(origin: Origin, label: str) -> str:
 
 
 def because(reasons: Sequence[Reason]) -> str:
+    return _because(*[(reason.action, reason.label) for reason in reasons[:_NAMED]])
+
+
+@lru_cache(1_000)
+def _because(*starts: tuple[Origin, str]) -> str:
     labels: dict[Origin, list[str]] = {}
-    for reason in reasons[:_NAMED]:
-        labels.setdefault(reason.action, []).append(reason.label)
+    for origin, label in starts:
+        labels.setdefault(origin, []).append(label)
     did = [phrase(_DID[origin], listed(names)) for origin, names in labels.items() if origin in _DID]
     related = [name for origin, names in labels.items() if origin not in _DID for name in names]
     parts = (("Because you", did), ("Related to", related))

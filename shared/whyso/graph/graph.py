@@ -66,7 +66,7 @@ class Graph:
         try:
             return np.fromiter(map(self._numbers.__getitem__, keys), np.intp, len(keys))
         except KeyError:
-            return np.array([self._number(key) for key in keys], np.intp)
+            return np.array([self.number(key) for key in keys], np.intp)
 
     def patch_items(self, changes: ItemChanges) -> None:
         """Rebuilds only the rows that gain or lose a link."""
@@ -127,14 +127,15 @@ class Graph:
             self.catalogue.replace(node, row[np.lexsort((codes, self.keys[row["target"]], -row["weight"]))])
 
     def _node(self, name: str) -> int:
-        node = self._number(key_of(name))
+        node = self.number(key_of(name))
         if not self.node_names[node]:
             node_type = name.partition(":")[0]
             self.node_names[node], self.types[node] = name, self._type_number(node_type)
             self.is_item[node], self.is_open[node] = node_type == ITEM, node_type != ITEM
         return node
 
-    def _number(self, key: int) -> int:
+    def number(self, key: int) -> int:
+        """The node of a key, which is made if there is none."""
         node = self._numbers.setdefault(key, len(self.node_names))
         if node == len(self.node_names):
             self.node_names.append("")

@@ -1,6 +1,6 @@
 """A run: one pass of spreading activation from a node, with the paths that carried the energy."""
 
-from typing import NamedTuple
+import struct
 
 import numpy as np
 from msgspec import Struct
@@ -19,6 +19,8 @@ REACHED = np.dtype(
     [("key", "<i8"), ("energy", "<f4"), ("sender", "<i2", LAST_LINKS), ("code", "<i2", LAST_LINKS)]
 )
 """A kept item. A sender is a place among the processed nodes, or -1 for none."""
+# The same layouts, for reading one row: numpy takes ten times as long.
+_PROCESSED_ROW, _REACHED_ROW = struct.Struct("<q4h"), struct.Struct(f"<qf{2 * LAST_LINKS}h")
 
 
 class Run(Struct, frozen=True, array_like=True):
@@ -29,7 +31,7 @@ class Run(Struct, frozen=True, array_like=True):
     reached: bytes = b""
 
 
-class Path(NamedTuple):
+class Path(Struct, frozen=True, gc=False, cache_hash=True):
     """From a run's start to an item. `codes[n]` is the link between `nodes[n]` and the next."""
 
     nodes: tuple[int, ...]
@@ -40,12 +42,11 @@ class Spread:
     """A run, read with one process's node numbers."""
 
     def __init__(self, run: Run, graph: Graph) -> None:
-        self._graph = graph
+        self._run, self._graph = run, graph
         self._paths: dict[int, tuple[Path, ...]] = {}
-        self._processed = np.frombuffer(run.processed, PROCESSED)
-        self._reached = np.frombuffer(run.reached, REACHED)
-        self.items: Nodes = graph.numbers(self._reached["key"].tolist())
-        self.energies: Floats = self._reached["energy"].astype(np.float64)
+        reached = np.frombuffer(run.reached, REACHED)
+        self.items: Nodes = graph.numbers(reached["key"].tolist())
+        self.energies: Floats = reached["energy"].astype(np.float64)
         self.is_cut = len(self.items) >= graph.settings.run_items
         """Whether the run may have reached more items than it kept."""
 
@@ -56,22 +57,21 @@ class Spread:
         return self._paths[row]
 
     def _trace_back(self, row: int) -> list[Path]:
-        key, _, senders, codes = self._reached[row].item()
-        ends = enumerate(zip(senders.tolist(), codes.tolist(), strict=True))
-        found = [self._path(key, *end, CATALOGUE if place else ANY) for place, end in ends if end[0] >= 0]
+        _, _, *last = _REACHED_ROW.unpack_from(self._run.reached, row * REACHED.itemsize)
+        item, ends = self.items.item(row), enumerate(zip(last[:LAST_LINKS], last[LAST_LINKS:], strict=True))
+        found = [self._path(item, *end, CATALOGUE if place else ANY) for place, end in ends if end[0] >= 0]
         if not found:
-            return [Path((int(self.items[row]),), ())]
+            return [Path((item,), ())]
         short = (path for path in found[1:] if len(path.nodes) <= len(found[1].nodes))
         # Beside the strongest path, a detour through other items says little in many sentences.
-        is_item = self._graph.is_item
-        direct = (path for path in short if not any(is_item[node] for node in path.nodes[1:-1]))
+        direct = (path for path in short if not any(map(self._graph.is_item.item, path.nodes[1:-1])))
         return list(dict.fromkeys([found[0], *direct]))
 
-    def _path(self, key: int, sender: int, code: int, kind: int) -> Path:
-        keys, codes = [key], []
+    def _path(self, item: int, sender: int, code: int, kind: int) -> Path:
+        nodes, codes = [item], []
         while sender >= 0:
             codes.append(code)
-            key, senders, sender_codes = self._processed[sender].item()
-            keys.append(key)
-            sender, code = int(senders[kind]), int(sender_codes[kind])
-        return Path(tuple(self._graph.numbers(keys[::-1]).tolist()), tuple(codes[::-1]))
+            key, *link = _PROCESSED_ROW.unpack_from(self._run.processed, sender * PROCESSED.itemsize)
+            nodes.append(self._graph.number(key))
+            sender, code = link[kind::2]
+        return Path(tuple(nodes[::-1]), tuple(codes[::-1]))
