@@ -8,7 +8,7 @@ import httpx
 
 from whyso.errors import WhysoError
 from whyso.settings import Settings
-from whyso_cli.data_folder import stored_key
+from whyso_cli.data_folder import key_in_use
 
 PATIENCE_SECONDS = 600
 """How long a request waits for a service that answers "busy"."""
@@ -21,9 +21,7 @@ class Client:
 
     @classmethod
     def from_settings(cls, settings: Settings) -> "Client":
-        """Uses `WHYSO_SECRET_KEY`, or else the key that `whyso up` keeps in its data folder."""
-        given = settings.access.secret_key
-        key = given.get_secret_value() if given else stored_key(settings.service.data)
+        key = key_in_use(settings.access, settings.service.data)
         if key is None:
             raise WhysoError(
                 f"no secret key in {settings.service.data}: set WHYSO_SECRET_KEY, or WHYSO_DATA "
@@ -58,7 +56,12 @@ class Client:
             if answer.is_success or answer.status_code == allow:
                 return answer
             if "Retry-After" not in answer.headers or time.monotonic() > deadline:
-                is_problem = "problem+json" in answer.headers.get("Content-Type", "")
-                detail = answer.json()["detail"] if is_problem else answer.reason_phrase
+                detail = detail_of(answer, otherwise=answer.reason_phrase)
                 raise WhysoError(f"{self.url} answered {answer.status_code}: {detail}")
             time.sleep(float(answer.headers["Retry-After"]))
+
+
+def detail_of(refusal: httpx.Response, otherwise: str) -> str:
+    """Whyso's own refusals say why; a proxy's may not."""
+    is_problem = "problem+json" in refusal.headers.get("Content-Type", "")
+    return refusal.json()["detail"] if is_problem else otherwise

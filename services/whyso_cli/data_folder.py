@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from whyso.errors import WhysoError
+from whyso.settings import Access
 
 KEY_FILE = "secret-key"
 DOMAIN_FILE = "last-domain"
@@ -25,6 +26,13 @@ def lock(folder: Path) -> IO[str]:
         file.close()
         raise WhysoError(f"Whyso is already running on {folder}: stop it, or give another --data") from None
     return file
+
+
+def key_in_use(settings: Access, folder: Path | None) -> str | None:
+    """`WHYSO_SECRET_KEY`, or else the key that `whyso up` keeps in the folder."""
+    if settings.secret_key:
+        return settings.secret_key.get_secret_value()
+    return stored_key(folder) if folder else None
 
 
 def stored_key(folder: Path) -> str | None:

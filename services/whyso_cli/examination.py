@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from whyso.errors import WhysoError
-from whyso_cli.client import Client
+from whyso_cli.client import Client, detail_of
 
 PROBE = "whyso-doctor-probe"
 """The id of the probe's user, and of an item and a review that never exist."""
@@ -82,6 +82,5 @@ def _ask(client: Client, method: str, path: str, **options: Any) -> Any:
     """A busy service is a finding, not something to wait for."""
     answer = client.request(method, path, allow=503, **options)
     if answer.status_code == 503:
-        is_problem = "problem+json" in answer.headers.get("Content-Type", "")
-        raise WhysoError(f"{path} answered 503: {answer.json()['detail'] if is_problem else 'unavailable'}")
+        raise WhysoError(f"{path} answered 503: {detail_of(answer, otherwise='unavailable')}")
     return answer.json()

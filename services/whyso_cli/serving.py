@@ -20,7 +20,7 @@ from whyso.log.pulse import Pulse
 from whyso.settings import Settings
 from whyso.store.connection import connect, open_store, wait_for_store
 from whyso_cli.health_server import serve_health
-from whyso_cli.machine.supervisor import listen
+from whyso_cli.listening import listen
 from whyso_cli.wiring import serve_http, web_service, worker
 
 logger = logging.getLogger(__name__)

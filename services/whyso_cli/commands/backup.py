@@ -20,12 +20,11 @@ def backup(
     from whyso.settings import load_settings
     from whyso_cli.backups.place import opened
     from whyso_cli.backups.taking import take_backup
-    from whyso_cli.data_folder import stored_key
+    from whyso_cli.data_folder import key_in_use
 
     settings = load_settings()
     with opened(settings.service, data) as place:
-        given = settings.access.secret_key
-        key = given.get_secret_value() if given else stored_key(place.folder) if place.folder else None
+        key = key_in_use(settings.access, place.folder)
         if with_key and not key:
             raise WhysoError("there is no secret key to include: set WHYSO_SECRET_KEY")
         manifest = take_backup(place, file, key if with_key else None)

@@ -62,9 +62,7 @@ def _usual_key(usual: "Settings") -> str:
     """The key that `whyso up` and `whyso import` would use here, made if there is none yet."""
     from whyso_cli import data_folder
 
-    if usual.access.secret_key:
-        return usual.access.secret_key.get_secret_value()
-    if key := data_folder.stored_key(usual.service.data):
+    if key := data_folder.key_in_use(usual.access, usual.service.data):
         return key
     with data_folder.lock(usual.service.data):
         return data_folder.new_key(usual.service.data)

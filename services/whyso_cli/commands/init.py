@@ -6,23 +6,24 @@ from typing import Annotated
 from typer import Option
 
 from whyso.errors import InvalidError
-from whyso_cli.commands import import_ as shared
+from whyso_cli import file_options
+from whyso_cli.commands.import_ import pairs
 
 
 def init(
-    file: shared.FileArgument,
+    file: file_options.FileArgument,
     out: Annotated[Path | None, Option(help="A new file to write.", show_default="standard output")] = None,
     like: Annotated[
         str | None, Option(help="The built-in domain whose aspects to take.", show_default="the closest")
     ] = None,
-    map_: shared.MapOption = None,
-    ignore: shared.IgnoreOption = None,
-    split: shared.SplitOption = None,
-    published: shared.PublishedOption = None,
-    decimal: shared.DecimalOption = None,
-    separator: shared.SeparatorOption = None,
-    encoding: shared.EncodingOption = None,
-    sheet: shared.SheetOption = None,
+    map_: file_options.MapOption = None,
+    ignore: file_options.IgnoreOption = None,
+    split: file_options.SplitOption = None,
+    published: file_options.PublishedOption = None,
+    decimal: file_options.DecimalOption = None,
+    separator: file_options.SeparatorOption = None,
+    encoding: file_options.EncodingOption = None,
+    sheet: file_options.SheetOption = None,
 ) -> None:
     """Propose a domain file from a catalogue, for you to edit."""
     from whyso_cli.importing import Options
@@ -30,9 +31,9 @@ def init(
     from whyso_cli.importing.proposal import propose
 
     options = Options(
-        map=shared.pairs(map_, "--map"),
+        map=pairs(map_, "--map"),
         ignore=ignore or [],
-        split=shared.pairs(split, "--split"),
+        split=pairs(split, "--split"),
         published=published or [],
         decimal=decimal,
         separator=separator,

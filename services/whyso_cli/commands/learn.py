@@ -4,9 +4,10 @@ import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Option
 
-from whyso_cli.commands import import_ as shared
+from whyso_cli import file_options
+from whyso_cli.commands.import_ import pairs
 
 if TYPE_CHECKING:
     from rich.table import Table
@@ -17,20 +18,20 @@ _SHOWN_WORDS = 4
 
 
 def learn(
-    file: Annotated[Path, Argument(help="Reviews, in any format that `whyso import` reads.")],
+    file: file_options.ReviewsArgument,
     out: Annotated[Path, Option(help="A new or empty folder to write the domain to.")],
     domain: Annotated[
         str | None,
         Option(help="Extend this domain's words: a built-in name, a TOML file or a learned folder."),
     ] = None,
-    map_: shared.MapOption = None,
-    ignore: shared.IgnoreOption = None,
-    published: shared.PublishedOption = None,
-    rating_scale: shared.RatingScaleOption = None,
-    date_order: shared.DateOrderOption = None,
-    separator: shared.SeparatorOption = None,
-    encoding: shared.EncodingOption = None,
-    sheet: shared.SheetOption = None,
+    map_: file_options.MapOption = None,
+    ignore: file_options.IgnoreOption = None,
+    published: file_options.PublishedOption = None,
+    rating_scale: file_options.RatingScaleOption = None,
+    date_order: file_options.DateOrderOption = None,
+    separator: file_options.SeparatorOption = None,
+    encoding: file_options.EncodingOption = None,
+    sheet: file_options.SheetOption = None,
 ) -> None:
     """Learn what a site's reviews talk about, as a domain you can read and edit. Needs no server."""
     from rich.console import Console
@@ -40,7 +41,7 @@ def learn(
     from whyso_reviews import learning
 
     options = Options(
-        map=shared.pairs(map_, "--map"),
+        map=pairs(map_, "--map"),
         ignore=ignore or [],
         published=published or [],
         rating_scale=rating_scale,

@@ -2,29 +2,26 @@
 
 import sys
 from itertools import islice
-from pathlib import Path
-from typing import Annotated
 
-from typer import Argument
-
-from whyso_cli.commands import import_ as shared
+from whyso_cli import file_options
+from whyso_cli.commands.import_ import pairs
 from whyso_cli.options import DomainOption, MethodOption
 
 _BATCH = 200
 
 
 def mine(
-    file: Annotated[Path, Argument(help="Reviews, in any format that `whyso import` reads.")],
+    file: file_options.ReviewsArgument,
     domain: DomainOption = None,
     method: MethodOption = None,
-    map_: shared.MapOption = None,
-    ignore: shared.IgnoreOption = None,
-    published: shared.PublishedOption = None,
-    rating_scale: shared.RatingScaleOption = None,
-    date_order: shared.DateOrderOption = None,
-    separator: shared.SeparatorOption = None,
-    encoding: shared.EncodingOption = None,
-    sheet: shared.SheetOption = None,
+    map_: file_options.MapOption = None,
+    ignore: file_options.IgnoreOption = None,
+    published: file_options.PublishedOption = None,
+    rating_scale: file_options.RatingScaleOption = None,
+    date_order: file_options.DateOrderOption = None,
+    separator: file_options.SeparatorOption = None,
+    encoding: file_options.EncodingOption = None,
+    sheet: file_options.SheetOption = None,
 ) -> None:
     """Print the opinions in each review, one JSON line a review. Needs no server."""
     import json
@@ -35,7 +32,7 @@ def mine(
     from whyso_reviews.mining import miner_for
 
     options = Options(
-        map=shared.pairs(map_, "--map"),
+        map=pairs(map_, "--map"),
         ignore=ignore or [],
         published=published or [],
         rating_scale=rating_scale,

@@ -2,7 +2,6 @@
 
 import os
 import signal
-import socket
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -21,6 +20,7 @@ from whyso.store import keys
 from whyso.store.connection import connect, open_store
 from whyso.store.lease import REMINING, SWEEPING
 from whyso_cli import data_folder
+from whyso_cli.listening import listen, url_of
 from whyso_cli.machine.children import Child
 from whyso_cli.machine.health import forget_pulses
 from whyso_cli.machine.redis_server import private_socket, socket_url, start_redis
@@ -49,13 +49,9 @@ def running(settings: Settings, web_role: str = "web") -> Iterator[Machine]:
     with ExitStack() as stack:
         lock = stack.enter_context(data_folder.lock(folder))
         domain = _domain(settings.service, folder)
+        # The parent holds the port, so requests wait rather than fail while a child starts again.
         listener = stack.enter_context(listen(settings.service))
-        given = settings.access.secret_key
-        key = (
-            given.get_secret_value()
-            if given
-            else data_folder.stored_key(folder) or data_folder.new_key(folder)
-        )
+        key = data_folder.key_in_use(settings.access, folder) or data_folder.new_key(folder)
 
         redis_socket = stack.enter_context(private_socket(folder))
         redis = start_redis(settings.service, folder, redis_socket, lock.fileno())
@@ -84,7 +80,7 @@ def running(settings: Settings, web_role: str = "web") -> Iterator[Machine]:
             Child("clicks", [*role, "clicks"], environment, []),
         ]
         stack.callback(Child.stop, *services)
-        url = _url(listener)
+        url = url_of(listener)
         _wait_until(lambda: _is_ready(url), [redis, *services], stopping, "Its message is above")
         data_folder.remember_domain(folder, domain)
         yield Machine(url, key, domain, [redis, *services], stopping)
@@ -106,21 +102,6 @@ def _domain(settings: Service, folder: Path) -> str:
         domain = data_folder.remembered_domain(folder) or domain
     load_domain(domain)
     return domain if domain in built_in_names() else str(Path(domain).resolve())
-
-
-def listen(settings: Service) -> socket.socket:
-    """The parent holds the port, so requests wait rather than fail while a child starts again."""
-    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
-    try:
-        return socket.create_server((settings.host, settings.port), family=family, backlog=1024)
-    except OSError as error:
-        raise WhysoError(f"cannot listen: {error.strerror}. Give another --port or --host") from None
-
-
-def _url(listener: socket.socket) -> str:
-    host, port = listener.getsockname()[:2]
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def _prepare(redis_url: str) -> bool:
