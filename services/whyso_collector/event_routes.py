@@ -3,7 +3,7 @@
 from typing import Annotated
 
 import msgspec
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from msgspec import UNSET, Struct, UnsetType
 
@@ -14,7 +14,7 @@ from whyso.web.bodies import inflated_body
 from whyso.web.credentials import Role
 from whyso.web.problems import json_response, problem
 from whyso_collector.checking import Rejection, check
-from whyso_collector.reception import Reception, count_events
+from whyso_collector.reception import Reception, Wait, count_events
 from whyso_collector.teaching import Sent
 
 
@@ -40,7 +40,6 @@ class _AdmitsBeacons(Admits):
 
 
 Sender = Annotated[Caller, Depends(_AdmitsBeacons(Role.OWNER, Role.WRITER, Role.USER))]
-Wait = Annotated[bool, Query(description="Answer only once the events show in reads, or after 30 seconds.")]
 
 
 def event_routes(reception: Reception, domain: Domain) -> APIRouter:

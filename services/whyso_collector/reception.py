@@ -1,8 +1,9 @@
 """What every route that takes events does with them, whichever dialect they came in."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
-from fastapi import HTTPException, Request
+from fastapi import HTTPException, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from msgspec import UNSET, UnsetType
 
@@ -12,6 +13,8 @@ from whyso.web.access import Caller, gate_of
 from whyso.web.credentials import Role
 from whyso_collector.intake import Intake
 from whyso_collector.teaching import Allowance, Sent, is_crawler, silenced
+
+Wait = Annotated[bool, Query(description="Answer only once the events show in reads, or after 30 seconds.")]
 
 
 def count_events(count: int, request: Request, caller: Caller) -> None:
@@ -40,4 +43,4 @@ class Reception:
         if caller.is_owner:
             return [each.event for each in sent]
         is_public_key = caller.role is Role.WRITER and caller.address is not None
-        return self._allowance.applied(sent, are_accounts_vouched=not is_public_key)
+        return self._allowance.rationed(sent, are_accounts_vouched=not is_public_key)

@@ -68,7 +68,8 @@ class Repairs:
 
     def stopped(self) -> list[Stopped]:
         return [
-            _shown(found) for _, found in sorted(read_blockages(self._redis, self._log.identity()).items())
+            _as_stopped(found)
+            for _, found in sorted(read_blockages(self._redis, self._log.identity()).items())
         ]
 
     def readable(self, ids: Sequence[str]) -> tuple[dict[str, Event], list[Refusal]]:
@@ -95,7 +96,7 @@ class Repairs:
             )
         set_aside = found.set_aside | {found.stamp: f"set aside after {found.reason}"}
         block(step, log, partition, replace(found, set_aside=set_aside))
-        return _shown(found) if _commits(step) else self.set_aside(partition)
+        return _as_stopped(found) if _commits(step) else self.set_aside(partition)
 
     def accept_gap(self, partition: Partition, offset: int | None) -> int:
         """Lets a partition go on without what the log has lost, and returns the offset that it reads next."""
@@ -128,7 +129,7 @@ def _event_of(letter: DeadLetter) -> Event:
     return event
 
 
-def _shown(found: FailingEvent | Gap) -> Stopped:
+def _as_stopped(found: FailingEvent | Gap) -> Stopped:
     place = found.topic, found.partition, found.offset
     if isinstance(found, Gap):
         return Stopped(*place, "gap", found.reason)

@@ -22,8 +22,7 @@ from whyso.web.bodies import inflated_body
 from whyso.web.credentials import Role
 from whyso.web.problems import json_response, problem
 from whyso_collector.checking import Rejection, checked
-from whyso_collector.event_routes import Wait
-from whyso_collector.reception import Reception, count_events
+from whyso_collector.reception import Reception, Wait, count_events
 from whyso_collector.segment import TYPES, Device, Message, read_message, translate
 from whyso_collector.teaching import Sent
 

@@ -66,7 +66,7 @@ class Allowance:
         self._spend, self._per_day, self._pseudonym = redis.register_script(_SPEND), per_day, pseudonym
         self._failed_at = -float(_OUTAGE_SECONDS)
 
-    def applied(self, sent: Sequence[Sent], are_accounts_vouched: bool) -> list[Event]:
+    def rationed(self, sent: Sequence[Sent], are_accounts_vouched: bool) -> list[Event]:
         """The events, with `teaches` cleared on the clicks that are over the allowance. May block.
 
         An id that costs nothing to make up also spends its address's allowance.

@@ -16,7 +16,7 @@ REQUEST_SECONDS = Histogram(
 )
 REQUESTS = Counter("whyso_requests_total", "Requests by the status of their answer.", ["route", "status"])
 RECEIVED = Counter(
-    "whyso_received_events_total", "Events sent over HTTP: accepted into the log, or rejected.", ["outcome"]
+    "whyso_received_events_total", "Events sent over HTTP: accepted, rejected or ignored.", ["outcome"]
 )
 EVENTS = Counter(
     "whyso_events_total", "Events read from the log: applied, duplicate or dead.", ["topic", "outcome"]

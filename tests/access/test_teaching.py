@@ -93,4 +93,4 @@ def test_a_sites_own_app_is_no_crawler():
 
 def test_without_redis_a_click_is_kept_but_teaches_nothing(tmp_path):
     allowance = Allowance(connect(f"unix://{tmp_path}/absent"), 20, str.encode)
-    assert allowance.applied([Sent(Click("u", "a"))], True) == [Click("u", "a", teaches=False)]
+    assert allowance.rationed([Sent(Click("u", "a"))], True) == [Click("u", "a", teaches=False)]

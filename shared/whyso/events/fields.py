@@ -12,7 +12,6 @@ from whyso.events import Action, Stop, Weight
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _ACTIONS = get_args(Action)
-_NODE_CHARACTERS = 2 * limits.ID_CHARACTERS
 # Unix seconds reach this in the year 5138; Unix milliseconds passed it in 1973.
 _MILLISECONDS_FROM = 1e11
 # Below this, a number is more likely a year or a spreadsheet's day count than a moment of 1970.
@@ -84,9 +83,9 @@ def read_action(value: object) -> str:
 
 
 def read_node(value: object) -> str:
-    if not isinstance(value, str) or not all(value.partition(":")) or len(value) > _NODE_CHARACTERS:
+    if not isinstance(value, str) or not all(value.partition(":")) or len(value) > limits.NODE_CHARACTERS:
         raise ValueError(
-            f"name a node as TYPE:VALUE, such as city:Dublin, in at most {_NODE_CHARACTERS} characters"
+            f"name a node as TYPE:VALUE, such as city:Dublin, in at most {limits.NODE_CHARACTERS} characters"
         )
     return value
 

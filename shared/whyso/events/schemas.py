@@ -18,7 +18,7 @@ Schema = dict[str, Any]
 
 _TOPICS = {"items": ItemEvent, "reviews": ReviewEvent, "clicks": UserEvent}
 _ID: Schema = {"type": ["string", "integer"], "pattern": r"\S", "maxLength": limits.ID_CHARACTERS}
-_NODE: Schema = {"type": "string", "pattern": r"^[^:]+:[\s\S]", "maxLength": 2 * limits.ID_CHARACTERS}
+_NODE: Schema = {"type": "string", "pattern": r"^[^:]+:[\s\S]", "maxLength": limits.NODE_CHARACTERS}
 _NAME: Schema = _ID | {"type": "string"}
 _STARS: Schema = {
     "type": ["number", "string"],
