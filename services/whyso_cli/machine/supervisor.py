@@ -124,5 +124,8 @@ def _wait_until(is_done: Callable[[], bool], children: list[Child], stopping: Ev
         if stopping.wait(_POLL_SECONDS):
             raise WhysoError("stopped before it was ready")
         for child in children:
-            if child.exit_code is not None:
-                raise WhysoError(f"{child.name} ended with code {child.exit_code} while starting. {advice}")
+            # Being killed is no sign that it cannot start.
+            if (code := child.exit_code) == -signal.SIGKILL:
+                child.restart_if_dead()
+            elif code is not None:
+                raise WhysoError(f"{child.name} ended with code {code} while starting. {advice}")
