@@ -10,7 +10,7 @@ from whyso.errors import WhysoError
 from whyso.settings import Access
 
 KEY_FILE = "secret-key"
-DOMAIN_FILE = "last-domain"
+_LAST_DOMAIN_FILE = "last-domain"
 
 
 def lock(folder: Path) -> IO[str]:
@@ -51,11 +51,11 @@ def keep_key(folder: Path, key: str) -> str:
 
 
 def remembered_domain(folder: Path) -> str | None:
-    return _line(folder / DOMAIN_FILE)
+    return _line(folder / _LAST_DOMAIN_FILE)
 
 
 def remember_domain(folder: Path, domain: str) -> None:
-    (folder / DOMAIN_FILE).write_text(f"{domain}\n", encoding="utf-8")
+    (folder / _LAST_DOMAIN_FILE).write_text(f"{domain}\n", encoding="utf-8")
 
 
 def _line(path: Path) -> str | None:

@@ -14,9 +14,9 @@ from whyso.domain import load_domain, parse_domain
 from whyso.errors import InvalidError
 from whyso.events import codec
 from whyso_cli.importing import Options
+from whyso_cli.importing.census import take_census
 from whyso_cli.importing.files import open_source
 from whyso_cli.importing.outcomes import Accepted
-from whyso_cli.importing.profiles import profile_catalogue
 from whyso_cli.importing.proposal import propose
 from whyso_cli.importing.rows import READERS
 
@@ -95,7 +95,7 @@ def test_any_file_gives_sound_events_or_a_clear_error(tmp_path, content):
 def test_any_file_gives_a_valid_proposal_or_a_clear_error(tmp_path, content):
     (path := tmp_path / "export").write_bytes(content)
     try:
-        profiles = profile_catalogue(path, Options())
+        censuses = take_census(path, Options())
     except InvalidError:
         return
-    assert parse_domain(propose(profiles, "movies")).relations.keys() <= profiles.keys()
+    assert parse_domain(propose(censuses, "movies")).relations.keys() <= censuses.keys()

@@ -27,7 +27,7 @@ def init(
 ) -> None:
     """Propose a domain file from a catalogue, for you to edit."""
     from whyso_cli.importing import Options
-    from whyso_cli.importing.profiles import profile_catalogue
+    from whyso_cli.importing.census import take_census
     from whyso_cli.importing.proposal import propose
 
     options = Options(
@@ -40,7 +40,7 @@ def init(
         encoding=encoding,
         sheet=sheet,
     )
-    text = propose(profile_catalogue(file, options), like)
+    text = propose(take_census(file, options), like)
     if out is None:
         print(text, end="")
         return

@@ -1,4 +1,4 @@
-"""Proposes a domain file from the profiles of a catalogue's attributes."""
+"""Proposes a domain file from a census of a catalogue's attributes."""
 
 import math
 import re
@@ -11,8 +11,8 @@ import tomlkit
 
 from whyso.domain import BUILT_IN, KIND_OF, VIEWED_TOGETHER, built_in_names
 from whyso.errors import InvalidError, shown
+from whyso_cli.importing.census import Census
 from whyso_cli.importing.headers import attribute_name
-from whyso_cli.importing.profiles import Profile
 from whyso_cli.importing.terminal import printable
 
 _CONFIDENTIAL = re.compile(
@@ -33,11 +33,11 @@ _HEADING = """\
 _BANDS = 6
 
 
-def propose(profiles: dict[str, Profile], like: str | None) -> str:
+def propose(censuses: dict[str, Census], like: str | None) -> str:
     """The text of a domain file, with the aspects of the built-in domain `like`, or of the closest."""
     built_in = {name: _tables(name) for name in sorted(built_in_names(), key="products".__ne__)}
     like = like or max(
-        built_in, key=lambda name: len(built_in[name].get("relations", {}).keys() & profiles.keys())
+        built_in, key=lambda name: len(built_in[name].get("relations", {}).keys() & censuses.keys())
     )
     if like not in built_in:
         raise InvalidError(f"--like is {shown(like)}: give one of {', '.join(built_in)}")
@@ -46,19 +46,19 @@ def propose(profiles: dict[str, Profile], like: str | None) -> str:
         n: table for each in [*built_in.values(), base] for n, table in each.get("relations", {}).items()
     }
     links, offers, private = [], [], []
-    for name, profile in profiles.items():
+    for name, census in censuses.items():
         table = {key: value for key, value in usual.get(name, {}).items() if key != "bands"}
         table.setdefault("singular", _WORDING.get(name, f"has the {attribute_name(name).replace('_', ' ')}"))
-        bands = _bands(profile.numbers) if profile.is_number else []
-        if _is_withheld(name) or not (bands or (profile.is_name and (name in usual or profile.groups_items))):
+        bands = _bands(census.numbers) if census.is_number else []
+        if _is_withheld(name) or not (bands or (census.is_name and (name in usual or census.groups_items))):
             private.append(name)
             continue
         text = tomlkit.dumps({"relations": {name: table | ({"bands": bands} if bands else {})}}).strip()
         # A number may be anything from a size to a margin, so only the owner can make it public.
         if bands and name not in usual:
-            offers.append(f"# {_examples(profile)}\n{textwrap.indent(text, '# ')}")
+            offers.append(f"# {_examples(census)}\n{textwrap.indent(text, '# ')}")
         else:
-            links.append(f"# {_examples(profile)}\n{text}")
+            links.append(f"# {_examples(census)}\n{text}")
     parts = [_HEADING, tomlkit.dumps({"reviewers": base.get("reviewers", "reviewers")}).strip(), *links]
     if offers:
         parts += ["# These numbers stay private. To link by one, take the # from its table.", *offers]
@@ -95,10 +95,10 @@ def _bands(numbers: list[float]) -> list[float]:
     return [int(cut) if cut == int(cut) else cut for cut in bands]
 
 
-def _examples(profile: Profile) -> str:
-    if profile.is_number:
-        return f"From {min(profile.numbers):g} to {max(profile.numbers):g}"
-    values = +profile.values
+def _examples(census: Census) -> str:
+    if census.is_number:
+        return f"From {min(census.numbers):g} to {max(census.numbers):g}"
+    values = +census.values
     commonest = _listed(value for value, _ in values.most_common(3))
     return commonest + (f" and {len(values) - 3:,} more" if len(values) > 3 else "")
 

@@ -21,7 +21,7 @@ from whyso_cli.importing.rows.reader import Reader
 from whyso_cli.importing.scratch import Tally
 from whyso_cli.importing.sending import Encoded, send, wait_until_applied
 from whyso_cli.importing.terminal import ShowProgress, progress_bar, say, show_columns
-from whyso_cli.importing.totals import Mentions, Totals
+from whyso_cli.importing.totals import IdCount, Totals
 
 PREVIEWED = 3
 _ROWS_PER_REFRESH = 500
@@ -45,7 +45,7 @@ def import_file(client: Client, kind: Kind, path: Path, options: Options | None 
     if totals.unknown is None:
         # A catalogue names no items itself, but it may be what earlier reviews and clicks waited for.
         waiting = client.get("/v1/status")["unknown_items"]
-        totals.unknown = Mentions(waiting["events"], waiting["examples"])
+        totals.unknown = IdCount(waiting["events"], waiting["examples"])
     return _conclude(totals, options, is_dry=False)
 
 
@@ -85,7 +85,7 @@ def _events(reader: Reader, client: Client | None, totals: Totals, show: ShowPro
         show("Comparing")
         live = Tally(live_ids(client, reader.kind))
         gone = sync.missing(live, reader.outcomes(), reader.options.max_removed, reader.source.unit)
-    totals.unknown = None if reader.catalogue is None else Mentions()
+    totals.unknown = None if reader.catalogue is None else IdCount()
     for number, outcome in enumerate(reader.outcomes()):
         if number % _ROWS_PER_REFRESH == 0:
             show(f"Importing {reader.kind}", content.position, content.size)
@@ -109,7 +109,7 @@ def _events(reader: Reader, client: Client | None, totals: Totals, show: ShowPro
                     totals.unknown.add(item)
                 yield line, json
     if gone is not None:
-        totals.removed = Mentions()
+        totals.removed = IdCount()
         for id_ in gone:
             totals.removed.add(id_)
             yield 0, codec.encode(sync.removal(reader.kind, id_))

@@ -12,7 +12,7 @@ _REASONS = 20
 
 
 @dataclass
-class Mentions:
+class IdCount:
     """A count of ids, with the first few as examples."""
 
     count: int = 0
@@ -33,9 +33,9 @@ class Totals:
     accepted: int = 0
     rejected: int = 0
     skipped: Counter[str] = field(default_factory=Counter)
-    repeated: Mentions = field(default_factory=Mentions)
-    removed: Mentions | None = None
-    unknown: Mentions | None = None
+    repeated: IdCount = field(default_factory=IdCount)
+    removed: IdCount | None = None
+    unknown: IdCount | None = None
     """Rows that name an item which the catalogue lacks; None if that was not looked up."""
 
     def skip(self, why: str) -> None:

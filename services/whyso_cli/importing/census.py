@@ -20,7 +20,7 @@ _LONGEST_NAME = 80
 
 
 @dataclass
-class Profile:
+class Census:
     values: Counter[str] = field(default_factory=Counter)
     numbers: list[float] = field(default_factory=list)
     others: int = 0
@@ -51,16 +51,16 @@ class Profile:
         return len(+self.values) > 1 and shared >= self.values.total() / 4
 
 
-def profile_catalogue(path: Path, options: Options) -> dict[str, Profile]:
-    """The profile of each attribute over a fair sample of the published items."""
-    profiles: dict[str, Profile] = defaultdict(Profile)
+def take_census(path: Path, options: Options) -> dict[str, Census]:
+    """The census of each attribute over a fair sample of the published items."""
+    censuses: dict[str, Census] = defaultdict(Census)
     with open_source(path, "items", options) as source:
         for item in _sample(ItemReader(source, options, _linking_everything(source, options))):
             for name, value in item.attributes.items():
                 if name not in (*RESERVED, "url", "image"):
                     for part in value if isinstance(value, list) else [value]:
-                        profiles[name].add(part)
-    return dict(profiles)
+                        censuses[name].add(part)
+    return dict(censuses)
 
 
 def _linking_everything(source: Source, options: Options) -> Domain:
