@@ -12,7 +12,7 @@ from redis import Redis, RedisError
 
 from whyso.events import Click, Event
 from whyso.events.anonymous import is_anonymous
-from whyso.store.keys import PREFIX
+from whyso.store import keys
 
 _DAY_SECONDS = 86_400
 _OUTAGE_SECONDS = 10
@@ -86,7 +86,7 @@ class Allowance:
         # Kafka takes events while Redis is down. They teach nothing then, and do not wait for it.
         if time.monotonic() - self._failed_at >= _OUTAGE_SECONDS:
             day, seconds = divmod(int(time.time()), _DAY_SECONDS)
-            sets = [f"{PREFIX}taught:{self._pseudonym(f'{day} {who}').hex()}" for who, _ in claims]
+            sets = [keys.taught(self._pseudonym(f"{day} {who}").hex()) for who, _ in claims]
             marks = [self._pseudonym(f"{day} {who}\0{item_id}") for who, item_id in claims]
             try:
                 return list(self._spend(sets, [*marks, self._per_day, _DAY_SECONDS - seconds]))

@@ -24,10 +24,10 @@ _LEFT_OUT = (
     keys.SWEPT,
     keys.MINER,
     keys.lease(""),
-    f"{keys.PREFIX}blockages:",
+    keys.blockages(""),
     # Rate limits.
-    f"{keys.PREFIX}requests:",
-    f"{keys.PREFIX}taught:",
+    keys.requests(""),
+    keys.taught(""),
     # The embedded log, whose waiting records are kept apart, and backups' and restores' own keys.
     HEAD,
     keys.SNAPSHOT,

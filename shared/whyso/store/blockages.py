@@ -6,8 +6,8 @@ from redis import Redis
 
 from whyso.log import Partition
 from whyso.stamps import Stamp
+from whyso.store import keys
 from whyso.store.checkpoints import read_by_partition, scope
-from whyso.store.keys import PREFIX
 from whyso.store.step import Step
 
 
@@ -38,17 +38,12 @@ class Gap(Blockage, frozen=True, tag="gap"):
 _decoder: msgspec.msgpack.Decoder[FailingEvent | Gap] = msgspec.msgpack.Decoder(FailingEvent | Gap)
 
 
-def _key(log: str) -> str:
-    """Hash: the blockage of each partition of this log that has one."""
-    return f"{PREFIX}blockages:{log}"
-
-
 def _field(log: str, partition: Partition) -> tuple[str, str]:
-    return _key(scope(log, partition)), str(partition)
+    return keys.blockages(scope(log, partition)), str(partition)
 
 
 def read_blockages(redis: Redis, log: str) -> dict[Partition, FailingEvent | Gap]:
-    return {at: _decoder.decode(data) for at, data in read_by_partition(redis, log, _key).items()}
+    return {at: _decoder.decode(data) for at, data in read_by_partition(redis, log, keys.blockages).items()}
 
 
 def read_blockage(step: Step, log: str, partition: Partition) -> FailingEvent | Gap | None:

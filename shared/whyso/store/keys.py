@@ -35,6 +35,21 @@ def checkpoints(log: str) -> str:
     return f"{PREFIX}checkpoints:{log}"
 
 
+def blockages(log: str) -> str:
+    """Hash: the blockage of each partition of this log that has one."""
+    return f"{PREFIX}blockages:{log}"
+
+
+def requests(minute: str) -> str:
+    """Hash: what each address, by its pseudonym, has spent of this minute's rate limit."""
+    return f"{PREFIX}requests:{minute}"
+
+
+def taught(pseudonym: str) -> str:
+    """Set: the items that a user or an address has taught today."""
+    return f"{PREFIX}taught:{pseudonym}"
+
+
 def feed(name: str) -> str:
     """Sorted set: what changed, by the version of its last change."""
     return f"{PREFIX}feed:{name}"

@@ -4,13 +4,14 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from hmac import compare_digest
 
-from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi import FastAPI, Request, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, Metric
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from whyso.metrics import REQUEST_SECONDS, REQUESTS
 from whyso.scraping import scrape
 from whyso.settings import Settings
+from whyso.web.access import unauthorised
 
 Readings = Callable[[], Iterable[Metric]]
 _OWN_ROUTES = ("/metrics", "/healthz", "/readyz")
@@ -27,8 +28,7 @@ def measure(app: FastAPI, readings: Sequence[Readings], settings: Settings, is_p
         """Metrics for Prometheus."""
         given = request.headers.get("Authorization", "").partition(" ")[2].strip().encode()
         if is_public and not any(compare_digest(given, key) for key in allowed):
-            detail = "send WHYSO_METRICS_KEY or the secret key as `Authorization: Bearer ...`"
-            raise HTTPException(401, detail, {"WWW-Authenticate": "Bearer"})
+            raise unauthorised("send WHYSO_METRICS_KEY or the secret key as `Authorization: Bearer ...`")
         read = [metric for reading in readings for metric in reading()]
         return Response(scrape(read), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 

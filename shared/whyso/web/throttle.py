@@ -9,7 +9,7 @@ from threading import Lock
 from fastapi import HTTPException
 from redis import Redis, RedisError
 
-from whyso.store.keys import PREFIX
+from whyso.store import keys
 
 SHARING_SECONDS = 1.0
 
@@ -64,7 +64,7 @@ class Throttle:
             self._redis.connection_pool.disconnect()
 
     def _share(self, redis: Redis, minute: int, sharing: Counter[str]) -> None:
-        key, adding = f"{PREFIX}requests:{minute}", redis.pipeline()
+        key, adding = keys.requests(str(minute)), redis.pipeline()
         for address, cost in sharing.items():
             adding.hincrby(key, self._pseudonym(address), cost)
         *totals, _ = adding.expire(key, 120).execute()
