@@ -20,14 +20,19 @@ class Column:
     def __init__(self) -> None:
         self._holders: defaultdict[str, set[int]] = defaultdict(set)
         self._numbers = np.zeros(0)
+        self._listed: dict[str, float] = {}
+        """The numbers among the values of lists, such as sizes, which `_numbers` has no room for."""
 
     def change(self, node: int, old: object, new: object) -> None:
         for value in {value.casefold() for value in values_of(old)}:
             self._holders[value].discard(node)
             if not self._holders[value]:
                 del self._holders[value]
+                self._listed.pop(value, None)
         for value in values_of(new):
             self._holders[value.casefold()].add(node)
+            if isinstance(new, list) and (listed := number_of(value)) is not None:
+                self._listed[value.casefold()] = listed
         if node >= len(self._numbers):
             self._numbers = grown(self._numbers, 2 * node + 1, fill=np.nan)
         number = number_of(new)
@@ -40,7 +45,10 @@ class Column:
         if bounds := _range(wanted):
             numbers = self._numbers[: len(matching)]
             matching[: len(numbers)] |= (numbers >= bounds[0]) & (numbers <= bounds[1])
-        elif ".." in wanted and not holders and np.isfinite(self._numbers).any():
+            for value, number in self._listed.items():
+                if bounds[0] <= number <= bounds[1]:
+                    matching[list(self._holders[value])] = True
+        elif ".." in wanted and not holders and (self._listed or np.isfinite(self._numbers).any()):
             raise InvalidError(
                 f"the range {shown(wanted)} is not two rising numbers: write 50..120, ..120 or 50.."
             )
@@ -58,6 +66,10 @@ class Index:
         self._graph = graph
         self._columns: dict[str, Column] = {}
         self._links: dict[int, frozenset[int]] = {}
+        self._classes: dict[str, set[str]] = {}
+        """The nodes of classes, by their names in lower case."""
+        for name in {name for _, name in graph.model.class_links()}:
+            self._classes.setdefault(name.casefold(), set()).add(name)
         self.attributes: dict[int, Attributes] = {}
         """Of every item in the catalogue, hidden ones too."""
         self.types: Counter[str | None] = Counter()
@@ -122,9 +134,8 @@ class Index:
         model = self._graph.model
         if name not in model.relations:
             return [value]
-        return [
-            node.partition(":")[2] for node in model.with_subclasses(f"{model.relations[name].type}:{value}")
-        ]
+        classes = self._classes.get(f"{model.relations[name].type}:{value.strip()}".casefold(), ())
+        return [value, *(node.partition(":")[2] for top in classes for node in model.with_subclasses(top))]
 
     def _column(self, name: str) -> Column:
         if name not in self._columns:

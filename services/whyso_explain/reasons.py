@@ -10,6 +10,7 @@ from whyso_explain.activation import Share
 from whyso_explain.answers import FeedbackOption, Origin, Reason, WordedPath
 from whyso_explain.feedback_form import FeedbackForms, Offer
 from whyso_explain.index import Index
+from whyso_explain.wording.grammar import standing_alone
 from whyso_explain.wording.paths import PathWording
 from whyso_explain.wording.summary import brief
 
@@ -51,5 +52,6 @@ class Reasons:
 
     def _tell(self, origin: Origin, paths: tuple[Path, ...]) -> _Told:
         worded, text = self._wording.worded(paths)
-        start, label = worded[0].nodes[0], worded[0].labels[0]
+        start = worded[0].nodes[0]
+        label = standing_alone(start, worded[0].labels[0])
         return _Told(start, label, brief(origin, label), text, worded, self._forms.offer(worded))

@@ -14,6 +14,11 @@ from whyso_explain.recommender import retrieve, terms_of
 from whyso_explain.visitor import Visitor
 from whyso_explain.wording.stops import stop_text
 
+_PASSED_OVER = (
+    " Its place went to an item that won a tie, or is better reviewed, new, or less like the others."
+)
+_CUT = " A run keeps only its most activated items, and no run kept this one."
+
 
 def why_not(query: WhyNotQuery, visitor: Visitor, known: Knowledge) -> WhyNot:
     node = known.graph.find_item(query.item_id)
@@ -33,7 +38,7 @@ def why_not(query: WhyNotQuery, visitor: Visitor, known: Knowledge) -> WhyNot:
         lowest = min(map(activation.level, chosen))
         text = f"Its activation is {level:.3g}, and the lowest in the list is {lowest:.3g}."
         if level >= lowest:
-            text += " Its place went to an item that is better reviewed, new, or less like the others."
+            text += _PASSED_OVER if activation.level(node) else _CUT
         return WhyNot(query.item_id, "outscored", text, level)
     if _level(node, query, replace(visitor, steering=Steering()), known):
         return WhyNot(

@@ -67,6 +67,15 @@ def test_a_filter_on_a_class_takes_in_all_below_it(start_site):
     site = start_site(RECORDS)
     site.send(item("a", genre="Jazz"), item("b", genre="Poetry"))
     assert site.recommended("u", filter="genre:Music") == ["a"]
+    assert site.recommended("u", filter="genre:music") == ["a"]
+
+
+def test_a_context_on_a_band_names_what_is_banded(start_site):
+    site = start_site(RECORDS)
+    site.send(item("a", minutes=45), {"event": "context", "user_id": "u", "node": "minutes:30..60"})
+    found = site.activated("u")["a"]
+    assert found["summary"] == "Related to minutes between 30 and 60."
+    assert found["reasons"][0]["text"] == "a runs between 30 and 60 minutes."
 
 
 def test_reasons_decay_weigh_by_action_and_add_up(site):

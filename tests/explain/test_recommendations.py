@@ -69,6 +69,13 @@ def test_filters_follow_catalogue_edits(site):
     assert sorted(site.recommended("u", filter="price:..100")) == ["b", "e"]
 
 
+def test_a_range_matches_any_number_of_a_list(site):
+    site.send(item("a", beds=[1, 4]), item("b", beds=["2", "3"]), item("c", beds=3))
+    assert sorted(site.recommended("u", filter="beds:2..3")) == ["b", "c"]
+    site.send(item("a", beds=[2.5]), item("b", beds=[5]))
+    assert sorted(site.recommended("u", filter="beds:2..3")) == ["a", "c"]
+
+
 def test_a_filter_reaches_items_that_the_shared_run_cut(start_site):
     site = start_site(run_items=3)
     near = [item(f"near{n}", city="Cork", neighbourhood="Quays") for n in range(5)]
@@ -147,3 +154,12 @@ def test_why_not_names_the_rule_that_kept_an_item_out(site):
     asked = {name: site.get("why-not", user_id="u", item_id=name, limit=1, exclude="d") for name in verdicts}
     assert {name: answer["verdict"] for name, answer in asked.items()} == verdicts
     assert 0 < asked["c"]["activation"] < asked["b"]["activation"]
+
+
+@pytest.mark.parametrize(("run_items", "cause"), [(200, "won a tie"), (1, "no run kept this one")])
+def test_why_not_gives_the_true_cause_when_an_equal_item_took_the_place(start_site, run_items, cause):
+    site = start_site(run_items=run_items)
+    site.send(*(item(name, city="Cork") for name in "abc"), click("u", "a"))
+    (loser,) = set("bc") - set(site.recommended("u", limit=1))
+    answer = site.get("why-not", user_id="u", item_id=loser, limit=1)
+    assert answer["verdict"] == "outscored" and cause in answer["text"]

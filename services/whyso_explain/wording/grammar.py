@@ -1,7 +1,10 @@
 """Small rules of English."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
+
+_BAND = re.compile(r"(?!item:)([^:]+):[-\d.]*\.\.[-\d.]*")
 
 
 def listed(parts: Sequence[str]) -> str:
@@ -20,6 +23,12 @@ def sentence(text: str) -> str:
 def phrase(wording: str, value: str) -> str:
     """A relation's wording with its value: where `{}` stands, or else at the end."""
     return wording.replace("{}", value, 1) if "{}" in wording else f"{wording} {value}"
+
+
+def standing_alone(node: str, label: str) -> str:
+    """A node's label where no relation's wording comes before it: "under 100" needs its "price"."""
+    band = ".." in node and _BAND.fullmatch(node)
+    return f"{band[1].replace('_', ' ')} {label}" if band else label
 
 
 @lru_cache(1_000)

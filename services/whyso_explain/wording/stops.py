@@ -1,12 +1,11 @@
 """Stops in words, for feedback forms and for the list of a user's own."""
 
-import re
 from collections.abc import Callable
 
 from whyso.domain import KIND_OF, VIEWED_TOGETHER
 from whyso.events import Stop
 from whyso.graph.semantics import item_id_of
-from whyso_explain.wording.grammar import listed
+from whyso_explain.wording.grammar import listed, standing_alone
 
 _RELATIONS = {VIEWED_TOGETHER: "what other people viewed", KIND_OF: "broader classes"}
 
@@ -14,9 +13,8 @@ _RELATIONS = {VIEWED_TOGETHER: "what other people viewed", KIND_OF: "broader cla
 def stop_text(stop: Stop, label_of: Callable[[str], str]) -> str:
     """`label_of` gives a node's label for its name."""
 
-    def label(name: str) -> str:  # "between 100 and 150" needs its "price"
-        band = item_id_of(name) is None and re.fullmatch(r"([^:]+):[-\d.]*\.\.[-\d.]*", name)
-        return f"{band[1].replace('_', ' ')} {label_of(name)}" if band else label_of(name)
+    def label(name: str) -> str:
+        return standing_alone(name, label_of(name))
 
     if stop.node:
         if item_id_of(stop.node) is not None:
