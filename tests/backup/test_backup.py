@@ -117,12 +117,18 @@ def test_the_domain_travels_with_the_data(site, run, file, tmp_path, source):
     (learned := tmp_path / "learned").mkdir()
     (learned / "domain.toml").write_text("[aspects.grip]\n")
     (learned / "fitted.json").write_text("{}")
+    (learned / "paper").mkdir()
+    (learned / "paper" / "clusters.toml").write_text("")
     run("backup", file, WHYSO_DOMAIN=str(tmp_path / source))
     whyso("restore", file, "--data", tmp_path / "new", WHYSO_DOMAIN=str(tmp_path / source))
     restored = tmp_path / data_folder.remembered_domain(tmp_path / "new")
     assert restored.is_relative_to(tmp_path / "new")
     if source == "learned":
-        assert {path.name for path in restored.iterdir()} == {"domain.toml", "fitted.json"}
+        assert {path.name for path in restored.rglob("*.*")} == {
+            "domain.toml",
+            "fitted.json",
+            "clusters.toml",
+        }
     else:
         assert restored.read_text() == "[aspects.grip]\n"
 

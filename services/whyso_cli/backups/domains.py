@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from hashlib import blake2b
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from zipfile import ZipFile
 
 import msgspec
@@ -46,10 +46,11 @@ def _contents(source: str) -> tuple[str, Mapping[str, bytes]]:
         return source, {}
     if path.is_file():
         return f"{_FOLDER}/{DOMAIN_FILE}", {f"{_FOLDER}/{DOMAIN_FILE}": path.read_bytes()}
-    files = sorted(file for file in path.iterdir() if file.is_file() and not file.name.startswith("."))
-    return _FOLDER, {f"{_FOLDER}/{file.name}": file.read_bytes() for file in files}
+    found = [*path.iterdir(), *path.glob("paper/*")]
+    files = sorted(file for file in found if file.is_file() and not file.name.startswith("."))
+    return _FOLDER, {f"{_FOLDER}/{file.relative_to(path)}": file.read_bytes() for file in files}
 
 
 def _packed(archive: ZipFile) -> Mapping[str, bytes]:
-    members = (member for member in archive.namelist() if PurePosixPath(member).parent.name == _FOLDER)
+    members = (member for member in archive.namelist() if member.startswith(f"{_FOLDER}/"))
     return {member: archive.read(member) for member in members}
