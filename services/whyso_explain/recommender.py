@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from whyso.graph.semantics import ITEM, values_of
 from whyso_explain.activation import Activation, Share, Term, activate, trail_terms
 from whyso_explain.answers import Answer, ExplainedItem, Source
 from whyso_explain.choosing import by_activation, by_appeal, rules_of
@@ -131,4 +132,8 @@ def _shown(attributes: dict[str, Any], known: Knowledge, is_owner: bool) -> dict
     if is_owner:
         return {name: value for name, value in attributes.items() if name not in _NOT_ATTRIBUTES}
     public = known.domain.public_attributes
-    return {name: value for name, value in attributes.items() if name in public}
+    shown = {name: value for name, value in attributes.items() if name in public}
+    for name, relation in known.domain.relations.items():
+        if relation.type == ITEM and any(map(known.is_hidden, ids := values_of(shown.get(name)))):
+            shown[name] = [item_id for item_id in ids if not known.is_hidden(item_id)]
+    return shown

@@ -163,3 +163,11 @@ def test_why_not_gives_the_true_cause_when_an_equal_item_took_the_place(start_si
     (loser,) = set("bc") - set(site.recommended("u", limit=1))
     answer = site.get("why-not", user_id="u", item_id=loser, limit=1)
     assert answer["verdict"] == "outscored" and cause in answer["text"]
+
+
+def test_a_browser_does_not_see_a_hidden_items_id_in_anothers_attributes(start_site):
+    site = start_site('[relations.goes_with]\ntype = "item"')
+    site.send(item("a", goes_with=["b", "secret"]), item("b"), item("secret", hidden=True))
+    token = site.http.post("/v1/tokens", json={"user_id": "u"}).json()["token"]
+    answer = site.http.get("/v1/explanations?item_id=a", headers={"Authorization": f"Bearer {token}"})
+    assert answer.json()["items"][0]["attributes"] == {"goes_with": ["b"]}
