@@ -69,37 +69,28 @@ def _costs(site, data, folder, part):
         list(pool.map(load, ("clicks", "reviews")))
         until_settled(site)
 
-    with timed(*site.processes("clicks", "redis")) as clicking:
-        post(site, clicks(ids, VISITORS, TRAIL, "visitor-"))
-        until_learned(site, site.redis)
+    # These trails teach nothing, so no sweep runs beside the requests.
+    post(site, (event | {"teaches": False} for event in clicks(ids, VISITORS, TRAIL, "visitor-")))
     until_settled(site)
-
-    site.__exit__()
-    with timed() as starting:
-        site.start()
-        site.send(click("first", ids[0], teaches=False))
-        assert site.activated("first")
-    _until_swept_again(site, ids)
-
     paths = [f"/v1/recommendations?user_id=visitor-{n}" for n in range(VISITORS)]
     port, half = site.http.base_url.port, VISITORS // 2
     get_all(port, paths[:half])
     with timed(*site.processes("web", "redis")) as answering:
         get_all(port, paths[half:])
-    return Costs(
-        1e3 * answering.cpu / half,
-        1e6 * clicking.cpu / (VISITORS * TRAIL),
-        importing.seconds,
-        starting.seconds,
-        site.redis.info("memory")["used_memory"] / 1e6,
-        sum(process.memory_info().rss for process in site.processes("web", "clicks", "reviews")) / 1e6,
-    )
+    redis = site.redis.info("memory")["used_memory"]
+    services = sum(process.memory_info().rss for process in site.processes("web", "clicks", "reviews"))
 
+    with timed(*site.processes("clicks", "redis")) as clicking:
+        post(site, clicks(ids, VISITORS, TRAIL, "teacher-"))
+        until_learned(site, site.redis)
 
-def _until_swept_again(site, ids):
-    """A new worker sweeps once it starts, which a click that teaches makes `settled` wait for."""
-    site.send(click("first", ids[1]))
-    until_settled(site)
+    site.__exit__()
+    with timed() as starting:
+        site.start()
+        site.send(click("first", ids[0]))
+        assert site.activated("first")
+    request, a_click = 1e3 * answering.cpu / half, 1e6 * clicking.cpu / (VISITORS * TRAIL)
+    return Costs(request, a_click, importing.seconds, starting.seconds, redis / 1e6, services / 1e6)
 
 
 def _edits(site, start_up):

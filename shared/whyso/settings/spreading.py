@@ -43,7 +43,7 @@ class Spreading(FromEnvironment):
     """How much a pair of clicks strengthens the link from the later to the earlier, next to the other way."""
     popularity_damping: Share = 0.5
     """A learned link's strength is divided by its target's viewers to this power."""
-    stored_runs: Annotated[int, Field(ge=0)] = 10_000
+    stored_runs: Annotated[int, Field(ge=0)] = 100_000
     """How many of the most viewed items have a run stored in Redis; others are spread on demand."""
     decay: Annotated[float, Field(ge=0, lt=1)] = 0.25
     """The share of its energy that a click loses with each later click."""
