@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
 READING = "Reading the file"
 
@@ -49,3 +49,10 @@ RatingScaleOption = Annotated[
 DateOrderOption = Annotated[
     Literal["dmy", "mdy", "ymd"] | None, Option(help="How to read 01/02/03.", rich_help_panel=READING)
 ]
+
+
+def pairs(given: list[str] | None, option: str) -> list[tuple[str, str]]:
+    for text in given or []:
+        if "=" not in text:
+            raise BadParameter(f"{text!r} needs an =, as --help shows", param_hint=option)
+    return [(name.strip(), value) for name, _, value in (text.partition("=") for text in given or [])]

@@ -14,10 +14,11 @@ from whyso.stamps import Stamp, Stamped
 from whyso.store import keys
 from whyso.store.items import names_mirror, note_unknown
 from whyso.store.step import Step
-from whyso.store.users import TOMBSTONES, USERS, Tombstone, User
-from whyso.trail import TRAIL_LENGTH, add_visit, visit_of
-from whyso_clicks.identity import erase, join
+from whyso.store.users import TOMBSTONES, USERS, User
+from whyso.trail import add_visit, visit_of
+from whyso_clicks.erasure import erase
 from whyso_clicks.learning import Sighting, sighting_of
+from whyso_clicks.logins import join
 
 
 class UserHandler:
@@ -64,8 +65,7 @@ def _visit(step: Step, event: Click | Context, stamp: Stamp) -> tuple[User, int 
     if tombstone and tombstone.covers(visit):
         # The erasure overtook this click, so it could not note the fingerprint that keeps a retry out.
         if stamp < tombstone.stamp and visit.fingerprint not in (0, *tombstone.fingerprints):
-            fingerprints = [*tombstone.fingerprints, visit.fingerprint][-2 * TRAIL_LENGTH :]
-            step.put(TOMBSTONES, event.user_id, Tombstone(tombstone.stamp, fingerprints))
+            step.put(TOMBSTONES, event.user_id, tombstone.noting([visit.fingerprint]))
         return user, None
     step.put(USERS, event.user_id, user)
     return user, add_visit(user.trail, visit)

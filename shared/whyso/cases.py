@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 Polarity = Literal["positive", "negative", "neutral"]
 POLARITIES: tuple[Polarity, ...] = get_args(Polarity)
-POSITIVE, NEGATIVE, NEUTRAL = range(3)
+POSITIVE, NEGATIVE = 0, 1
 
 Floats = NDArray[np.float64]
 Votes = NDArray[np.int64]

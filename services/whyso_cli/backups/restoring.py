@@ -19,7 +19,7 @@ from whyso.store.step import ConflictError, Step
 from whyso.store.users import TOMBSTONES, Tombstone
 from whyso_cli.backups.archive import Manifest
 from whyso_cli.backups.snapshot import Entry
-from whyso_clicks.identity import erase
+from whyso_clicks.erasure import erase
 from whyso_collector.intake import FULL_AT
 
 _ERASED = f"{keys.PREFIX}restoring:erased"

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from whyso.errors import InvalidError
-from whyso_cli.commands.import_ import pairs
+from whyso_cli.file_options import pairs
 from whyso_cli.options import DomainOption, MethodOption
 
 if TYPE_CHECKING:

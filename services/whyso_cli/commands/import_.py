@@ -17,6 +17,7 @@ from whyso_cli.file_options import (
     SeparatorOption,
     SheetOption,
     SplitOption,
+    pairs,
 )
 from whyso_cli.options import DataOption
 
@@ -97,10 +98,3 @@ def import_(
         run.dry_run(client, run.running_domain(client), kind, file, options)
     else:
         run.import_file(client, kind, file, options)
-
-
-def pairs(given: list[str] | None, option: str) -> list[tuple[str, str]]:
-    for text in given or []:
-        if "=" not in text:
-            raise BadParameter(f"{text!r} needs an =, as --help shows", param_hint=option)
-    return [(name.strip(), value) for name, _, value in (text.partition("=") for text in given or [])]

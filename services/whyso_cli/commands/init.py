@@ -7,7 +7,7 @@ from typer import Option
 
 from whyso.errors import InvalidError
 from whyso_cli import file_options
-from whyso_cli.commands.import_ import pairs
+from whyso_cli.file_options import pairs
 
 
 def init(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from whyso_cli import file_options
-from whyso_cli.commands.import_ import pairs
+from whyso_cli.file_options import pairs
 
 if TYPE_CHECKING:
     from rich.table import Table

@@ -4,7 +4,7 @@ import sys
 from itertools import islice
 
 from whyso_cli import file_options
-from whyso_cli.commands.import_ import pairs
+from whyso_cli.file_options import pairs
 from whyso_cli.options import DomainOption, MethodOption
 
 _BATCH = 200

@@ -8,7 +8,7 @@ from msgspec import Struct
 from whyso.feedback import Choice
 from whyso.stamps import Stamp, append_time
 from whyso.store.table import Table
-from whyso.trail import Trail, Visit
+from whyso.trail import TRAIL_LENGTH, Trail, Visit
 
 PREVIOUS_IDS = 100
 """How many earlier ids an account keeps. Past that, the oldest that wrote no review is deleted."""
@@ -29,6 +29,9 @@ class Tombstone(Struct, frozen=True, array_like=True):
     stamp: Stamp
     fingerprints: list[int] = []
     """Of the erased clicks, since a copy without a timestamp looks new."""
+
+    def noting(self, fingerprints: list[int]) -> "Tombstone":
+        return Tombstone(self.stamp, [*self.fingerprints, *fingerprints][-2 * TRAIL_LENGTH :])
 
     def covers_time(self, time: int) -> bool:
         return time <= append_time(self.stamp)

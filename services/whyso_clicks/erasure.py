@@ -1,55 +1,13 @@
-"""Joining a visitor to their account, and erasing a person under all their ids."""
+"""Erasing a person under all their ids."""
 
 from msgspec.structs import replace
 
-from whyso.events import Alias
 from whyso.stamps import Stamp, append_time
 from whyso.store import keys
 from whyso.store.dead_letters import erase_dead_letters
 from whyso.store.reviews import READS, REVIEWS, replace_review
 from whyso.store.step import Step
-from whyso.store.users import PREVIOUS_IDS, TOMBSTONES, USERS, Tombstone, User
-from whyso.trail import TRAIL_LENGTH
-
-
-def join(step: Step, alias: Alias, stamp: Stamp) -> bool:
-    """Points a visitor's id at an account. The first alias of an id wins."""
-    visitor = step.get(USERS, alias.previous_id) or User()
-    account = step.get(USERS, alias.user_id) or User()
-    # An idle account expires, while a visitor who points at it may live on and must join it again.
-    is_joined = alias.previous_id in account.previous_ids
-    if visitor.account and visitor.account[1] <= stamp and (is_joined or visitor.account[0] != alias.user_id):
-        return False
-    if (erased := step.get(TOMBSTONES, alias.previous_id)) and stamp < erased.stamp:
-        return False
-    if (erased := step.get(TOMBSTONES, alias.user_id)) and stamp < erased.stamp:
-        return erase(step, alias.previous_id, erased.stamp)
-    is_full = len(account.previous_ids.keys() - {alias.previous_id}) >= PREVIOUS_IDS
-    if is_full and not _drop_oldest(step, account):
-        return False
-    _leave_account(step, alias.previous_id, visitor)
-    visitor.account = alias.user_id, stamp
-    step.put(USERS, alias.previous_id, visitor)
-    account.previous_ids[alias.previous_id] = stamp
-    step.put(USERS, alias.user_id, account)
-    return True
-
-
-def _drop_oldest(step: Step, account: User) -> bool:
-    """Deletes an earlier id, but none that an erasure must follow to find a review or another id."""
-    oldest_first = sorted(account.previous_ids, key=account.previous_ids.__getitem__)
-    counting = step.redis.pipeline(transaction=False)
-    for name in oldest_first:
-        counting.scard(keys.written(name))
-    for name, reviews in zip(oldest_first, counting.execute(), strict=True):
-        if not reviews and not (step.get(USERS, name) or User()).previous_ids:
-            step.expect(0, "SCARD", keys.written(name))
-            del account.previous_ids[name]
-            step.put(USERS, name, None)
-            step.put(READS, name, None)
-            erase_dead_letters(step, name)
-            return True
-    return False
+from whyso.store.users import TOMBSTONES, USERS, Tombstone, User
 
 
 def erase(step: Step, user_id: str, stamp: Stamp) -> bool:
@@ -78,9 +36,9 @@ def _erase_clicks(step: Step, user_id: str, user: User, stamp: Stamp, fingerprin
     erased = [
         visit.fingerprint for visit in user.trail if visit.fingerprint and Tombstone(stamp).covers(visit)
     ]
-    tombstone = Tombstone(stamp, [*fingerprints, *erased][-2 * TRAIL_LENGTH :])
+    tombstone = Tombstone(stamp, fingerprints).noting(erased)
     if user.account and user.account[1] < stamp:
-        _leave_account(step, user_id, user)
+        leave_account(step, user_id, user)
     user.trail = [visit for visit in user.trail if not tombstone.covers(visit)]
     user.feedback = [choice for choice in user.feedback if choice.stamp > stamp]
     user.previous_ids = {previous: joined for previous, joined in user.previous_ids.items() if joined > stamp}
@@ -110,7 +68,7 @@ def _erase_reviews(step: Step, user_id: str, tombstone: Tombstone) -> None:
     step.put(READS, user_id, later or None)
 
 
-def _leave_account(step: Step, user_id: str, user: User) -> None:
+def leave_account(step: Step, user_id: str, user: User) -> None:
     if user.account and (account := step.get(USERS, user.account[0])):
         account.previous_ids.pop(user_id, None)
         step.put(USERS, user.account[0], None if account == User() else account)
