@@ -98,7 +98,7 @@ class Activation:
         greatest = np.argsort(-energies, kind="stable")[:, :count]
         return [
             (
-                sum(parts),
+                sum(parts, 0.0),
                 [share(column, parts[column], latest[column]) for column in best if parts[column] > 0],
             )
             for parts, latest, best in zip(energies.tolist(), newest.tolist(), greatest.tolist(), strict=True)
