@@ -130,7 +130,8 @@ def test_the_embedded_log_takes_no_more_than_will_fit_once_applied(store):
 def test_a_nearly_full_redis_still_takes_what_makes_room(store):
     with rig_on(store.client) as rig:
         rig.send(click("ann", "a"))
-        rig.redis.set("ballast", b"x" * 20_000_000)
+        # Not SET, whose buffers would count as used for a moment.
+        rig.redis.setrange("ballast", 20_000_000, b"x")
         rig.redis.config_set("maxmemory", int(rig.redis.info("memory")["used_memory"] / 0.85))
         eventually(lambda: code_for(rig, item("a")) == 503)
         rig.send(erase("ann"))
