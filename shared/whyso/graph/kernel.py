@@ -11,6 +11,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from whyso.graph.constraints import Constraints
+from whyso.graph.heap import Indexes, Records, pop, rise
 from whyso.graph.learned import SHOWN_LINKS
 from whyso.graph.rows import LINK, Csr, Floats, Mask
 
@@ -28,9 +29,6 @@ ACTIVATED = np.dtype(
     ]
 )
 TRANSFER = np.dtype([("sender", np.int32), ("slot", np.int32), ("code", np.int64), ("share", np.float64)])
-
-Records = NDArray[np.void]
-Indexes = NDArray[np.int32]
 
 
 class Network(NamedTuple):
@@ -77,7 +75,7 @@ def spread(
     count, queued, turn, sent = 1, 1, 0, 0
 
     while queued and turn < len(turns) and count < controls.max_activated:
-        turns[turn] = _pop(queue, queued, activated)
+        turns[turn] = pop(queue, queued, activated)
         queued -= 1
         i = activated[turns[turn]]
         i.turn = turn
@@ -104,7 +102,7 @@ def spread(
             sent += 1
             if j.turn < 0:
                 j.priority += output * share
-                _rise(queue, slot, activated)
+                rise(queue, slot, activated)
                 for kind in range(kinds_of(code, len(factors))):
                     if i.strongest[kind] * share > j.strongest[kind]:
                         j.strongest[kind], j.sender[kind], j.code[kind] = (
@@ -140,8 +138,7 @@ def _outgoing(network: Network, controls: Controls, node: int, seed: int, out: R
     learned = network.learned.links[network.learned.start[node] : network.learned.end[node]]
     total = controls.half_trust
     for n in range(len(learned)):
-        out[n] = learned[n]
-        out[n].weight *= damping[out[n].target] if is_open[out[n].target] else 0.0
+        _copy(learned[n], out[n], damping[learned[n].target] if is_open[learned[n].target] else 0.0)
         total += out[n].weight
     for n in range(len(learned)):
         out[n].weight *= controls.learned_share / total
@@ -152,10 +149,15 @@ def _outgoing(network: Network, controls: Controls, node: int, seed: int, out: R
     head = crossed if crossed == len(links) else crossed // 10
     share = 1 - controls.learned_share if network.is_item[node] else 1.0
     for n in range(crossed):
-        link = out[len(learned) + n]
-        out[len(learned) + n] = links[n if n < head else head + (seed % len(links) + n) % (len(links) - head)]
-        link.weight *= share
+        link = links[n if n < head else head + (seed % len(links) + n) % (len(links) - head)]
+        _copy(link, out[len(learned) + n], share)
     return len(learned) + crossed
+
+
+@njit(cache=True)
+def _copy(link: np.record, copy: np.record, factor: float) -> None:
+    """Field by field, since numba is slow to assign a whole record."""
+    copy.target, copy.code, copy.weight = link.target, link.code, link.weight * factor
 
 
 @njit(cache=True)
@@ -163,35 +165,3 @@ def _is_cut(cuts: NDArray[np.int64], source: int, target: int) -> bool:
     pair = np.int64(source) << 32 | target
     place = np.searchsorted(cuts, pair)
     return bool(place < len(cuts) and cuts[place] == pair)
-
-
-@njit(cache=True)
-def _before(one: np.record, other: np.record) -> bool:
-    return bool(one.priority > other.priority or (one.priority == other.priority and one.key < other.key))
-
-
-@njit(cache=True)
-def _rise(queue: Indexes, slot: int, activated: Records) -> None:
-    """Moves a node up the binary heap after its priority grew."""
-    place = activated[slot].place
-    while place and _before(activated[slot], activated[queue[(place - 1) // 2]]):
-        queue[place] = queue[(place - 1) // 2]
-        activated[queue[place]].place = place
-        place = (place - 1) // 2
-    queue[place], activated[slot].place = slot, place
-
-
-@njit(cache=True)
-def _pop(queue: Indexes, queued: int, activated: Records) -> int:
-    first, last, place = queue[0], queue[queued - 1], 0
-    while 2 * place + 1 < queued - 1:
-        child = 2 * place + 1
-        if child + 1 < queued - 1 and _before(activated[queue[child + 1]], activated[queue[child]]):
-            child += 1
-        if not _before(activated[queue[child]], activated[last]):
-            break
-        queue[place] = queue[child]
-        activated[queue[place]].place = place
-        place = child
-    queue[place], activated[last].place = last, place
-    return int(first)

@@ -5,10 +5,10 @@ import numpy as np
 from whyso.domain import Domain
 from whyso.graph.constraints import Constraints, unconstrained
 from whyso.graph.graph import Graph
-from whyso.graph.kernel import Controls, Network, Records, spread
+from whyso.graph.kernel import Controls, Network, spread
 from whyso.graph.rows import Floats, Mask, Nodes, grown
 from whyso.graph.run import Run
-from whyso.graph.tracing import trace
+from whyso.graph.tracing import keep, trace
 from whyso.settings import Spreading
 
 _NO_PRIOR = np.zeros(0)
@@ -54,21 +54,10 @@ class Spreader:
         activated, turns, transfers = spread(network, constraints, self._controls, start, total, self._slots)
         if len(total):
             total[activated["node"]] += activated["energy"]
-        kept = self._kept(activated, graph.is_item if wanted is None else wanted)
-        processed, reached = trace(
-            activated, turns, transfers, kept.astype(np.int32), len(constraints.factors)
-        )
+        wanted, items = graph.is_item if wanted is None else wanted, graph.settings.run_items
+        kept = keep(activated, wanted, graph.viewers, items, int(items * graph.settings.newcomer_share))
+        processed, reached = trace(activated, turns, transfers, kept, len(constraints.factors))
         return Run(graph.shape, processed.tobytes(), reached.tobytes())
-
-    def _kept(self, activated: Records, wanted: Mask) -> Nodes:
-        """The most activated items and then, since they would seldom be among those, a few newcomers."""
-        graph, energies, keys = self.graph, activated["energy"], activated["key"]
-        slots = np.flatnonzero(wanted[activated["node"]])
-        best = most(energies[slots], keys[slots], graph.settings.run_items)
-        is_new = graph.is_newcomer(activated["node"][slots])
-        is_new[best] = False
-        new, count = slots[is_new], int(graph.settings.run_items * graph.settings.newcomer_share)
-        return np.concatenate([slots[best], new[most(energies[new], keys[new], count)]])
 
 
 def compile_kernel() -> None:

@@ -1,10 +1,31 @@
-"""What a run keeps of its transfers: for each kept item, the last links of its strongest paths."""
+"""What a run keeps: its most activated items, and the last links of each one's strongest paths."""
 
 import numpy as np
 from numba import njit
+from numpy.typing import NDArray
 
-from whyso.graph.kernel import Indexes, Records, kinds_of
+from whyso.graph.heap import Indexes, Records, pop, rise
+from whyso.graph.kernel import kinds_of
+from whyso.graph.learned import MIN_USERS
+from whyso.graph.rows import Mask
 from whyso.graph.run import ANY, CATALOGUE, LAST_LINKS, PROCESSED, REACHED
+
+
+@njit(cache=True, nogil=True)
+def keep(activated: Records, wanted: Mask, viewers: NDArray[np.int64], items: int, newcomers: int) -> Indexes:
+    """The slots of the most activated items, and then of newcomers, who would seldom be among those."""
+    queue, queued = np.empty(len(activated), np.int32), 0
+    for slot in range(len(activated)):
+        if wanted[activated[slot].node]:
+            activated[slot].priority, activated[slot].place = activated[slot].energy, queued
+            rise(queue, slot, activated)
+            queued += 1
+    kept, count = np.empty(min(queued, items + newcomers), np.int32), 0
+    while queued and count < len(kept):
+        kept[count] = pop(queue, queued, activated)
+        queued -= 1
+        count += count < items or viewers[activated[kept[count]].node] < MIN_USERS
+    return kept[:count]
 
 
 @njit(cache=True, nogil=True)
@@ -28,7 +49,8 @@ def trace(
             reached[row].sender[place] = -1
 
     energies = np.zeros((len(kept), LAST_LINKS))
-    for transfer in transfers:
+    for n in range(len(transfers)):
+        transfer = transfers[n]
         row = rows[transfer.slot]
         if row < 0:
             continue
