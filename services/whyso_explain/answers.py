@@ -41,7 +41,7 @@ class Quoted(Struct, frozen=True):
     text: str
 
 
-class Finding(Struct, kw_only=True, gc=False):
+class Finding(Struct, gc=False):
     """What an item's reviews say about one aspect."""
 
     aspect: str
@@ -51,10 +51,10 @@ class Finding(Struct, kw_only=True, gc=False):
     positive: int
     negative: int
     text: str
-    quotes: list[Quoted] = []
+    quotes: list[Quoted]
 
 
-class Pro(Finding, kw_only=True):
+class Pro(Finding):
     """An aspect that reviewers like, and like more than at the `alternatives`."""
 
     better_than: float
@@ -62,7 +62,7 @@ class Pro(Finding, kw_only=True):
     alternatives: list[str]
 
 
-class Con(Finding, kw_only=True):
+class Con(Finding):
     """An aspect that reviewers like less than at the `alternatives`."""
 
     worse_than: float
@@ -70,7 +70,7 @@ class Con(Finding, kw_only=True):
     alternatives: list[str]
 
 
-class FeedbackOption(Struct, frozen=True):
+class FeedbackOption(Struct, frozen=True, cache_hash=True):
     """Send `stop` in a feedback event to act on it, and as `unstop` to undo it."""
 
     text: str

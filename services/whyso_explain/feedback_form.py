@@ -11,7 +11,7 @@ from whyso_explain.wording.stops import stop_text
 
 _KEPT = 20_000
 
-Options = dict[Stop, FeedbackOption]
+Options = tuple[FeedbackOption, ...]
 
 
 class Offer(NamedTuple):
@@ -20,9 +20,12 @@ class Offer(NamedTuple):
     start: Options
     steps: Options
     first_link: Options
-    attributes: list[str]
+    attributes: tuple[str, ...]
     """The nodes from which its paths enter the item, other than items."""
     relations: Options
+
+
+_NOTHING = Offer((), (), (), (), ())
 
 
 class FeedbackForms:
@@ -35,25 +38,22 @@ class FeedbackForms:
             self._options([Stop(node=paths[0].nodes[0])]),
             self._options(Stop(node=node) for path in linked for node in path.nodes[1:-1]),
             self._options(Stop(link=(min(p.nodes[:2]), max(p.nodes[:2]))) for p in linked[:1]),
-            [path.nodes[-2] for path in linked if item_id_of(path.nodes[-2]) is None],
+            tuple(path.nodes[-2] for path in linked if item_id_of(path.nodes[-2]) is None),
             self._options(Stop(relation=relation) for path in linked for relation in path.relations),
         )
 
     def form(self, item_id: str, item_type: str | None, offers: Sequence[Offer]) -> list[FeedbackOption]:
         """Narrow stops first. `item_type` is given only where the catalogue has items of other types."""
-        starts, steps = self._options([Stop(node=item_node(item_id))]), Options()
-        link, attributes, relations = Options(), list[str](), Options()
-        for offer in offers:
-            starts |= offer.start
-            steps |= offer.steps
-            link = link or offer.first_link
-            attributes += offer.attributes
-            relations |= offer.relations
-        form = [*(starts | steps).values(), *link.values()]
+        starts, steps, links, attributes, relations = (
+            sum(part, ()) for part in zip(_NOTHING, *offers, strict=True)
+        )
+        form = [self.option(Stop(node=item_node(item_id))), *starts, *steps, *links[:1]]
         if len(two := [*dict.fromkeys(attributes)][:2]) == 2:
             form.append(self.option(Stop(all=tuple(sorted(two)))))
-        form += relations.values()
-        return form if item_type in (None, ITEM) else [*form, self.option(Stop(type=item_type))]
+        form += relations
+        if item_type not in (None, ITEM):
+            form.append(self.option(Stop(type=item_type)))
+        return list(dict.fromkeys(form))
 
     def _options(self, stops: Iterable[Stop]) -> Options:
-        return {stop: self.option(stop) for stop in stops}
+        return tuple(map(self.option, dict.fromkeys(stops)))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from whyso_explain.quotes import QuoteBook, Subject
 from whyso_explain.wording.claims import claim_text, count_text
 
 _COUNTS_SHOWN = 3
+Claim = TypeVar("Claim", Pro, Con)
 
 
 class Findings(NamedTuple):
@@ -33,12 +34,11 @@ def findings_of(
     evidence = _Evidence(nodes, importance, known)
     compared = compare(evidence.votes, importance, known.settings.opinions, only_compelling=not full)
     findings = [Findings(strength, [], [], []) for strength in compared.strength.tolist()]
-    for i, share, claim in evidence.claims(compared.pros, compared.better_than, compared.beats, is_pro=True):
-        findings[i].pros.append(Pro(better_than=share, **claim))
+    for i, pro in evidence.claims(Pro, compared.pros, compared.better_than, compared.beats):
+        findings[i].pros.append(pro)
     if cons_shown != "hidden":
-        beaten = compared.beats.swapaxes(0, 1)
-        for i, share, claim in evidence.claims(compared.cons, compared.worse_than, beaten, is_pro=False):
-            findings[i].cons.append(Con(worse_than=share, **claim))
+        for i, con in evidence.claims(Con, compared.cons, compared.worse_than, compared.beats.swapaxes(0, 1)):
+            findings[i].cons.append(con)
     for i, found in enumerate(findings):
         if not (found.pros or found.cons):
             counts = evidence.counts(i, None if full else _COUNTS_SHOWN)
@@ -55,44 +55,36 @@ class _Evidence:
         self.votes = known.cases.votes(nodes)
         self._nodes, self._importance, self._known = nodes, importance, known
         self._order = np.argsort(-importance, kind="stable")
-        self._aspects = list(known.domain.aspects.items())
+        labels = [aspect.label for aspect in known.domain.aspects.values()]
+        self._aspects = list(zip(known.domain.aspects, labels, importance.tolist(), strict=True))
+        self._sides: list[list[list[int]]] = self.votes[..., [POSITIVE, NEGATIVE]].tolist()
 
     def claims(
-        self, made: Mask, shares: Floats, against: Mask, is_pro: bool
-    ) -> Iterator[tuple[int, float, dict[str, Any]]]:
-        """Each claim's item, its share of the alternatives, and the fields that pros and cons both have."""
+        self, kind: type[Claim], made: Mask, shares: Floats, against: Mask
+    ) -> Iterator[tuple[int, Claim]]:
+        """The pros or the cons, each with its item."""
         items, places = made[:, self._order].nonzero()
         aspects = self._order[places]
         chosen = shares[items, aspects]
         columns = items, aspects, chosen, compelling(chosen), against[items, :, aspects]
         for i, a, share, is_compelling, others in zip(*(c.tolist() for c in columns), strict=True):
-            claim = self._measured(i, a)
-            claim["compelling"], claim["alternatives"] = is_compelling, list(compress(self.ids, others))
-            claim["text"] = claim_text(
-                is_pro, len(claim["alternatives"]), len(self.ids) - 1, claim["positive"], claim["negative"]
-            )
-            yield i, share, claim
+            measured, alternatives = self._measured(i, a), list(compress(self.ids, others))
+            text = claim_text(kind is Pro, len(alternatives), len(others) - 1, *measured[-2:])
+            yield i, kind(*measured, text, [], share, is_compelling, alternatives)
 
     def counts(self, i: int, limit: int | None) -> Iterator[Finding]:
         """The aspects with the most votes, and of those the ones that matter more, come first."""
         weight = (self.votes[i, :, POSITIVE] + self.votes[i, :, NEGATIVE]) * np.sqrt(self._importance)
         reviews, one_vote = self._known.cases.reviews(self._nodes[i]), self._known.settings.opinions.one_vote
         for a in np.argsort(-weight, kind="stable")[: np.count_nonzero(weight)][:limit].tolist():
-            found = self._measured(i, a)
-            text = count_text(found["label"], found["positive"], found["negative"], reviews, one_vote)
-            yield Finding(text=text, **found)
+            _, label, _, _, positive, negative = measured = self._measured(i, a)
+            yield Finding(*measured, count_text(label, positive, negative, reviews, one_vote), [])
 
-    def _measured(self, i: int, a: int) -> dict[str, Any]:
-        name, aspect = self._aspects[a]
-        positive, negative = self.votes.item(i, a, POSITIVE), self.votes.item(i, a, NEGATIVE)
-        return {
-            "aspect": name,
-            "label": aspect.label,
-            "importance": self._importance.item(a),
-            "sentiment": positive / (positive + negative),
-            "positive": positive,
-            "negative": negative,
-        }
+    def _measured(self, i: int, a: int) -> tuple[str, str, float, float, int, int]:
+        """The fields that every finding begins with."""
+        name, label, importance = self._aspects[a]
+        positive, negative = self._sides[i][a]
+        return name, label, importance, positive / (positive + negative), positive, negative
 
 
 def _side(count: Finding) -> Polarity:

@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from functools import reduce
+from operator import and_
 
 import numpy as np
 
@@ -125,10 +127,7 @@ class Index:
             name, _, wanted = text.partition(":")
             for value in self._with_subclasses(name, wanted):
                 self._column(name).mark(by_attribute[name], value)
-        passing: Mask = np.logical_and.reduce(
-            [np.ones(len(self.available), np.bool_), *by_attribute.values()]
-        )
-        return passing
+        return reduce(and_, by_attribute.values(), np.ones(len(self.available), np.bool_))
 
     def _with_subclasses(self, name: str, value: str) -> list[str]:
         model = self._graph.model

@@ -10,12 +10,12 @@ from whyso.catalogue import Names
 from whyso.settings import Showing
 from whyso_explain.answers import Quoted
 
-_ITEMS_KEPT = 20_000
+_SUBJECTS_KEPT = 200_000
 _DEPTHS = (2, 40)
 """How many candidates to read per quote shown: at first, and if too many are blocked or alike."""
 
 
-class Subject(Struct, frozen=True, gc=False):
+class Subject(Struct, frozen=True, gc=False, cache_hash=True):
     item_id: str
     aspect: str
     polarity: Polarity
@@ -34,20 +34,22 @@ class QuoteBook:
         self._names, self._source, self._shown = names, source, settings.quotes
         words = "|".join(r"\s+".join(map(re.escape, phrase.split())) for phrase in settings.blocked_words)
         self._blocked = re.compile(rf"(?<!\w)(?:{words or '(?!)'})(?!\w)", re.IGNORECASE)
-        self._kept: dict[str, dict[Subject, list[Quoted]]] = {}
+        self._kept: dict[Subject, list[Quoted]] = {}
+        self._subjects_of: dict[str, set[Subject]] = {}
 
     def forget(self, item_ids: Iterable[str]) -> None:
         for item_id in item_ids:
-            self._kept.pop(item_id, None)
+            for subject in self._subjects_of.pop(item_id, ()):
+                del self._kept[subject]
 
     def quotes(self, subjects: Sequence[Subject]) -> list[list[Quoted]]:
-        if len(self._kept) > _ITEMS_KEPT:
-            self._kept.clear()
-        missing = [subject for subject in subjects if subject not in self._kept.get(subject.item_id, ())]
+        if len(self._kept) > _SUBJECTS_KEPT:
+            self._kept, self._subjects_of = {}, {}
+        missing = [subject for subject in subjects if subject not in self._kept]
         for depth in _DEPTHS:
             if missing:
                 missing = self._read(missing, depth * self._shown)
-        return [self._kept[subject.item_id][subject] for subject in subjects]
+        return [self._kept[subject] for subject in subjects]
 
     def _read(self, subjects: list[Subject], depth: int) -> list[Subject]:
         """Keeps the best quotes on each subject, and returns those worth a deeper look."""
@@ -65,7 +67,8 @@ class QuoteBook:
             for _, quote in sorted(scored, key=lambda pair: (pair[0], pair[1].review_id), reverse=True):
                 if not self._blocked.search(quote.text):
                     best.setdefault(re.sub(r"\W", "", quote.text.casefold()), quote)
-            self._kept.setdefault(subject.item_id, {})[subject] = list(best.values())[: self._shown]
+            self._kept[subject] = list(best.values())[: self._shown]
+            self._subjects_of.setdefault(subject.item_id, set()).add(subject)
             if len(best) < self._shown and len(scored) >= depth:
                 short.append(subject)
         return short

@@ -22,7 +22,7 @@ Timestamp = Annotated[
 Action = Literal["view", "cart", "purchase"]
 
 
-class Stop(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class Stop(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, cache_hash=True):
     """One entry of a stop list. Exactly one field is given."""
 
     node: str | None = None
