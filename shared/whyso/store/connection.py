@@ -4,6 +4,7 @@ import logging
 import secrets
 import time
 
+import hiredis
 from redis import BlockingConnectionPool, Redis, RedisError
 from redis.backoff import NoBackoff
 from redis.retry import Retry
@@ -16,11 +17,19 @@ logger = logging.getLogger(__name__)
 FORMAT_VERSION = 1
 
 
+class _Packer:
+    """redis-py first checks every word in Python, which took a quarter of a click worker's time."""
+
+    def pack(self, command: str, *words: str | bytes | int | float) -> list[bytes]:
+        return [hiredis.pack_command((*command.split(), *words))]  # type: ignore[arg-type]
+
+
 def connect(url: str) -> Redis:
     """A client that never repeats a command by itself: a repeat is the caller's decision."""
     pool = BlockingConnectionPool.from_url(
         url,
         protocol=2,
+        command_packer=_Packer(),
         retry=Retry(NoBackoff(), 0),
         socket_timeout=30,
         socket_connect_timeout=5,
