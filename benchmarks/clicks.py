@@ -25,6 +25,8 @@ from whyso.store import keys
 USERS, EACH = 10_000, 10
 CLICKS = USERS * EACH
 LOAD_SECONDS, REQUESTS_A_SECOND = 20, 20
+BUSY_SITE = 1_000
+"""Clicks a second, which is 86 million a day."""
 
 
 def measure(data, folder):
@@ -53,11 +55,12 @@ def measure(data, folder):
         idle = uvloop.new_event_loop().run_until_complete(_idle_rate(kafka.servers, topic, warm_up, folder))
         yield Figure("Clicks fully applied", "a second", rate, "an idle Faust agent", idle, at_least=0.5)
 
-        waits, offered = _waits(site, clicks(data.item_ids, 10 * USERS, EACH, "load-"), rate / 2)
-        until_learned(site, store.client)
-        percentiles = quantiles(waits, n=100)
-        yield Figure(f"Click to visible at {offered:,.0f} a second, median", "ms", percentiles[49])
-        yield Figure(f"Click to visible at {offered:,.0f} a second, p99", "ms", percentiles[98])
+        for load in (rate / 2, BUSY_SITE):
+            waits, offered = _waits(site, clicks(data.item_ids, 10 * USERS, EACH, f"load-{load:.0f}-"), load)
+            until_learned(site, store.client)
+            percentiles = quantiles(waits, n=100)
+            yield Figure(f"Click to visible at {offered:,.0f} a second, median", "ms", percentiles[49])
+            yield Figure(f"Click to visible at {offered:,.0f} a second, p99", "ms", percentiles[98])
 
 
 def _applied(redis):
