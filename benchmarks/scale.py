@@ -1,9 +1,11 @@
 """100,000 items, a million users and 650,000 reviews, beside a tenth of each; and one edit at that size."""
 
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import product
 from statistics import median
 from subprocess import run
-from typing import NamedTuple
 
 import msgspec
 
@@ -16,46 +18,40 @@ from tests.support.site import WHYSO
 
 ITEMS, USERS, REVIEWS = 100_000, 1_000_000, 650_000
 CLICKS_A_USER = 3
-VISITORS = 2_000
+VISITORS, TURNS = 1_000, 4
 EDITS = 20
 
 
-class Costs(NamedTuple):
-    request: float
-    click: float
-    importing: float
-    start_up: float
-    redis: float
-    services: float
-
-
-_FIGURES = (
-    ("CPU for an explained top ten", "ms", 1.5),
-    ("CPU for a click", "µs", 1.5),
-    ("Import", "s", 12),
-    ("Start-up", "s", 12),
-    ("Redis's memory", "MB", 12),
-    ("The services' memory", "MB", 12),
-)
-
-
 def measure(data, folder):
-    with Machine(folder / "tenth") as site:
-        tenth = _costs(site, data, folder, 10)
-    with Machine(folder / "whole") as site:
-        whole = _costs(site, data, folder, 1)
-        for (name, unit, most), ours, reference in zip(_FIGURES, whole, tenth, strict=True):
-            yield Figure(f"{name}, at full size", unit, ours, "at a tenth", reference, at_most=most)
-        yield from _edits(site, whole.start_up)
+    with Machine(folder / "tenth") as tenth, Machine(folder / "whole") as whole:
+        sites = {whole: list(hotels(ITEMS)), tenth: list(hotels(ITEMS // 10))}
+        importing = [_import(site, items, data.reviews, folder) for site, items in sites.items()]
+        yield _figure("Import", "s", importing, 12)
+        yield from costs({site: [event["id"] for event in items] for site, items in sites.items()})
 
 
-def _costs(site, data, folder, part):
-    items = list(hotels(ITEMS // part))
+def costs(sites):
+    """`sites` gives the item ids of each, the whole one first."""
+    yield _figure("CPU for an explained top ten", "ms", _requests(sites), 1.5)
+    yield _figure("Redis's memory", "MB", [s.redis.info("memory")["used_memory"] / 1e6 for s in sites], 12)
+    yield _figure("The services' memory", "MB", map(_resident, sites), 12)
+    yield _figure("CPU for a click", "µs", _clicks(sites), 1.5)
+    starting = [_start_up(site, ids[0]) for site, ids in sites.items()]
+    yield _figure("Start-up", "s", starting, 12)
+    yield from _edits(next(iter(sites)), starting[0])
+
+
+def _figure(name, unit, both, most):
+    whole, tenth = both
+    return Figure(f"{name}, at full size", unit, whole, "at a tenth", tenth, at_most=most)
+
+
+def _import(site, items, reviews, folder):
     ids = [event["id"] for event in items]
     files = {
         "items": items,
-        "clicks": clicks(ids, USERS // part, CLICKS_A_USER),
-        "reviews": reviews_of(ids, data.reviews, REVIEWS // part),
+        "clicks": clicks(ids, USERS * len(ids) // ITEMS, CLICKS_A_USER),
+        "reviews": reviews_of(ids, reviews, REVIEWS * len(ids) // ITEMS),
     }
     for kind, events in files.items():
         with (folder / f"{kind}.jsonl").open("wb") as file:
@@ -68,29 +64,57 @@ def _costs(site, data, folder, part):
         load("items")
         list(pool.map(load, ("clicks", "reviews")))
         until_settled(site)
+    return importing.seconds
 
-    # These trails teach nothing, so no sweep runs beside the requests.
-    post(site, (event | {"teaches": False} for event in clicks(ids, VISITORS, TRAIL, "visitor-")))
-    until_settled(site)
-    paths = [f"/v1/recommendations?user_id=visitor-{n}" for n in range(VISITORS)]
-    port, half = site.http.base_url.port, VISITORS // 2
-    get_all(port, paths[:half])
-    with timed(*site.processes("web", "redis")) as answering:
-        get_all(port, paths[half:])
-    redis = site.redis.info("memory")["used_memory"]
-    services = sum(process.memory_info().rss for process in site.processes("web", "clicks", "reviews"))
 
-    with timed(*site.processes("clicks", "redis")) as clicking:
-        post(site, clicks(ids, VISITORS, TRAIL, "teacher-"))
-        until_learned(site, site.redis)
+def _requests(sites):
+    """The sites take turns, so that a slow minute of the machine falls on both."""
+    for site, ids in sites.items():
+        # These trails teach nothing, so no sweep runs beside the requests.
+        post(site, (event | {"teaches": False} for event in clicks(ids, 2 * VISITORS, TRAIL, "visitor-")))
+        until_settled(site)
+    paths, spent = [f"/v1/recommendations?user_id=visitor-{n}" for n in range(2 * VISITORS)], Counter()
+    for site in sites:
+        get_all(site.http.base_url.port, paths[VISITORS:])
+    for turn, site in product(range(TURNS), sites):
+        with timed(*site.processes("web", "redis")) as answering:
+            get_all(site.http.base_url.port, paths[turn:VISITORS:TURNS])
+        spent[site] += 1e3 * answering.cpu / VISITORS
+    return spent.values()
 
+
+def _clicks(sites):
+    spent = Counter()
+    for turn, site in product(range(TURNS), sites):
+        (other,) = sites.keys() - {site}
+        with _paused(*other.processes("clicks")), timed(*site.processes("clicks", "redis")) as clicking:
+            post(site, clicks(sites[site], VISITORS, TRAIL, f"teacher-{turn}-"))
+            until_learned(site, site.redis)
+        spent[site] += 1e6 * clicking.cpu / (TURNS * VISITORS * TRAIL)
+    return spent.values()
+
+
+@contextmanager
+def _paused(worker):
+    """Or it would sweep beside the one that is timed."""
+    worker.suspend()
+    try:
+        yield
+    finally:
+        worker.resume()
+
+
+def _resident(site):
+    return sum(process.memory_info().rss for process in site.processes("web", "clicks", "reviews")) / 1e6
+
+
+def _start_up(site, item_id):
     site.__exit__()
     with timed() as starting:
         site.start()
-        site.send(click("first", ids[0]))
+        site.send(click("first", item_id))
         assert site.activated("first")
-    request, a_click = 1e3 * answering.cpu / half, 1e6 * clicking.cpu / (VISITORS * TRAIL)
-    return Costs(request, a_click, importing.seconds, starting.seconds, redis / 1e6, services / 1e6)
+    return starting.seconds
 
 
 def _edits(site, start_up):
