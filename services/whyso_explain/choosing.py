@@ -7,9 +7,9 @@ import numpy as np
 
 from whyso.graph.graph import Graph
 from whyso.graph.rows import Floats, Mask, Nodes
-from whyso.graph.spreader import most
 from whyso_explain.activation import Activation
 from whyso_explain.knowledge import Knowledge
+from whyso_explain.ordering import most
 from whyso_explain.queries import RecommendationQuery
 from whyso_explain.visitor import Visitor
 

@@ -13,10 +13,10 @@ from whyso.graph.graph import Graph
 from whyso.graph.learned import Learned
 from whyso.graph.rows import Nodes
 from whyso.graph.semantics import item_node
-from whyso.graph.spreader import most
 from whyso.settings import Settings
 from whyso_explain.case_base import CaseBase
 from whyso_explain.index import Index
+from whyso_explain.ordering import most
 from whyso_explain.quotes import QuoteBook, QuoteSource, no_quotes
 from whyso_explain.reasons import Reasons
 from whyso_explain.runs import Runs, RunSource, no_runs

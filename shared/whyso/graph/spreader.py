@@ -6,7 +6,7 @@ from whyso.domain import Domain
 from whyso.graph.constraints import Constraints, unconstrained
 from whyso.graph.graph import Graph
 from whyso.graph.kernel import Controls, Network, spread
-from whyso.graph.rows import Floats, Mask, Nodes, grown
+from whyso.graph.rows import Floats, Mask, grown
 from whyso.graph.run import Run
 from whyso.graph.tracing import keep, trace
 from whyso.settings import Spreading
@@ -65,11 +65,3 @@ def compile_kernel() -> None:
     graph = Graph(Domain(), Spreading())
     graph.patch_items({"": {}})
     Spreader(graph).run(0)
-
-
-def most(values: Floats, keys: np.typing.NDArray[np.int64], count: int) -> Nodes:
-    """The places of the greatest values, greatest first. Keys break ties alike in every process."""
-    places = np.arange(len(values))
-    if len(values) > count > 0:
-        places = np.flatnonzero(values >= np.partition(values, -count)[-count])
-    return places[np.lexsort((keys[places], -values[places]))[:count]]
