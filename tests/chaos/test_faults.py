@@ -156,4 +156,6 @@ def test_the_verifier_fails_when_checkpoints_do_not_stop_a_zombie(redis, monkeyp
     redis.flushall()
     monkeypatch.setattr("whyso.log.consumer.advance", advance_unchecked)
     monkeypatch.setattr(Consumer, "checkpoint", lambda *_: ANY)
+    # The checkpoint can now move back. Behind a trimmed log that would be a gap, which never settles.
+    monkeypatch.setattr(StreamsLog, "trim", lambda *_: None)
     assert {"once", "accounts"} <= failed_checks(redis, rival=True)
