@@ -24,21 +24,19 @@ EDITS = 20
 
 def measure(data, folder):
     with Machine(folder / "tenth") as tenth, Machine(folder / "whole") as whole:
-        sites = {whole: list(hotels(ITEMS)), tenth: list(hotels(ITEMS // 10))}
-        importing = [_import(site, items, data.reviews, folder) for site, items in sites.items()]
+        catalogues = {whole: list(hotels(ITEMS)), tenth: list(hotels(ITEMS // 10))}
+        sites = {site: [event["id"] for event in items] for site, items in catalogues.items()}
+        importing = [_import(site, items, data.reviews, folder) for site, items in catalogues.items()]
         yield _figure("Import", "s", importing, 12)
-        yield from costs({site: [event["id"] for event in items] for site, items in sites.items()})
-
-
-def costs(sites):
-    """`sites` gives the item ids of each, the whole one first."""
-    yield _figure("CPU for an explained top ten", "ms", _requests(sites), 1.5)
-    yield _figure("Redis's memory", "MB", [s.redis.info("memory")["used_memory"] / 1e6 for s in sites], 12)
-    yield _figure("The services' memory", "MB", map(_resident, sites), 12)
-    yield _figure("CPU for a click", "µs", _clicks(sites), 1.5)
-    starting = [_start_up(site, ids[0]) for site, ids in sites.items()]
-    yield _figure("Start-up", "s", starting, 12)
-    yield from _edits(next(iter(sites)), starting[0])
+        yield _figure("CPU for an explained top ten", "ms", _requests(sites), 1.5)
+        yield _figure(
+            "Redis's memory", "MB", [s.redis.info("memory")["used_memory"] / 1e6 for s in sites], 12
+        )
+        yield _figure("The services' memory", "MB", map(_resident, sites), 12)
+        yield _figure("CPU for a click", "µs", _clicks(sites), 1.5)
+        starting = [_start_up(site, ids[0]) for site, ids in sites.items()]
+        yield _figure("Start-up", "s", starting, 12)
+        yield from _edits(whole, starting[0])
 
 
 def _figure(name, unit, both, most):
