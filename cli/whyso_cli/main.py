@@ -3,6 +3,8 @@
 import io
 import os
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
@@ -47,8 +49,17 @@ app.add_typer(dead_letters, name="dead-letters")
 app.add_typer(evaluate, name="evaluate")
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        typer.echo(f"whyso {version('whyso')}")
+        raise typer.Exit
+
+
+_VERSION = typer.Option("--version", help="Print the release and exit.", callback=_print_version)
+
+
 @app.callback()
-def _check_platform(context: typer.Context) -> None:
+def _check_platform(context: typer.Context, _version: Annotated[bool, _VERSION] = False) -> None:
     if _IS_WINDOWS and (name := context.invoked_subcommand) in _NEED_UNIX:
         raise WhysoError(f"`whyso {name}` does not run on Windows: run it under WSL 2, or in Docker")
 

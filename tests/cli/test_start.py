@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -25,3 +26,8 @@ def test_a_command_loads_no_library_that_it_does_not_use(words, unused):
     ran = subprocess.run(command, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
     assert "typer" in loaded and not loaded & (HEAVY | unused)
+
+
+def test_version_prints_the_installed_release():
+    ran = subprocess.run([WHYSO, "--version"], capture_output=True, text=True, check=True)
+    assert ran.stdout == f"whyso {version('whyso')}\n"
