@@ -9,9 +9,9 @@ import numpy as np
 
 from whyso.errors import InvalidError
 from whyso.graph.semantics import number_of, values_of
-from whyso_explain.api.queries import RecommendationQuery
 from whyso_explain.retrieval.placements import Placed
 from whyso_explain.retrieval.recommender import retrieve
+from whyso_explain.schema.queries import RecommendationQuery
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.snapshot.visitor import Visitor
 

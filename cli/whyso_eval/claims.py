@@ -8,7 +8,7 @@ from whyso.errors import InvalidError
 from whyso.events import Review
 from whyso_eval.offline import OfflineSite
 from whyso_eval.report import Figure, Table, mean
-from whyso_explain.api.answers import ExplainedItem
+from whyso_explain.schema.answers import ExplainedItem
 from whyso_import.headers import squashed
 
 MIN_STARS = 5

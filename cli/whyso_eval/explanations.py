@@ -10,7 +10,7 @@ from scipy.stats import spearmanr
 from whyso.events import Review
 from whyso_eval.offline import Detail, OfflineSite
 from whyso_eval.report import Figure, Table, mean
-from whyso_explain.api.answers import ExplainedItem
+from whyso_explain.schema.answers import ExplainedItem
 
 MIN_WRITTEN = 3
 """The reviews that make a user's profile worth a session."""

@@ -21,9 +21,9 @@ from whyso.model.users import User
 from whyso.settings import Settings
 from whyso_clicks.links.counting import count_evidence
 from whyso_clicks.users.clicks import record
-from whyso_explain.api.answers import ExplainedItem
-from whyso_explain.api.queries import ExplanationQuery
 from whyso_explain.retrieval.recommender import explain
+from whyso_explain.schema.answers import ExplainedItem
+from whyso_explain.schema.queries import ExplanationQuery
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.snapshot.visitor import Visitor
 from whyso_import.on_disk import TimeOrder

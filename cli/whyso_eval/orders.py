@@ -11,8 +11,8 @@ from whyso.settings import Settings
 from whyso_eval.offline import OfflineSite
 from whyso_eval.report import Table, mean
 from whyso_eval.splits import TEST_SHARE
-from whyso_explain.api.queries import RecommendationQuery
 from whyso_explain.retrieval.recommender import retrieve
+from whyso_explain.schema.queries import RecommendationQuery
 
 TOP = 10
 _LINES_GIVEN = 1, 5

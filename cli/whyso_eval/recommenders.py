@@ -10,8 +10,8 @@ from whyso.events import Click, Item
 from whyso.model.domain import Domain
 from whyso.settings import Settings
 from whyso_eval.offline import OfflineSite
-from whyso_explain.api.queries import RecommendationQuery
 from whyso_explain.retrieval.recommender import recommend
+from whyso_explain.schema.queries import RecommendationQuery
 
 
 class Recommender(Protocol):

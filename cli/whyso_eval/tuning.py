@@ -21,8 +21,8 @@ from whyso.settings.base import PREFIX
 from whyso_eval.clicks import TOP, histories_of, predictable
 from whyso_eval.offline import OfflineSite
 from whyso_eval.splits import Split, leave_last_out
-from whyso_explain.api.queries import RecommendationQuery
 from whyso_explain.retrieval.recommender import retrieve
+from whyso_explain.schema.queries import RecommendationQuery
 
 SEARCHED: dict[str, tuple[float, ...]] = {
     "attribute_share": (0.02, 0.6, 3),

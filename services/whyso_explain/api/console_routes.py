@@ -13,8 +13,6 @@ from whyso.model.domain import Domain
 from whyso.web.access import Owner, Viewer
 from whyso.web.openapi import responses
 from whyso.web.problems import json_response
-from whyso_explain.api.answers import Answer
-from whyso_explain.api.queries import FilterText, Id, Options, RecommendationQuery
 from whyso_explain.reports.drawing import Drawing, drawing_of
 from whyso_explain.reports.listing import (
     Listing,
@@ -27,6 +25,8 @@ from whyso_explain.reports.listing import (
 from whyso_explain.reports.miner_trial import Mine, Trial, trial_of
 from whyso_explain.reports.peers import ItemReport, report_on
 from whyso_explain.retrieval.recommender import recommend
+from whyso_explain.schema.answers import Answer
+from whyso_explain.schema.queries import FilterText, Id, Options, RecommendationQuery
 from whyso_explain.snapshot.store import Store
 
 

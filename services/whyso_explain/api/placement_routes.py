@@ -15,8 +15,6 @@ from whyso.store.reports import read_arm_sums, read_placement_sums, read_placeme
 from whyso.web.access import Owner, Viewer
 from whyso.web.openapi import responses
 from whyso.web.problems import json_response
-from whyso_explain.api.answers import Answer
-from whyso_explain.api.queries import Options, RecommendationQuery
 from whyso_explain.reports.earnings import (
     ExperimentReport,
     PlacementReport,
@@ -24,6 +22,8 @@ from whyso_explain.reports.earnings import (
     placement_report,
 )
 from whyso_explain.retrieval.recommender import recommend
+from whyso_explain.schema.answers import Answer
+from whyso_explain.schema.queries import Options, RecommendationQuery
 from whyso_explain.snapshot.store import Store
 
 _EPOCH = date(1970, 1, 1)

@@ -15,8 +15,13 @@ from whyso.web.openapi import responses
 from whyso.web.problems import json_response
 from whyso.web.query_strings import QueryString
 from whyso_explain.api.answering import Answering
-from whyso_explain.api.answers import Answer, CaseAnswer, Complaints, Profile, ReviewPage, Source, WhyNot
-from whyso_explain.api.queries import (
+from whyso_explain.reports.cases import case_of, described, page_of
+from whyso_explain.reports.complaints import rising_complaints
+from whyso_explain.reports.lookups import profile_of
+from whyso_explain.retrieval.recommender import Encoded, explain, recommend
+from whyso_explain.retrieval.why_not import why_not
+from whyso_explain.schema.answers import Answer, CaseAnswer, Complaints, Profile, ReviewPage, Source, WhyNot
+from whyso_explain.schema.queries import (
     CaseQuery,
     ComplaintsQuery,
     ExplanationQuery,
@@ -25,11 +30,6 @@ from whyso_explain.api.queries import (
     ReviewsQuery,
     WhyNotQuery,
 )
-from whyso_explain.reports.cases import case_of, described, page_of
-from whyso_explain.reports.complaints import rising_complaints
-from whyso_explain.reports.lookups import profile_of
-from whyso_explain.retrieval.recommender import Encoded, explain, recommend
-from whyso_explain.retrieval.why_not import why_not
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.snapshot.store import Store
 from whyso_explain.snapshot.visitor import Visitor

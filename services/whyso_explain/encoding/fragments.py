@@ -13,7 +13,12 @@ from whyso.graph.rows import grown
 from whyso.graph.semantics import values_of
 from whyso.model.cases import Polarity
 from whyso.model.periods import first_day
-from whyso_explain.api.answers import (
+from whyso_explain.encoding.buffer import Buffer, hole
+from whyso_explain.encoding.items import CARD, ROUTE_TEXTS, SOURCES, Part
+from whyso_explain.opinions.findings import BETTER, CON, COUNT, PRO
+from whyso_explain.retrieval.activation import ORIGINS
+from whyso_explain.retrieval.feedback_form import ON_LINK, ON_NODE, ON_RELATION
+from whyso_explain.schema.answers import (
     Con,
     ExplainedItem,
     FeedbackOption,
@@ -22,11 +27,6 @@ from whyso_explain.api.answers import (
     Reason,
     WordedPath,
 )
-from whyso_explain.encoding.buffer import Buffer, hole
-from whyso_explain.encoding.items import CARD, ROUTE_TEXTS, SOURCES, Part
-from whyso_explain.opinions.findings import BETTER, CON, COUNT, PRO
-from whyso_explain.retrieval.activation import ORIGINS
-from whyso_explain.retrieval.feedback_form import ON_LINK, ON_NODE, ON_RELATION
 from whyso_explain.snapshot.quotes import Subject
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.wording import claims, stops, summary

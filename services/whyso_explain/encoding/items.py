@@ -9,7 +9,6 @@ from whyso.graph.compiling import compiled, compiled_in_place, int64
 from whyso.graph.paths import BEGIN
 from whyso.graph.rows import Floats, Keys, Nodes, Records
 from whyso.model.cases import NEGATIVE, POSITIVE, Votes
-from whyso_explain.api.answers import Source
 from whyso_explain.encoding.buffer import (
     COMMA,
     EMPTY,
@@ -43,6 +42,7 @@ from whyso_explain.retrieval.feedback_form import (
     FormRules,
     form_of,
 )
+from whyso_explain.schema.answers import Source
 from whyso_explain.snapshot.case_base import SINCE
 
 

@@ -9,12 +9,12 @@ from msgspec.json import encode
 
 from whyso.graph.paths import Steps
 from whyso.graph.rows import Floats, Keys
-from whyso_explain.api.answers import Reason
 from whyso_explain.encoding.fragments import Fragments, inner
 from whyso_explain.encoding.items import Chosen, lacking, write_items
 from whyso_explain.opinions.findings import Findings
 from whyso_explain.retrieval.activation import Shares
 from whyso_explain.retrieval.feedback_form import FormRules
+from whyso_explain.schema.answers import Reason
 from whyso_explain.snapshot.snapshot import Snapshot
 
 

@@ -12,7 +12,7 @@ from whyso.graph.rows import Mask
 from whyso.model import cases
 from whyso.model.cases import NEGATIVE, POSITIVE, Floats, Votes
 from whyso.settings import Opinions
-from whyso_explain.api.answers import Opinion
+from whyso_explain.schema.answers import Opinion
 
 COMPLAINTS_FOR_A_CON = 3
 """Complaints are misread far more often than praise, and two misread clauses must not accuse an item."""

@@ -8,7 +8,7 @@ import numpy as np
 from whyso.graph.compiling import compiled
 from whyso.graph.rows import Mask, Nodes
 from whyso.model.cases import Floats, Votes
-from whyso_explain.api.answers import ImportanceSource
+from whyso_explain.schema.answers import ImportanceSource
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.snapshot.visitor import ResolvedVisitor
 

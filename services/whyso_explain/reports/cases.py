@@ -7,9 +7,9 @@ from whyso.events.stamps import as_datetime
 from whyso.model.cases import POLARITIES, TENTHS, CountedReview, Polarity, importance
 from whyso.model.periods import ALL_TIME, Period, first_day
 from whyso.settings.ranking import ConsShown
-from whyso_explain.api.answers import CaseAnswer, CaseAspect, ListedReview, Quoted, RecentVotes, ReviewPage
-from whyso_explain.api.queries import ReviewsQuery
 from whyso_explain.opinions.comparing import opinion_of
+from whyso_explain.schema.answers import CaseAnswer, CaseAspect, ListedReview, Quoted, RecentVotes, ReviewPage
+from whyso_explain.schema.queries import ReviewsQuery
 from whyso_explain.snapshot.quotes import Subject, quoted
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.wording.claims import case_summary, count_text

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 
-from whyso_explain.api.answers import Answer, WordedPath
+from whyso_explain.schema.answers import Answer, WordedPath
 
 if TYPE_CHECKING:
     from networkx import DiGraph

@@ -5,7 +5,8 @@ from whyso.events.stamps import as_datetime
 from whyso.model.cases import NEGATIVE, POSITIVE, Contribution
 from whyso.model.purchases import Purchase
 from whyso.model.trail import Cause, Visit
-from whyso_explain.api.answers import (
+from whyso_explain.opinions.profiles import importance_for
+from whyso_explain.schema.answers import (
     Profile,
     ProfileClick,
     ProfileContext,
@@ -13,7 +14,6 @@ from whyso_explain.api.answers import (
     ProfilePurchase,
     ProfileReview,
 )
-from whyso_explain.opinions.profiles import importance_for
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.snapshot.visitor import Visitor
 from whyso_explain.wording.language import Language

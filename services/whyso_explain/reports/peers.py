@@ -4,12 +4,12 @@ import numpy as np
 from msgspec import Struct
 
 from whyso.model.cases import NEGATIVE, POSITIVE, sentiment
-from whyso_explain.api.answers import CaseAspect, Quoted
-from whyso_explain.api.queries import RecommendationQuery
 from whyso_explain.opinions.comparing import beats
 from whyso_explain.reports.cases import case_of
 from whyso_explain.reports.listing import Listed, listed
 from whyso_explain.retrieval.recommender import retrieve
+from whyso_explain.schema.answers import CaseAspect, Quoted
+from whyso_explain.schema.queries import RecommendationQuery
 from whyso_explain.snapshot.quotes import Subject
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.snapshot.visitor import Visitor

@@ -13,7 +13,7 @@ from whyso.graph.rows import Floats, Mask, Nodes, Records, best
 from whyso.graph.run import REACHED
 from whyso.model.trail import Cause
 from whyso.settings import Spreading
-from whyso_explain.api.answers import Origin
+from whyso_explain.schema.answers import Origin
 from whyso_explain.snapshot.runs import Runs
 from whyso_explain.snapshot.visitor import ResolvedVisitor
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from whyso.graph.counts import DAY_MS
 from whyso.graph.rows import Mask, best
 from whyso.model.trail import CONTEXT
-from whyso_explain.api.answers import Origin, Reason, Source
 from whyso_explain.retrieval.activation import ORIGINS
+from whyso_explain.schema.answers import Origin, Reason, Source
 from whyso_explain.snapshot.snapshot import TRENDING_DAYS, Leaders, Snapshot
 from whyso_explain.snapshot.visitor import Visitor
 from whyso_explain.wording import lists

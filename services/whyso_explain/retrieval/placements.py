@@ -8,7 +8,7 @@ import numpy as np
 from whyso.errors import InvalidError, nearest, shown
 from whyso.events import Arm, Placement
 from whyso.graph.rows import Floats, Mask
-from whyso_explain.api.queries import RecommendationQuery
+from whyso_explain.schema.queries import RecommendationQuery
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.snapshot.visitor import Visitor
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from whyso.graph.compiling import compiled
 from whyso.graph.rows import Floats, Nodes
-from whyso_explain.api.queries import RankBy
+from whyso_explain.schema.queries import RankBy
 
 
 def rank(

@@ -13,8 +13,6 @@ from whyso.model.domain import parse_domain
 from whyso.model.feedback import Steering
 from whyso.model.recommendation_ids import new_id, subject_of
 from whyso.settings import Settings
-from whyso_explain.api.answers import Answer, ExplainedItem, ImportanceSource, Source
-from whyso_explain.api.queries import ExplanationQuery, RankBy, RecommendationQuery
 from whyso_explain.encoding.fragments import fragments_of
 from whyso_explain.encoding.items import SOURCES, Chosen
 from whyso_explain.encoding.preparing import prepare
@@ -26,6 +24,8 @@ from whyso_explain.retrieval.lists import FROM_HISTORY, LISTERS, Listed
 from whyso_explain.retrieval.placements import UNPLACED, Placed, placed
 from whyso_explain.retrieval.ranking import rank
 from whyso_explain.retrieval.selection import by_activation, by_popularity, rival_of, rules_of
+from whyso_explain.schema.answers import Answer, ExplainedItem, ImportanceSource, Source
+from whyso_explain.schema.queries import ExplanationQuery, RankBy, RecommendationQuery
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.snapshot.visitor import ResolvedVisitor, Visitor
 from whyso_explain.wording.language import Language

@@ -9,11 +9,11 @@ from whyso.graph.compiling import compiled, compiled_in_place
 from whyso.graph.counts import MIN_USERS
 from whyso.graph.links import newness
 from whyso.graph.rows import Csr, Floats, Keys, Mask, Nodes, Records, best
-from whyso_explain.api.queries import RecommendationQuery
 from whyso_explain.opinions.comparing import clearly_better
 from whyso_explain.opinions.findings import Rival
 from whyso_explain.retrieval.activation import Activation
 from whyso_explain.retrieval.lists import FROM_HISTORY
+from whyso_explain.schema.queries import RecommendationQuery
 from whyso_explain.snapshot.snapshot import Leaders, Snapshot
 from whyso_explain.snapshot.visitor import ResolvedVisitor
 

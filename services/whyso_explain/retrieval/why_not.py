@@ -6,12 +6,12 @@ from msgspec.structs import replace
 
 from whyso.graph.constraints import stopped_nodes
 from whyso.model.feedback import Steering
-from whyso_explain.api.answers import Verdict, WhyNot
-from whyso_explain.api.queries import WhyNotQuery
 from whyso_explain.retrieval.lists import LISTERS
 from whyso_explain.retrieval.placements import Placed, placed
 from whyso_explain.retrieval.recommender import Retrieved, activate, retrieve
 from whyso_explain.retrieval.selection import better_than_rival, rules_of
+from whyso_explain.schema.answers import Verdict, WhyNot
+from whyso_explain.schema.queries import WhyNotQuery
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.snapshot.visitor import Visitor
 from whyso_explain.wording.grammar import sentence

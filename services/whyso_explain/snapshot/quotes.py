@@ -9,7 +9,7 @@ from msgspec import Struct
 from whyso.events.stamps import as_datetime
 from whyso.model.cases import BACKUP_BELOW, CountedReview, Polarity, Quote
 from whyso.settings import Showing
-from whyso_explain.api.answers import Quoted
+from whyso_explain.schema.answers import Quoted
 
 _SUBJECTS_KEPT = 200_000
 _DEPTHS = (1, 4, 40)

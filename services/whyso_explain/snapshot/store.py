@@ -21,7 +21,7 @@ from whyso.store.mirror import Mirror, parse_versions
 from whyso.store.reports import read_placements
 from whyso.store.reviews import CASES_FEED, REVIEWS, StoredReview, read_cases, read_reviews
 from whyso.store.round_trips import PromptConnection, RoundTrip, WouldWaitError, round_trip
-from whyso_explain.api.answers import Quoted
+from whyso_explain.schema.answers import Quoted
 from whyso_explain.snapshot.quotes import Subject, quoted
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.snapshot.users import read_visitor

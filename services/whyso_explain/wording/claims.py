@@ -2,7 +2,7 @@
 
 from datetime import date
 
-from whyso_explain.api.answers import CaseAnswer, Opinion
+from whyso_explain.schema.answers import CaseAnswer, Opinion
 from whyso_explain.wording.grammar import capitalised
 from whyso_explain.wording.language import Language
 

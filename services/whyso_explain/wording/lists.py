@@ -1,7 +1,7 @@
 """Why an item is in a list that spreads no activation."""
 
 from whyso.events.stamps import as_datetime
-from whyso_explain.api.answers import Origin
+from whyso_explain.schema.answers import Origin
 from whyso_explain.wording.language import Language
 
 

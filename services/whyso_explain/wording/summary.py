@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from whyso_explain.api.answers import Origin
+from whyso_explain.schema.answers import Origin
 from whyso_explain.wording.grammar import sentence
 from whyso_explain.wording.language import Language
 

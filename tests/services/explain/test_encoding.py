@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from tests.support.events import click, item, rated, review
 from whyso.model.domain import load_domain
 from whyso.settings import load_settings
-from whyso_explain.api.queries import ExplanationQuery, RecommendationQuery
 from whyso_explain.encoding import fragments
 from whyso_explain.encoding.preparing import prepare
 from whyso_explain.retrieval.recommender import explain, recommend
+from whyso_explain.schema.queries import ExplanationQuery, RecommendationQuery
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.snapshot.visitor import Visitor
 

@@ -18,8 +18,8 @@ from whyso.store.users import USERS
 from whyso.stream import TOPICS, Partition, Record
 from whyso.stream.consumer import CheckpointMovedError, Consumer
 from whyso.stream.records import route
-from whyso_explain.api.queries import RecommendationQuery
 from whyso_explain.retrieval.recommender import recommend
+from whyso_explain.schema.queries import RecommendationQuery
 from whyso_explain.snapshot.store import Store
 from whyso_runtime.wiring import worker
 
