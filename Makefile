@@ -2,15 +2,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
-COMPILED := .venv/.compiled
 
 .PHONY: demo test lint format
 
-demo: $(COMPILED)
+demo: kernels
 	$(BIN)/whyso demo
 
-test: $(COMPILED)
+test: kernels
 	$(BIN)/pytest -n 2 --dist loadfile
+
+# Numba checks no index unless it is told to.
+.PHONY: test-bounds
+test-bounds: kernels-bounds
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n 2 --dist loadfile tests/shared/graph tests/services/explain tests/services/clicks
 
 .PHONY: up up-small
 up:
@@ -27,7 +31,7 @@ up-small:
 # SEEDS=7 runs one seed of your own.
 SEEDS ?= 1
 .PHONY: chaos
-chaos: $(COMPILED)
+chaos: kernels
 	for seed in $(SEEDS); do \
 	  export CHAOS_SEED=$$seed; \
 	  CHAOS_EVENTS=200000 CHAOS_FAULTS=1000 $(BIN)/pytest -q -s tests/system/chaos -k OnKafka || exit 1; \
@@ -38,14 +42,14 @@ chaos: $(COMPILED)
 # SIZE=0.05 makes a quick trial.
 BENCH = $(BIN)/python -m tools.benchmarks $(if $(DATA),--data "$(DATA)") $(if $(SIZE),--size $(SIZE))
 .PHONY: bench bench-sites
-bench: $(COMPILED)
+bench: kernels
 	@$(BENCH) $(if $(ONLY),--only $(ONLY))
 
-bench-sites: $(COMPILED)
+bench-sites: kernels
 	@$(BENCH) --load
 
 .PHONY: soak
-soak: $(COMPILED)
+soak: kernels
 	$(BIN)/python -m tests.system.soak.run
 
 # Tries the lowest version that pyproject.toml allows of each dependency. TESTS=tests runs every test.
@@ -58,8 +62,8 @@ test-lowest: $(INSTALLED)
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
 	$(BIN)/uv pip compile --quiet --resolution lowest-direct pyproject.toml > $(LOWEST)/pins.txt
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --constraint $(LOWEST)/pins.txt --editable '.[dev]'
-	NUMBA_CACHE_DIR=$(CURDIR)/$(LOWEST)/numba $(LOWEST)/bin/python -m whyso_runtime.compiling
-	NUMBA_CACHE_DIR=$(CURDIR)/$(LOWEST)/numba $(LOWEST)/bin/pytest $(TESTS)
+	$(LOWEST)/bin/python -m whyso_runtime.compiling
+	$(LOWEST)/bin/pytest $(TESTS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -71,11 +75,13 @@ format: $(INSTALLED)
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-# Numba notices an edit of a function's own file, but not of one that it calls.
-$(COMPILED): $(INSTALLED) $(shell grep -rl --include='*.py' graph.compiling shared services)
-	find shared services -name '*.nb[ic]' -delete
-	$(BIN)/python -m whyso_runtime.compiling
-	touch $@
+# Compiles what has changed, so that no test or measurement waits for it.
+.PHONY: kernels kernels-bounds
+kernels: $(INSTALLED)
+	@$(BIN)/python -m whyso_runtime.compiling
+
+kernels-bounds: $(INSTALLED)
+	@NUMBA_BOUNDSCHECK=1 $(BIN)/python -m whyso_runtime.compiling
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

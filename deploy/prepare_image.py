@@ -1,10 +1,10 @@
 """Puts into an image what Whyso would otherwise fetch or compile on first use."""
 
-import os
 import shutil
 import sys
 from pathlib import Path
 
+from whyso.graph.kernel_cache import kernel_folder
 from whyso.settings import load_settings
 from whyso_runtime.compiling import compile_kernels
 from whyso_runtime.fetching import ENCODER, REDIS, SPACY_MODEL, fetch_all
@@ -20,10 +20,7 @@ def main(folder: Path) -> None:
     (folder / "redis/bin").mkdir()
     shutil.copy(conda / "bin/redis-server", folder / "redis/bin")
     compile_kernels()
-    # Numba refuses a cache that it cannot write to, and on another kind of CPU it adds to it.
-    cache = Path(os.environ["NUMBA_CACHE_DIR"])
-    for path in (cache, *cache.iterdir()):
-        path.chmod(0o777)
+    kernel_folder().chmod(0o777)  # on another kind of CPU, the kernels are compiled again and added
 
 
 if __name__ == "__main__":

@@ -8,8 +8,10 @@ from numba import njit, types
 from numba.core.cgutils import raw_memmove
 from numba.extending import intrinsic
 
+from whyso.graph.kernel_cache import KernelCache
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": True}
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": True}
 
 int64 = cast(Callable[[Any], int], np.int64)
 """Widens a number. Numba compiles a function anew for each width, and for each constant, that it is given."""
@@ -17,12 +19,12 @@ int64 = cast(Callable[[Any], int], np.int64)
 
 def compiled(function: _Function) -> _Function:
     """For a function that Python calls."""
-    return cast(_Function, njit(**_OPTIONS)(function))  # type: ignore[call-overload]
+    return _kernel(function)
 
 
 def compiled_helper(function: _Function) -> _Function:
     """For one that only compiled code may call, which takes much less time to compile."""
-    return cast(_Function, njit(**_OPTIONS, no_cpython_wrapper=True)(function))  # type: ignore[call-overload]
+    return _kernel(function, no_cpython_wrapper=True)
 
 
 def compiled_in_place(function: _Function) -> _Function:
@@ -30,8 +32,13 @@ def compiled_in_place(function: _Function) -> _Function:
 
     Each count is an atomic instruction, and they took a quarter of the time of a run.
     """
-    options = _OPTIONS | {"no_cpython_wrapper": True, "_nrt": False}
-    return cast(_Function, njit(**options)(function))  # type: ignore[call-overload]
+    return _kernel(function, no_cpython_wrapper=True, _nrt=False)
+
+
+def _kernel(function: _Function, **options: bool) -> _Function:
+    kernel = njit(**_OPTIONS | options)(function)  # type: ignore[call-overload]
+    kernel._cache = KernelCache(kernel)
+    return cast(_Function, kernel)
 
 
 def _move_bytes(_: object, data: Any, to: Any, start: Any, length: Any) -> Any:
