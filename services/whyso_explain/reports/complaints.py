@@ -46,7 +46,7 @@ def rising_complaints(query: ComplaintsQuery, reading: Reading) -> Complaints:
     with reading() as (_, snapshot):
         cases, period = snapshot.cases.cases, query.period
         latest = cases["latest"] * snapshot.graph.is_open
-        last = min(int(latest.max(initial=0)), period.months[-1])
+        last = min(snapshot.cases.latest_month(), period.months[-1])
         if query.since is None:
             if not last:
                 return Complaints(None, [])

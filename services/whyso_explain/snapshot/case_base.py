@@ -14,7 +14,7 @@ from whyso.model.cases import NEGATIVE, POLARITIES, POSITIVE, TENTHS, Case, Floa
 from whyso.model.catalogue import ItemChanges
 from whyso.model.domain import CATEGORY, Domain
 from whyso.model.feedback import folded
-from whyso.model.periods import month_named
+from whyso.model.periods import Month, latest_credible_time, month_named, month_of
 from whyso.settings import Opinions
 
 Tally = NDArray[np.int64]
@@ -146,6 +146,14 @@ class CaseBase:
             by_aspect[first:last, 1:][:, self._left_out.get(item_id(node), [])] = 0
         return History(items, _MONTHS - 1 - keys % _MONTHS, by_aspect)
 
+    def latest_month(self) -> Month:
+        """The month of the newest review of an item that shows, or 0. Months to come are left out."""
+        latest = self.cases["latest"] * self._graph.is_open
+        this_month = month_of(latest_credible_time())
+        months_of_misdated = self.history(np.flatnonzero(latest > this_month).tolist()).months
+        months = np.concatenate([latest, months_of_misdated])
+        return int(months[months <= this_month].max(initial=0))
+
     def tally_of(self, node: int, counts: Mapping[str, int]) -> Tally:
         """Sums of an item's `review_counts`, as an array."""
         tally = np.array([counts.get(field, 0) for field in self._columns], np.int64).reshape(-1, 3)
@@ -213,7 +221,8 @@ def _is_recent(history: History, settings: Opinions) -> Mask:
     needed = np.full(evidence.shape[1], max(_ENOUGH_VOTES, settings.min_votes))
     needed[0] = _ENOUGH_REVIEWS
     is_needed = later - later[newest] < needed
-    is_recent: Mask = is_needed | (months[newest] - months < (settings.recent_months or _MONTHS))[:, None]
+    age = np.minimum(months[newest], month_of(latest_credible_time())) - months
+    is_recent: Mask = is_needed | (age < (settings.recent_months or _MONTHS))[:, None]
     return is_recent
 
 

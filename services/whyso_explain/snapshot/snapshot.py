@@ -15,7 +15,7 @@ from whyso.model.cases import Case, CountedReview, review_counts
 from whyso.model.catalogue import ItemChanges
 from whyso.model.domain import Domain
 from whyso.model.feedback import Steering
-from whyso.model.periods import Period, start_of
+from whyso.model.periods import Period, latest_credible_time, start_of
 from whyso.model.placements import Placements
 from whyso.model.trail import CONTEXT
 from whyso.settings import Settings
@@ -188,8 +188,10 @@ class Snapshot:
 
     @cached_property
     def newest(self) -> Leaders:
+        """By date, without the items whose date lies in the future."""
+        created = self.index.created
         # Shifted, since an item may be older than 1970.
-        return self._leaders(self.index.created + 2.0**47)
+        return self._leaders((created + 2.0**47) * (created <= latest_credible_time()))
 
     @cached_property
     def trending(self) -> Leaders:

@@ -2,9 +2,10 @@
 
 from datetime import UTC, date, datetime
 from functools import lru_cache
+from time import time_ns
 from typing import NamedTuple
 
-from whyso.events.stamps import as_datetime
+from whyso.events.stamps import DAY_MS, as_datetime
 
 Month = int
 """Twelve times the year, plus the month counted from 0."""
@@ -13,6 +14,11 @@ Month = int
 def month_of(time: int) -> Month:
     moment = as_datetime(time)
     return 12 * moment.year + moment.month - 1
+
+
+def latest_credible_time() -> int:
+    """A day from now, which allows for time zones. A later date is a mistake, or that of a wrong clock."""
+    return time_ns() // 10**6 + DAY_MS
 
 
 @lru_cache(1_000)

@@ -78,6 +78,14 @@ def test_new_goes_by_created_or_else_by_first_arrival(shop):
     assert found["old"]["summary"] == "Listed since 1 March 1965."
 
 
+def test_an_item_that_is_dated_in_the_future_is_not_new(shop):
+    in_another_time_zone = int(time.time()) + 12 * 3600
+    shop.send(item("old", created="2020-01-01"), item("today", created=in_another_time_zone))
+    shop.send(item("placeholder", created="9999-12-31"))
+    sources = [(item_id, each["source"]) for item_id, each in listed(shop, kind="new").items()]
+    assert sources == [("today", "new"), ("old", "new"), ("placeholder", "fallback")]
+
+
 def test_buy_again_counts_orders_once_under_all_ids_and_outlasts_the_trail(shop):
     orders = [
         buy("anon:1", "tea", "o1", timestamp="2024-01-05"),

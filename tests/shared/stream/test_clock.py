@@ -21,6 +21,8 @@ from whyso.stream import Partition, Record
 from whyso.stream.consumer import Consumer
 from whyso.stream.records import route
 from whyso.stream.redis_streams import HEAD, StreamsLog
+from whyso_explain.reports.complaints import rising_complaints
+from whyso_explain.schema.queries import ComplaintsQuery
 from whyso_explain.snapshot.store import Store
 from whyso_runtime.wiring import worker
 
@@ -106,3 +108,37 @@ def test_popularity_and_trends_go_by_the_right_clock_again(apply, redis, monkeyp
     assert popularity[1] == pytest.approx(4) and last_week.tolist() == [0, 4]
     popularity, last_week = learn(NOW, "a", viewers=3)
     assert popularity[0] > 3 and last_week.tolist() == [3, 4]
+
+
+@pytest.mark.parametrize("misdated", ["a", "b"])
+def test_a_review_by_the_wrong_clock_hides_no_complaints(apply, redis, misdated):
+    def reviews(count, text, days_ago):
+        written = now - days_ago * DAY_MS
+        return [(now, review(f"{text} {n}", "a", text=text, timestamp=written)) for n in range(count)]
+
+    now = time.time_ns() // 10**6
+    apply((now, item("a")), (now, item("b")))
+    apply(*reviews(30, "The pool was wonderful.", 400), *reviews(15, "The pool was awful.", 200))
+    apply((now + 365 * DAY_MS, review("ahead", misdated, text="The staff were kind.")))
+    report = rising_complaints(
+        ComplaintsQuery(), Store(redis, load_domain("hotels"), load_settings()).reading
+    )
+    assert [(each.item_id, each.aspect, each.negative) for each in report.complaints] == [("a", "pool", 15)]
+
+
+def test_a_review_by_the_wrong_clock_leaves_an_items_recent_reviews_recent(apply, redis):
+    def rated(count, stars, days_ago):
+        written = now - days_ago * DAY_MS
+        return [
+            (now, review(f"{i} {stars} {n}", i, rating=stars, timestamp=written))
+            for i in "ab"
+            for n in range(count)
+        ]
+
+    now = time.time_ns() // 10**6
+    apply((now, item("a")), (now, item("b")))
+    apply(*rated(30, 5, 100), *rated(15, 1, 1), (now, review("now", "a", rating=3)))
+    apply((now + 3_000 * DAY_MS, review("ahead", "b", rating=3)))
+    with Store(redis, load_domain("hotels"), load_settings()).reading() as (_, snapshot):
+        of_a, of_b = snapshot.cases.smoothed_rating[snapshot.find_items(["a", "b"])]
+    assert of_a == of_b
