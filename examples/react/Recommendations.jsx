@@ -1,5 +1,5 @@
 // Whyso's widget in React 19, with your own router and cart. Load the script once, in your page's <head>:
-// <script type="module" src="https://whyso.shop.example/widget.js"></script>
+// <script async type="module" src="https://whyso.shop.example/widget.js"></script>
 
 import { useState } from "react";
 

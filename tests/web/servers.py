@@ -31,7 +31,7 @@ class Shop(ThreadingHTTPServer):
         self.url = f"http://localhost:{self.server_port}"
         self.whyso, self.pages, self.is_strict = "", {}, True
 
-    def publish(self, body, path="/", script='type="module"'):
+    def publish(self, body, path="/", script='async type="module"'):
         self.pages[path] = f"""<!doctype html><html lang="en"><meta charset="utf-8"><title>Shop</title>
             <meta name="viewport" content="width=device-width"><link rel="stylesheet" href="/shop.css">
             <script {script} src="{self.whyso}/widget.js"></script><main><h1>Shop</h1>{body}</main>"""

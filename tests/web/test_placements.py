@@ -27,6 +27,7 @@ def test_a_placement_goes_from_the_console_through_a_click_and_an_order_to_its_r
     expect(console.locator(".preview li").first).to_contain_text("dub-03 Pinned")
     console.get_by_role("button", name="Save").click()
     expect(console.locator("pre")).to_contain_text(f'placement="{name}"')
+    expect(console.locator("pre")).to_contain_text(f'<script async type="module" src="{demo.url}/widget.js">')
     assert_accessible(console)
 
     visitor = new_page()

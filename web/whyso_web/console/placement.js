@@ -49,8 +49,10 @@ function editorOf(saved, name, taken) {
     saved = placement;
     editor.elements.name.readOnly = true;
     history.replaceState(null, "", address("placement", { name: saved.name }));
+    const whyso = new URL(".", location.href);
+    const script = `<script async type="module" src="${whyso}widget.js"></script>`;
     const markup = h("whyso-recommendations", { placement: saved.name }).outerHTML;
-    fill(status, h("p", "Saved. It applies from the next request. Show it with:"), h("pre", markup));
+    fill(status, h("p", "Saved. It applies from the next request. Show it with:"), h("pre", script, "\n", markup));
     preview();
   });
   const remove = attempt(async () => {

@@ -40,6 +40,7 @@ export function askConsent() {
 /** The visitor's token goes with their consent, and nothing could be erased without it. */
 async function erase() {
   await eraseReviews();
+  await customElements.whenDefined("whyso-recommendations");
   await recommendations().erase();
   choose("false");
 }
@@ -52,7 +53,7 @@ function choose(consent) {
 
 function follow() {
   for (const widget of document.querySelectorAll("whyso-recommendations")) widget.setAttribute("consent", localStorage.getItem(KEY));
-  for (const reviews of document.querySelectorAll("whyso-reviews")) reviews.refresh();
+  for (const reviews of document.querySelectorAll("whyso-reviews:defined")) reviews.refresh();
   askConsent();
 }
 

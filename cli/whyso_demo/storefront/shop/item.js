@@ -53,6 +53,7 @@ function reviewForm({ item_id }, widget, reviews) {
     if (!text.trim()) return fill(status, "Write a few words first.");
     fill(status, "Sending…");
     try {
+      await customElements.whenDefined("whyso-recommendations"); // until then, the visitor's id is unknown
       const held = await publish({ item_id, text, rating: rating || null, draft }, widget.userId);
       written.reset();
       draft = randomId();
