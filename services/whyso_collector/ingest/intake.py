@@ -30,7 +30,8 @@ from whyso_collector.quota import Quota, Sent, without_crawlers
 _APPENDS_AT_ONCE = 40
 _ACCEPTED = RECEIVED.labels("accepted")
 
-Wait = Annotated[bool, Query(description="Answer only once the events show in reads, or after 30 seconds.")]
+WAIT_DESCRIPTION = "Answer only once the events show in reads, or after 30 seconds."
+Wait = Annotated[bool, Query(description=WAIT_DESCRIPTION)]
 
 
 class Taken(NamedTuple):

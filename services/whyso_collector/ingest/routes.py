@@ -6,11 +6,10 @@ from typing import Annotated, get_args
 import msgspec
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
-from msgspec import UNSET, Struct, UnsetType
-from pydantic import BaseModel
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from whyso import limits
-from whyso.events import Event
+from whyso.events import Event, Options
 from whyso.events.codec import MALFORMED, split
 from whyso.events.schemas import schema_of
 from whyso.model.domain import Domain
@@ -18,9 +17,9 @@ from whyso.web.access import Caller, authenticator_of
 from whyso.web.bare_routes import bare
 from whyso.web.credentials import Role
 from whyso.web.openapi import Json, ref, request_body, responses
+from whyso.web.options import OptionsReader
 from whyso.web.problems import json_response, problem
-from whyso.web.query_strings import QueryString
-from whyso_collector.ingest.intake import Intake, Wait, count_events
+from whyso_collector.ingest.intake import WAIT_DESCRIPTION, Intake, count_events
 from whyso_collector.ingest.senders import AdmitsSender
 from whyso_collector.ingest.validation import Rejection, check, reported
 
@@ -40,11 +39,11 @@ class Beacon(Struct):
     events: msgspec.Raw
 
 
-class _Options(BaseModel):
-    wait: Wait = False
+class _Options(Options, frozen=True):
+    wait: Annotated[bool, Meta(description=WAIT_DESCRIPTION)] = False
 
 
-_OPTIONS = QueryString(_Options)
+_OPTIONS = OptionsReader(_Options, ignores_unknown=True)
 Sender = Annotated[
     Caller,
     Depends(AdmitsSender(Role.OWNER, Role.WRITER, Role.USER, field="token", limit=limits.VISITOR_BYTES)),
@@ -69,7 +68,7 @@ def _body() -> Json:
 def event_routes(intake: Intake, domain: Domain) -> APIRouter:
     router = APIRouter(tags=["Events"])
 
-    described = _body() | _OPTIONS.described
+    described = _body() | _OPTIONS.as_parameters()
 
     @router.post(
         "/v1/events", status_code=202, responses=responses(Receipt, 415, status=202), openapi_extra=described
@@ -77,7 +76,7 @@ def event_routes(intake: Intake, domain: Domain) -> APIRouter:
     @bare
     async def send_events(caller: Sender, request: Request) -> Response:
         """Takes one JSON object, an array or JSON Lines. One bad event never sinks the rest."""
-        body, wait = _events_in(request), _OPTIONS.read(request).wait
+        body, wait = _events_in(request), _OPTIONS.from_query_string(request).wait
         parts = split(body)
         await count_events(len(parts), authenticator_of(request).rate_limit, caller)
         agent = "" if caller.address is None else request.headers.get("user-agent", "")

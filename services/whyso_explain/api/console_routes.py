@@ -2,16 +2,16 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, HTTPException, Query, Response
-from msgspec import Struct
-from pydantic import BaseModel, ConfigDict, Field
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from msgspec import Meta, Struct, field
 
 from whyso import limits
 from whyso.errors import InvalidError, shown
-from whyso.events import Review
+from whyso.events import Filters, Id, Options, Review, Stars
 from whyso.model.domain import Domain
 from whyso.web.access import Owner, Viewer
 from whyso.web.openapi import responses
+from whyso.web.options import OptionsReader
 from whyso.web.problems import json_response
 from whyso_explain.reports.drawing import Drawing, drawing_of
 from whyso_explain.reports.listing import (
@@ -26,29 +26,36 @@ from whyso_explain.reports.miner_trial import Mine, Trial, trial_of
 from whyso_explain.reports.peers import ItemReport, report_on
 from whyso_explain.retrieval.recommender import recommend
 from whyso_explain.schema.answers import Answer
-from whyso_explain.schema.queries import FilterText, Id, Options, RecommendationQuery
+from whyso_explain.schema.queries import RecommendationQuery
 from whyso_explain.snapshot.store import Store
 
 
-class Search(Options):
-    q: Annotated[str, Field(max_length=limits.ID_CHARACTERS)] = ""
-    """An id, or words of a label or of linked attributes."""
-    filter: Annotated[list[FilterText], Field(max_length=100, default_factory=list)]
-    offset: Annotated[int, Field(ge=0)] = 0
-    limit: Annotated[int, Field(ge=1, le=limits.RECOMMENDATIONS)] = 24
-    facets: bool = False
-    """Whether to list values to filter by."""
-    hidden: bool = False
-    """Whether to list hidden items too."""
-    by_links: bool = True
-    """False matches only ids and labels."""
+class Search(Options, frozen=True):
+    q: Annotated[
+        str,
+        Meta(max_length=limits.ID_CHARACTERS, description="An id, or words of a label or linked attributes."),
+    ] = ""
+    filter: Filters = field(default_factory=list)
+    offset: Annotated[int, Meta(ge=0)] = 0
+    limit: Annotated[int, Meta(ge=1, le=limits.RECOMMENDATIONS)] = 24
+    facets: Annotated[bool, Meta(description="Whether to list values to filter by.")] = False
+    hidden: Annotated[bool, Meta(description="Whether to list hidden items too.")] = False
+    by_links: Annotated[bool, Meta(description="False matches only ids and labels.")] = True
 
 
-class PastedReview(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+class ItemQuery(Options, frozen=True):
+    item_id: Id
 
-    text: Annotated[str, Field(min_length=1, max_length=limits.REVIEW_CHARACTERS)]
-    rating: Annotated[float, Field(ge=1, le=5)] | None = None
+
+class PastedReview(Options, frozen=True):
+    text: Annotated[str, Meta(min_length=1, max_length=limits.REVIEW_CHARACTERS)]
+    rating: Stars | None = None
+
+
+_SEARCH = OptionsReader(Search)
+_ITEM = OptionsReader(ItemQuery)
+_PASTED = OptionsReader(PastedReview)
+_RECOMMENDATION = OptionsReader(RecommendationQuery)
 
 
 class DrawnAnswer(Struct):
@@ -59,9 +66,10 @@ class DrawnAnswer(Struct):
 def console_routes(store: Store, domain: Domain, mine: Mine) -> APIRouter:
     router = APIRouter(prefix="/v1/console", tags=["Console"])
 
-    @router.get("/items", responses=responses(Listing))
-    def search_items(_: Viewer, search: Annotated[Search, Query()]) -> Response:
+    @router.get("/items", responses=responses(Listing), openapi_extra=_SEARCH.as_parameters())
+    def search_items(_: Viewer, request: Request) -> Response:
         """Items by name and by the attributes that browsers may see."""
+        search = _SEARCH.from_query_string(request)
         for name in {text.partition(":")[0] for text in search.filter} - domain.public_attributes:
             raise InvalidError(
                 f"filter names {shown(name)}: give one of {', '.join(sorted(domain.public_attributes))}"
@@ -76,9 +84,10 @@ def console_routes(store: Store, domain: Domain, mine: Mine) -> APIRouter:
             facets = facets_of(search.filter, snapshot) if search.facets else []
         return json_response(Listing(len(nodes), items, facets))
 
-    @router.get("/item", responses=responses(ItemReport, 404))
-    def item_against_peers(_: Viewer, item_id: Id) -> Response:
+    @router.get("/item", responses=responses(ItemReport, 404), openapi_extra=_ITEM.as_parameters())
+    def item_against_peers(_: Viewer, request: Request) -> Response:
         """An item's case and quotes, against the items that its page would recommend."""
+        item_id = _ITEM.from_query_string(request).item_id
         with store.reading() as (_visitor, snapshot):
             if (node := find_even_hidden(item_id, snapshot)) is None:
                 raise HTTPException(
@@ -87,15 +96,18 @@ def console_routes(store: Store, domain: Domain, mine: Mine) -> APIRouter:
                 )
             return json_response(report_on(node, snapshot))
 
-    @router.get("/activation", responses=responses(DrawnAnswer))
-    def drawn_recommendations(_: Owner, query: Annotated[RecommendationQuery, Query()]) -> Response:
+    @router.get(
+        "/activation", responses=responses(DrawnAnswer), openapi_extra=_RECOMMENDATION.as_parameters()
+    )
+    def drawn_recommendations(_: Owner, request: Request) -> Response:
         """Recommendations, with a drawing of the paths that led to them."""
+        query = _RECOMMENDATION.from_query_string(request)
         with store.reading(query.user_id) as (visitor, snapshot):
             answer = recommend(query, visitor, snapshot).decoded()
         return json_response(DrawnAnswer(answer, drawing_of(answer)))
 
-    @router.post("/mine", responses=responses(Trial))
-    def try_the_miner(_: Owner, pasted: PastedReview) -> Response:
+    @router.post("/mine", responses=responses(Trial), openapi_extra=_PASTED.as_body())
+    def try_the_miner(_: Owner, pasted: Annotated[PastedReview, Depends(_PASTED.from_body)]) -> Response:
         """What the miner makes of a review. Nothing is stored."""
         review = Review("pasted", "pasted", text=pasted.text, rating=pasted.rating)
         return json_response(trial_of(review, mine, domain))

@@ -3,17 +3,18 @@
 from datetime import date
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, HTTPException, Query, Response
-from msgspec import Struct
+from fastapi import APIRouter, Depends, HTTPException, Request, Response
+from msgspec import Meta, Struct, field
 from redis import Redis
 
 from whyso.csv_text import csv_text
 from whyso.errors import choose_from, shown
-from whyso.events import Experiment, Placement
+from whyso.events import Experiment, Options, Placement
 from whyso.events.codec import read
 from whyso.store.reports import read_arm_sums, read_placement_sums, read_placements
 from whyso.web.access import Owner, Viewer
 from whyso.web.openapi import responses
+from whyso.web.options import OptionsReader
 from whyso.web.problems import json_response
 from whyso_explain.reports.earnings import (
     ExperimentReport,
@@ -23,31 +24,33 @@ from whyso_explain.reports.earnings import (
 )
 from whyso_explain.retrieval.recommender import recommend
 from whyso_explain.schema.answers import Answer
-from whyso_explain.schema.queries import Options, RecommendationQuery
+from whyso_explain.schema.queries import RecommendationQuery
 from whyso_explain.snapshot.store import Store
 
 _EPOCH = date(1970, 1, 1)
 
 
-class ReportQuery(Options):
+class ReportQuery(Options, frozen=True):
     format: Literal["json", "csv"] = "json"
 
 
-class PlacementReportQuery(ReportQuery):
+class PlacementReportQuery(ReportQuery, frozen=True):
     since: date = _EPOCH
-    until: date = date.max
-    """The last day that counts."""
+    until: Annotated[date, Meta(description="The last day that counts.")] = date.max
 
 
-class ExperimentReportQuery(ReportQuery):
-    name: str | None = None
-    """By default, the latest."""
+class ExperimentReportQuery(ReportQuery, frozen=True):
+    name: Annotated[str | None, Meta(description="By default, the latest.")] = None
 
 
-class Preview(Options):
-    placement: dict[str, Any]
-    """The fields of a placement event."""
-    request: RecommendationQuery = RecommendationQuery()
+class Preview(Options, frozen=True):
+    placement: Annotated[dict[str, Any], Meta(description="The fields of a placement event.")]
+    request: RecommendationQuery = field(default_factory=RecommendationQuery)
+
+
+_PREVIEW = OptionsReader(Preview)
+_PLACEMENT_REPORT = OptionsReader(PlacementReportQuery)
+_EXPERIMENT_REPORT = OptionsReader(ExperimentReportQuery)
 
 
 class Setup(Struct):
@@ -68,23 +71,33 @@ def placement_routes(redis: Redis, store: Store, currency: str | None) -> APIRou
             Setup(list(held.by_name.values()), held.running.experiment if held.running else None)
         )
 
-    @router.post("/v1/placements/preview", responses=responses(Answer))
-    def preview_placement(_: Owner, preview: Preview) -> Response:
+    @router.post("/v1/placements/preview", responses=responses(Answer), openapi_extra=_PREVIEW.as_body())
+    def preview_placement(_: Owner, preview: Annotated[Preview, Depends(_PREVIEW.from_body)]) -> Response:
         """What a placement would give for a request. Nothing is stored, and no experiment applies."""
         draft = read({"name": "preview", **preview.placement, "event": "placement"})
         assert isinstance(draft, Placement)
         with store.reading(preview.request.user_id) as (visitor, snapshot):
             return json_response(recommend(preview.request, visitor, snapshot, draft=draft).json)
 
-    @router.get("/v1/reports/placements", responses=responses(PlacementReport, or_csv=True))
-    def report_placements(_: Viewer, query: Annotated[PlacementReportQuery, Query()]) -> Response:
+    @router.get(
+        "/v1/reports/placements",
+        responses=responses(PlacementReport, or_csv=True),
+        openapi_extra=_PLACEMENT_REPORT.as_parameters(),
+    )
+    def report_placements(_: Viewer, request: Request) -> Response:
         """Impressions, clicks, orders and revenue, for each placement and day."""
+        query = _PLACEMENT_REPORT.from_query_string(request)
         sums = read_placement_sums(redis, (query.since - _EPOCH).days, (query.until - _EPOCH).days)
         return _answer(placement_report(read_placements(redis), sums, currency), query, "placements")
 
-    @router.get("/v1/reports/experiment", responses=responses(ExperimentReport, 404, or_csv=True))
-    def report_experiment(_: Viewer, query: Annotated[ExperimentReportQuery, Query()]) -> Response:
+    @router.get(
+        "/v1/reports/experiment",
+        responses=responses(ExperimentReport, 404, or_csv=True),
+        openapi_extra=_EXPERIMENT_REPORT.as_parameters(),
+    )
+    def report_experiment(_: Viewer, request: Request) -> Response:
         """Each arm's revenue per visitor, and whether it differs from the control's."""
+        query = _EXPERIMENT_REPORT.from_query_string(request)
         held = read_placements(redis)
         name = query.name or next(reversed(held.experiments), "")
         if name not in held.experiments:

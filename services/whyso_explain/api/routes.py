@@ -2,18 +2,19 @@
 
 from typing import get_args
 
+import msgspec
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from whyso.errors import InvalidError, nearest, shown
 from whyso.model.domain import Domain
 from whyso.model.periods import ALL_TIME
 from whyso.observability.metrics import ANSWERS, ITEMS_SERVED
-from whyso.web.access import AnyCaller, CaseReader, Owner, Viewer
+from whyso.web.access import AnyCaller, Caller, CaseReader, Owner, Viewer
 from whyso.web.bare_routes import bare
 from whyso.web.credentials import Role
 from whyso.web.openapi import responses
+from whyso.web.options import OptionsReader
 from whyso.web.problems import json_response
-from whyso.web.query_strings import QueryString
 from whyso_explain.api.answering import Answering
 from whyso_explain.reports.cases import case_of, described, page_of
 from whyso_explain.reports.complaints import rising_complaints
@@ -49,24 +50,20 @@ def counted(answer: Encoded) -> bytes:
     return answer.json
 
 
-_RECOMMENDATION = QueryString(RecommendationQuery)
-_EXPLANATION = QueryString(ExplanationQuery)
-_CASE = QueryString(CaseQuery)
-_REVIEWS = QueryString(ReviewsQuery)
-_COMPLAINTS = QueryString(ComplaintsQuery)
-_PROFILE = QueryString(ProfileQuery)
-_WHY_NOT = QueryString(WhyNotQuery)
+_RECOMMENDATION = OptionsReader(RecommendationQuery)
+_EXPLANATION = OptionsReader(ExplanationQuery)
+_CASE = OptionsReader(CaseQuery)
+_REVIEWS = OptionsReader(ReviewsQuery)
+_COMPLAINTS = OptionsReader(ComplaintsQuery)
+_PROFILE = OptionsReader(ProfileQuery)
+_WHY_NOT = OptionsReader(WhyNotQuery)
 
 
 def read_routes(store: Store) -> APIRouter:
-    router, answering = APIRouter(tags=["Reads"]), Answering(store)
+    router = APIRouter(tags=["Reads"])
+    answering = Answering(store)
 
-    @router.post("/v1/recommendations", responses=responses(Answer))
-    async def recommendations_by_post(
-        caller: AnyCaller, request: Request, query: RecommendationQuery
-    ) -> Response:
-        """The same as by GET, for lists too long for a query string."""
-
+    async def recommended(caller: Caller, request: Request, query: RecommendationQuery) -> Response:
         def read(visitor: Visitor, snapshot: Snapshot) -> bytes:
             if (query.filter or query.without) and not caller.is_owner:
                 _check_public(query.filter + query.without, snapshot.domain)
@@ -74,32 +71,43 @@ def read_routes(store: Store) -> APIRouter:
 
         return await answering.answer(request, caller, query.user_id, read)
 
-    @router.get("/v1/recommendations", responses=responses(Answer), openapi_extra=_RECOMMENDATION.described)
-    @bare
-    async def recommendations(caller: AnyCaller, request: Request) -> Response:
-        """Ranked items, each with the reasons, pros and cons that ranked it."""
-        return await recommendations_by_post(caller, request, _RECOMMENDATION.read(request))
-
-    @router.post("/v1/explanations", responses=responses(Answer))
-    async def explanations_by_post(caller: AnyCaller, request: Request, query: ExplanationQuery) -> Response:
-        """The same as by GET, for lists too long for a query string."""
-
+    async def explained(caller: Caller, request: Request, query: ExplanationQuery) -> Response:
         def read(visitor: Visitor, snapshot: Snapshot) -> bytes:
             return counted(explain(query, visitor, snapshot, caller.is_owner))
 
         return await answering.answer(request, caller, query.user_id, read)
 
-    @router.get("/v1/explanations", responses=responses(Answer), openapi_extra=_EXPLANATION.described)
+    @router.get(
+        "/v1/recommendations", responses=responses(Answer), openapi_extra=_RECOMMENDATION.as_parameters()
+    )
+    @bare
+    async def recommendations(caller: AnyCaller, request: Request) -> Response:
+        """Ranked items, each with the reasons, pros and cons that ranked it."""
+        return await recommended(caller, request, _RECOMMENDATION.from_query_string(request))
+
+    @router.post("/v1/recommendations", responses=responses(Answer), openapi_extra=_RECOMMENDATION.as_body())
+    @bare
+    async def recommendations_by_post(caller: AnyCaller, request: Request) -> Response:
+        """The same as by GET, for lists too long for a query string."""
+        return await recommended(caller, request, await _RECOMMENDATION.from_body(request))
+
+    @router.get("/v1/explanations", responses=responses(Answer), openapi_extra=_EXPLANATION.as_parameters())
     @bare
     async def explanations(caller: AnyCaller, request: Request) -> Response:
         """The site's own set of items, each explained against the others."""
-        return await explanations_by_post(caller, request, _EXPLANATION.read(request))
+        return await explained(caller, request, _EXPLANATION.from_query_string(request))
 
-    @router.get("/v1/cases", responses=responses(CaseAnswer, 404), openapi_extra=_CASE.described)
+    @router.post("/v1/explanations", responses=responses(Answer), openapi_extra=_EXPLANATION.as_body())
+    @bare
+    async def explanations_by_post(caller: AnyCaller, request: Request) -> Response:
+        """The same as by GET, for lists too long for a query string."""
+        return await explained(caller, request, await _EXPLANATION.from_body(request))
+
+    @router.get("/v1/cases", responses=responses(CaseAnswer, 404), openapi_extra=_CASE.as_parameters())
     @bare
     async def case(caller: CaseReader, request: Request) -> Response:
         """What an item's reviews say about each aspect."""
-        query = _CASE.read(request)
+        query = _CASE.from_query_string(request)
 
         def read(_: Visitor, snapshot: Snapshot) -> CaseAnswer:
             node, cons = _find(query.item_id, snapshot), snapshot.cons_shown(caller.role is not Role.USER)
@@ -108,27 +116,27 @@ def read_routes(store: Store) -> APIRouter:
 
         return await answering.answer(request, caller, None, read, blocks=query.period != ALL_TIME)
 
-    @router.get("/v1/reviews", responses=responses(ReviewPage, 404), openapi_extra=_REVIEWS.described)
+    @router.get("/v1/reviews", responses=responses(ReviewPage, 404), openapi_extra=_REVIEWS.as_parameters())
     def reviews(_: Viewer, request: Request) -> Response:
         """The reviews behind one of an item's counts, newest first."""
-        query = _REVIEWS.read(request)
+        query = _REVIEWS.from_query_string(request)
         with store.reading() as (_visitor, snapshot):
             if query.aspect is not None:
-                query.aspect = snapshot.domain.aspect_named(query.aspect)
+                query = msgspec.structs.replace(query, aspect=snapshot.domain.aspect_named(query.aspect))
             found = snapshot.reviews(_find(query.item_id, snapshot), query.period)
         return json_response(page_of(found, query))
 
     @router.get(
-        "/v1/reports/complaints", responses=responses(Complaints), openapi_extra=_COMPLAINTS.described
+        "/v1/reports/complaints", responses=responses(Complaints), openapi_extra=_COMPLAINTS.as_parameters()
     )
     def complaints(_: Viewer, request: Request) -> Response:
         """Where complaints have clearly risen against the time before, the surest first."""
-        return json_response(rising_complaints(_COMPLAINTS.read(request), store.reading))
+        return json_response(rising_complaints(_COMPLAINTS.from_query_string(request), store.reading))
 
-    @router.get("/v1/profile", responses=responses(Profile), openapi_extra=_PROFILE.described)
+    @router.get("/v1/profile", responses=responses(Profile), openapi_extra=_PROFILE.as_parameters())
     async def profile(caller: AnyCaller, request: Request) -> Response:
         """All that is held on a user."""
-        query = _PROFILE.read(request)
+        query = _PROFILE.from_query_string(request)
 
         def read(visitor: Visitor, snapshot: Snapshot) -> Profile:
             written = store.reviews_written([query.user_id, *visitor.previous_ids])
@@ -137,10 +145,10 @@ def read_routes(store: Store) -> APIRouter:
 
         return await answering.answer(request, caller, query.user_id, read, blocks=True)
 
-    @router.get("/v1/why-not", responses=responses(WhyNot), openapi_extra=_WHY_NOT.described)
+    @router.get("/v1/why-not", responses=responses(WhyNot), openapi_extra=_WHY_NOT.as_parameters())
     def why_not_this_item(_: Owner, request: Request) -> Response:
         """Why an item is not among the recommendations that the same options would give."""
-        query = _WHY_NOT.read(request)
+        query = _WHY_NOT.from_query_string(request)
         with store.reading(query.user_id) as (visitor, snapshot):
             return json_response(why_not(query, visitor, snapshot))
 

@@ -1,20 +1,24 @@
 """Applies a placement to a request: its options, pins and boosts, and the user's arm of an experiment."""
 
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
+import msgspec
 import numpy as np
 
 from whyso.errors import InvalidError, nearest, shown
-from whyso.events import Arm, Placement
+from whyso.events import Arm, ListOptions, Placement
 from whyso.graph.rows import Floats, Mask
 from whyso_explain.schema.queries import RecommendationQuery
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.snapshot.visitor import Visitor
 
 _Query = TypeVar("_Query", bound=RecommendationQuery)
-_DEFAULTS = "kind", "limit", "like", "include_seen", "rank_by", "detail", "better_at", "language"
-"""The options of a placement that a request may give otherwise. The others narrow the list."""
+_NARROWING = {"filter", "without", "min_rating", "exclude", "candidate"}
+"""The options of a placement that hold as well as the request's. The others are defaults for the request."""
+_DEFAULTS = {
+    name: value for name, value in msgspec.structs.asdict(ListOptions()).items() if name not in _NARROWING
+}
 
 
 class Placed(NamedTuple):
@@ -57,17 +61,20 @@ def placed(
         allowed, boosts = snapshot.derived[key]
     else:
         allowed, boosts = snapshot.derived[key] = _arrays(placement, snapshot, is_lenient=True)
-    given = query.model_fields_set
-    defaults: dict[str, Any] = {
-        name: value for name in _DEFAULTS if name not in given and (value := getattr(placement, name))
+    pins = tuple(snapshot.find_items(placement.pin))
+    arm = None if draft else _arm(query.user_id, visitor, snapshot)
+    names_items = placement.candidate is not None
+    return _with_defaults(query, placement), Placed(placement.name, allowed, pins, boosts, arm, names_items)
+
+
+def _with_defaults(query: _Query, placement: Placement) -> _Query:
+    """The query, with the placement's value of each option that the query does not give."""
+    taken = {
+        name: getattr(placement, name)
+        for name, default in _DEFAULTS.items()
+        if name not in query.given and getattr(query, name) == default
     }
-    pins, arm = (
-        tuple(snapshot.find_items(placement.pin)),
-        None if draft else _arm(query.user_id, visitor, snapshot),
-    )
-    return query.model_copy(update=defaults), Placed(
-        placement.name, allowed, pins, boosts, arm, placement.candidate is not None
-    )
+    return msgspec.structs.replace(query, **taken)
 
 
 def _arrays(placement: Placement, snapshot: Snapshot, is_lenient: bool) -> tuple[Mask, Floats | None]:

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from whyso import limits
+from whyso.events.declared import Cure
 
 Id = Annotated[
     str,
@@ -25,7 +26,21 @@ Action = Literal["view", "cart", "purchase"]
 Kind = Literal["related", "bought_together", "trending", "new", "buy_again", "recently_viewed"]
 Arm = Literal["whyso", "unexplained", "bestsellers", "none"]
 FILTER_PATTERN = r"^[^:]+:[\s\S]"
-FilterText = Annotated[str, Meta(pattern=FILTER_PATTERN, max_length=limits.NODE_CHARACTERS)]
+FilterText = Annotated[
+    str,
+    Meta(pattern=FILTER_PATTERN, max_length=limits.NODE_CHARACTERS),
+    Cure(f"send NAME:VALUE, such as city:Paris, in at most {limits.NODE_CHARACTERS} characters"),
+]
+Filters = Annotated[list[FilterText], Meta(max_length=100)]
+LanguageCode = Annotated[
+    Annotated[str, Meta(pattern=r"^[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8}){0,4}$")] | None,
+    Cure("send a code such as de or pt-BR"),
+    Meta(description="Of the wording and of preferred quotes, such as `de`. By default the domain's."),
+]
+Detail = Annotated[
+    Literal["compelling", "full"],
+    Meta(description="`full` lists every pro and con, not only the compelling ones, and more reasons."),
+]
 
 
 class Stop(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, cache_hash=True):
@@ -181,25 +196,67 @@ class EraseUser(_Event, frozen=True, tag="erase_user"):
     user_id: Id
 
 
-class Placement(_Event, frozen=True, tag="placement"):
+class Options(Struct, frozen=True):
+    """The options of a request. `whyso.web.options` reads each one by its declared type."""
+
+    def check(self) -> None:
+        """Raises InvalidError for options that are each sound, but not together."""
+
+
+class ListOptions(Options, frozen=True, kw_only=True):
+    """The options of a list of recommendations. A request and a placement both take every one of them."""
+
+    kind: Annotated[Kind, Meta(description="The kind of list.")] = "related"
+    limit: Annotated[int, Meta(ge=1, le=limits.RECOMMENDATIONS)] = 10
+    filter: Annotated[
+        Filters,
+        Meta(
+            description="`city:Paris`, or a range of numbers or dates: `price:50..120`. "
+            "OR within an attribute, AND between."
+        ),
+    ] = []
+    without: Annotated[
+        Filters, Meta(description="Leaves out the items that any of these filters would let pass.")
+    ] = []
+    min_rating: Annotated[Stars | None, Meta(description="Only items with this mean rating or more.")] = None
+    like: Annotated[
+        list[Id],
+        Meta(
+            max_length=limits.RECOMMENDATIONS,
+            description="Spread from these items, not the trail: one for an item's page, several for a cart.",
+        ),
+    ] = []
+    exclude: Annotated[list[Id], Meta(max_length=limits.CANDIDATES, description="Items to leave out.")] = []
+    candidate: Annotated[
+        Annotated[list[Id], Meta(max_length=limits.CANDIDATES)] | None,
+        Meta(description="Choose only among these items."),
+    ] = None
+    include_seen: Annotated[
+        bool, Meta(description="Whether items that the user has clicked or bought may be recommended.")
+    ] = False
+    rank_by: Annotated[
+        Literal["blend", "strength", "activation"] | None,
+        Meta(description="By default `blend`, but a kind that spreads no activation keeps its own order."),
+    ] = None
+    detail: Detail = "compelling"
+    better_at: Annotated[
+        Id | None,
+        Meta(description="With one `like`: only related items rated clearly higher than it on this aspect."),
+    ] = None
+    language: LanguageCode = None
+
+
+class Placement(_Event, ListOptions, frozen=True, kw_only=True, tag="placement"):
     """Adds or replaces a named spot on the site, with the options of its list."""
 
     name: str
-    kind: Kind | None = None
-    limit: Annotated[int, Meta(ge=1, le=limits.RECOMMENDATIONS)] | None = None
-    filter: Annotated[list[FilterText], Meta(max_length=100)] = []
-    without: Annotated[list[FilterText], Meta(max_length=100)] = []
-    min_rating: Stars | None = None
+    pin: list[Id] = []
+    boost: Annotated[list[Boost], Meta(max_length=20)] = []
+    # Stored placements may hold more in these options than a request may.
     like: list[Id] = []
     exclude: list[Id] = []
     candidate: list[Id] | None = None
-    include_seen: bool = False
-    rank_by: Literal["blend", "strength", "activation"] | None = None
-    detail: Literal["compelling", "full"] | None = None
-    better_at: Id | None = None
     language: Id | None = None
-    pin: list[Id] = []
-    boost: Annotated[list[Boost], Meta(max_length=20)] = []
 
 
 class DeletePlacement(_Event, frozen=True, tag="delete_placement"):

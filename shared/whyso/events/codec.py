@@ -19,7 +19,8 @@ from whyso.events import (
     UpdateItem,
     name_of,
 )
-from whyso.events.fields import ATTRIBUTE_READERS, READERS, Reader
+from whyso.events.declared import Reader
+from whyso.events.fields import ATTRIBUTE_READERS, READERS
 
 KINDS: dict[str, type[Event]] = {name_of(kind): kind for kind in get_args(Event)}
 _READERS = {

@@ -1,6 +1,5 @@
 """Readers of single fields. Each returns the canonical value or raises ValueError with the cure."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any, get_args
@@ -8,7 +7,8 @@ from typing import Any, get_args
 import msgspec
 
 from whyso import limits
-from whyso.events import Action, Experiment, Placement, Stop, Weight
+from whyso.events import Action, Experiment, Id, Placement, Stars, Stop, Weight
+from whyso.events.declared import Reader, reader_for
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _ACTIONS = get_args(Action)
@@ -141,25 +141,18 @@ def read_name(value: object) -> str:
     return name
 
 
-Reader = Callable[[Any], Any]
+def declared_reader(annotation: Any) -> Reader:
+    """The reader of a field whose type says it all."""
+    return reader_for(annotation, {Id: read_id, Stars: read_stars})
 
 
-def _as_declared(kind: type[msgspec.Struct], *names: str) -> dict[str, Reader]:
-    """Readers of fields whose types say it all. Where a list is wanted, one value is a list of one."""
-
-    def reader(declared: Any, is_list: bool) -> Reader:
-        return lambda value: msgspec.convert(
-            [value] if is_list and not isinstance(value, list) else value, declared, strict=False
-        )
-
-    return {
-        f.name: reader(f.type, f.default_factory is list)
-        for f in msgspec.structs.fields(kind)
-        if f.name in names
-    }
+def _as_declared(kind: type[msgspec.Struct]) -> dict[str, Reader]:
+    return {field.name: declared_reader(field.type) for field in msgspec.structs.fields(kind)}
 
 
 READERS: dict[str, Reader] = {
+    **_as_declared(Placement),
+    **_as_declared(Experiment),
     **dict.fromkeys(
         ["id", "item_id", "user_id", "review_id", "previous_id", "recommendation_id", "order_id"], read_id
     ),
@@ -177,12 +170,6 @@ READERS: dict[str, Reader] = {
     "opens_page": read_flag,
     "verified": read_flag,
     "name": read_name,
-    "min_rating": read_stars,
-    "include_seen": read_flag,
-    **dict.fromkeys(["better_at", "language"], read_id),
-    **dict.fromkeys(["like", "exclude", "candidate", "pin"], read_ids),
-    **_as_declared(Placement, "kind", "limit", "filter", "without", "rank_by", "detail", "boost"),
-    **_as_declared(Experiment, "arms", "control"),
     "node": read_node,
     "stop": read_stop,
     "unstop": read_stop,

@@ -15,6 +15,7 @@ from whyso.events import (
     Boost,
     Event,
     Feedback,
+    Id,
     Item,
     ItemEvent,
     Placement,
@@ -24,6 +25,7 @@ from whyso.events import (
     UserEvent,
 )
 from whyso.events import fields as readers
+from whyso.events.declared import Reader, taken_apart
 
 Schema = dict[str, Any]
 
@@ -55,7 +57,7 @@ _STOPS: dict[str, Schema] = {
     "all": {"type": "array", "items": _NODE, "minItems": 1, "maxItems": 10},
 }
 _FACTOR: Schema = {"type": "number", "minimum": 0, "maximum": 100}
-_READ_BY: dict[readers.Reader, Schema] = {
+_READ_BY: dict[Reader, Schema] = {
     readers.read_id: ID,
     readers.read_text: {"type": ["string", "number"], "maxLength": limits.REVIEW_CHARACTERS},
     readers.read_stars: _STARS,
@@ -95,10 +97,11 @@ def schema_of(kind: type[Event]) -> Schema:
         schema["additionalProperties"] = {"description": "Any other field is an attribute of the item"}
     if kind is Placement:
         schema["additionalProperties"] = False
+    id_lists = [f.name for f in msgspec.structs.fields(kind) if taken_apart(f.type).base == list[Id]]
     for name, typed in properties.items():
         if name != "event":
-            said = {key: typed[key] for key in ("description", "default") if typed.get(key) is not None}
-            field = _READ_BY.get(read_by[name], typed)
+            said = {key: typed.pop(key) for key in ("description", "default") if typed.get(key) is not None}
+            field = _READ_BY.get(readers.read_ids if name in id_lists else read_by[name], typed)
             properties[name] = said | (
                 field if name in schema["required"] else {"anyOf": [field, {"type": "null"}]}
             )

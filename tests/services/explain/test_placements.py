@@ -32,6 +32,7 @@ def as_browser(site, user_id="u", **query):
 def test_a_request_narrows_a_placement_and_may_change_its_defaults(shop):
     shop.send(placement("page", filter="margin:..0.06", exclude="p0", limit=3))
     assert len(shop.recommended("u", placement="page")) == 3
+    assert len(shop.get("recommendations", placement="page", limit=10)["items"]) == 6  # 10 is the default
     assert sorted(shop.recommended("u", placement="page", limit=9, filter="brand:Norr")) == ["p5", "p6"]
     assert sorted(shop.recommended("u", placement="page", limit=9, filter="margin:0.06..")) == ["p6"]
     shop.send({"event": "delete_placement", "name": "page"})
