@@ -10,6 +10,7 @@ from whyso import limits
 from whyso.errors import InvalidError, choose_from, shown
 from whyso.events import (
     Alias,
+    Click,
     Event,
     Experiment,
     Feedback,
@@ -31,6 +32,8 @@ _REQUIRED = {
     kind: [field.name for field in msgspec.structs.fields(kind) if field.required] for kind in KINDS.values()
 }
 _WITH_RULES = frozenset({Feedback, SiteFeedback, Alias, Experiment, Placement})
+_IGNORED_IF_UNREADABLE = frozenset({"order_id", "price", "quantity", "verified", "opens_page"})
+"""On a view or a cart, where sites pass on a product's fields as they have them and nothing is paid."""
 MALFORMED = (msgspec.DecodeError, UnicodeError, RecursionError)
 """All that msgspec raises on bad JSON."""
 _one_or_many = msgspec.json.Decoder(list[msgspec.Raw])
@@ -79,7 +82,11 @@ def read(fields: object) -> Event:
     values, readers = {}, _READERS[kind]
     for field, value in fields.items():
         if field in readers and value is not None and value != "":
-            values[field] = read_field(field, value, readers[field])
+            try:
+                values[field] = read_field(field, value, readers[field])
+            except InvalidError:
+                if kind is not Click or field not in _IGNORED_IF_UNREADABLE or _is_purchase(fields):
+                    raise
     for field in _REQUIRED[kind]:
         if field not in values:
             raise InvalidError(f"{field} is missing: every {name} event needs one")
@@ -89,6 +96,10 @@ def read(fields: object) -> Event:
     if kind in _WITH_RULES:
         _check_rules(event, fields)
     return event
+
+
+def _is_purchase(fields: Mapping[str, Any]) -> bool:
+    return bool(read_field("action", fields.get("action") or "view", READERS["action"]) == "purchase")
 
 
 def _check_rules(event: Event, fields: Mapping[str, Any]) -> None:

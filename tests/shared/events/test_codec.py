@@ -8,8 +8,9 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from tests.support.events import click
 from whyso.errors import InvalidError
-from whyso.events.codec import KINDS, decode, encode, split
+from whyso.events.codec import KINDS, decode, encode, read, split
 from whyso.events.fields import ATTRIBUTE_READERS
 from whyso.stream.records import pack
 
@@ -113,3 +114,14 @@ def test_events_come_back_from_the_log_as_they_went_in(sent):
 def test_an_array_and_json_lines_mean_the_same(form):
     event = '{"event": "delete_item", "id": 7}'
     assert [decode(part).id for part in split(form.format(event).encode())] == ["7", "7"]
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [{"price": "$12.99"}, {"price": {"amount": 5}}, {"quantity": 0}, {"order_id": []}, {"verified": "?"}],
+)
+def test_only_a_purchase_is_refused_for_an_amount_or_an_order_that_cannot_be_read(odd):
+    for plain in (click("u", "a"), click("u", "a", action="cart")):
+        assert read(odd | plain) == read(plain)
+    with pytest.raises(InvalidError, match=next(iter(odd))):
+        read(odd | click("u", "a", action=" Purchase"))
