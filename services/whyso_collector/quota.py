@@ -1,13 +1,10 @@
 """Which clicks may teach. Any other still joins its user's trail, but moves nobody else's answers."""
 
-import re
 import time
 from collections.abc import Callable, Container, Sequence
-from functools import lru_cache, partial
+from functools import partial
 from threading import Lock
-from typing import NamedTuple
 
-from crawleruseragents import CRAWLER_USER_AGENTS_DATA
 from msgspec.structs import replace
 from redis import Redis
 
@@ -17,15 +14,9 @@ from whyso.model.catalogue import Names
 from whyso.store import keys
 from whyso.store.items import ITEMS_FEED, names_mirror
 from whyso.store.outages import CircuitBreaker
+from whyso_collector.sent import Sent
 
 _DAY_SECONDS = 86_400
-_AGENT_CHARACTERS = 512
-# HTTP libraries are on the list too, but one that holds a token is the site's own app.
-_CRAWLERS = [
-    re.compile(crawler["pattern"])
-    for crawler in CRAWLER_USER_AGENTS_DATA
-    if "http-library" not in crawler.get("tags", ())
-]
 
 # Each click has two keys, which may be the same hash, a field of each, and who sent it. The last key is the
 # versions: if the catalogue's is given and is no longer true, nothing is spent and the reply is empty.
@@ -50,33 +41,6 @@ for click = 0, (#KEYS - 1) / 2 - 1 do
 end
 return granted
 """
-
-
-class Sent(NamedTuple):
-    """An event, with what is known of the browser behind it."""
-
-    event: Event
-    agent: str = ""
-    address: str | None = None
-    number: int = 0
-    """The index in the request of the event, or of the message that it came from."""
-
-
-def without_crawlers(sent: Sequence[Sent]) -> list[Sent]:
-    """The same events, where a crawler's clicks teach nothing."""
-    return [
-        each._replace(event=not_teaching(each.event)) if each.agent and is_crawler(each.agent) else each
-        for each in sent
-    ]
-
-
-def is_crawler(agent: str) -> bool:
-    return bool(agent) and _is_listed(agent[:_AGENT_CHARACTERS])
-
-
-@lru_cache(maxsize=4096)
-def _is_listed(agent: str) -> bool:
-    return any(crawler.search(agent) for crawler in _CRAWLERS)
 
 
 class Quota:

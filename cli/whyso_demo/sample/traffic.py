@@ -49,3 +49,11 @@ def visits(recommend: Callable[..., Json]) -> Iterator[Json]:
             if random.random() < _BOOKING:
                 nights = {"price": hotel["attributes"]["price"], "quantity": random.randint(1, 4)}
                 yield click | nights | {"action": "purchase", "order_id": user_id, "timestamp": moment + 600}
+        # The experiment has only just begun, so it counts only what its visitors book from now on.
+        if random.random() < _CLICKING * _BOOKING:
+            booking = {
+                "item_id": "lis-13",
+                "price": random.randint(80, 160),
+                "quantity": random.randint(1, 4),
+            }
+            yield {"event": "click", "user_id": user_id, "action": "purchase", "teaches": False} | booking

@@ -42,6 +42,8 @@ class Attribution:
             return False
         time = event_time(impression.timestamp, stamp)
         self._placement_sums[time // DAY_MS, served.placement, "impressions"] += 1
+        # Nobody joins before their arm was chosen, whatever time the impression claims.
+        time = max(time, served.time)
         for name, run in self._placements.experiments.items() if served.arm else ():
             if served.arm and served.subject == subject_of(name, user_id) and time <= (run.ended or time):
                 self._changed.setdefault(user_id, []).append(Enrolment(name, (time, stamp), served.arm))

@@ -26,7 +26,7 @@ from whyso.store.table import Table
 from whyso.store.transaction import ConflictError, Transaction
 from whyso.store.users import USERS, choices_of, ids_of
 from whyso_collector.ingest.validation import Rejection
-from whyso_collector.quota import Sent
+from whyso_collector.sent import Sent
 
 _ACCEPTED = Table(keys.ACCEPTED_CHOICES, dict[bytes, int])
 """For a day, the sizes of the choices that were accepted and may not be stored yet, all under pseudonyms."""

@@ -20,12 +20,14 @@ from whyso.stream import Log, Offsets
 from whyso.web.access import Caller
 from whyso.web.credentials import Keyring, Role
 from whyso.web.rate_limit import RateLimit
+from whyso_collector.crawlers import without_crawlers
 from whyso_collector.ingest.capacity import over_capacity
 from whyso_collector.ingest.pressure import Pressure
 from whyso_collector.ingest.storage_limit import StorageLimit, stored_size
 from whyso_collector.ingest.validation import Rejection
 from whyso_collector.ingest.visibility import Visibility
-from whyso_collector.quota import Quota, Sent, without_crawlers
+from whyso_collector.quota import Quota
+from whyso_collector.sent import Sent
 
 _APPENDS_AT_ONCE = 40
 _ACCEPTED = RECEIVED.labels("accepted")

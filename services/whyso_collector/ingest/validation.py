@@ -27,7 +27,7 @@ from whyso.model.domain import OWN_RELATIONS, Domain
 from whyso.observability.metrics import RECEIVED
 from whyso.web.access import Caller
 from whyso.web.credentials import Role
-from whyso_collector.quota import Sent
+from whyso_collector.sent import Sent
 
 _KINDS: dict[Role, tuple[type[Event], ...]] = {
     Role.WRITER: (Click, Impression, Review, Context, Alias),

@@ -25,8 +25,8 @@ from whyso.web.rate_limit import is_public, subscriber
 from whyso_collector.ingest.intake import Intake, Wait, count_events
 from whyso_collector.ingest.senders import AdmitsSender
 from whyso_collector.ingest.validation import Rejection, checked, reported
-from whyso_collector.quota import Sent
 from whyso_collector.segment.messages import TYPES, Device, KnownIds, Message, read_message, translate
+from whyso_collector.sent import Sent
 
 
 class Batch(Struct):

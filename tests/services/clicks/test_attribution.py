@@ -220,3 +220,34 @@ def test_a_misspelt_end_of_an_experiment_is_refused(shop):
     start(shop, "launch")
     answer = shop.http.post("/v1/events", json={"event": "end_experiment", "name": "lanch"})
     assert "did you mean launch?" in answer.json()["detail"]
+
+
+def test_a_backdated_impression_credits_nothing_from_before_its_list_was_given(shop):
+    shop.send(*(buy(f"u{n}", order=n, timestamp=time.time() - DAY) for n in range(30)))
+    start(shop)
+    user = member_of(shop, "whyso")
+    shop.send(seen(user, shown(shop, user)) | {"timestamp": time.time() - 2 * DAY})
+    assert arms(shop) == {"whyso": (1, 0, 0)}
+    shop.send(buy(user, order="after", price=3))
+    assert arms(shop) == {"whyso": (1, 1, 3)}
+
+
+@pytest.mark.parametrize(
+    ("agent", "counted"),
+    [
+        ("Mozilla/5.0 (compatible; Googlebot/2.1)", 0),
+        ("Mozilla/5.0 (Macintosh) Chrome/136.0.0.0 Safari/537.36 Chrome-Lighthouse", 0),
+        ("Mozilla/5.0 (Linux; Android 11; moto g power (2022)) Chrome/136.0.0.0 Mobile Safari/537.36", 0),
+        ("Mozilla/5.0 (Linux; Android 11; moto g power (2022) Build/RRQ31; wv) Chrome/136.0.0.0", 1),
+        ("Mozilla/5.0 (Linux; Android 10; K) Chrome/136.0.0.0 Mobile Safari/537.36", 1),
+    ],
+)
+def test_a_crawler_is_no_visitor_and_clicks_on_no_list(shop, agent, counted):
+    start(shop)
+    answer = shown(shop, user := member_of(shop, "whyso"))
+    token = shop.http.post("/v1/tokens", json={"user_id": user}).json()["token"]
+    headers = {"Authorization": f"Bearer {token}", "User-Agent": agent}
+    for event in (seen(user, answer), chose(user, answer)):
+        assert shop.http.post("/v1/events?wait=true", json=event, headers=headers).json()["visible"]
+    assert figures(shop)["home"] == (counted, counted, 0, 0)
+    assert len(arms(shop)) == counted and shop.clicked(user) == ["a"]

@@ -12,7 +12,7 @@ from whyso.stream.redis_streams import StreamsLog
 from whyso.web.access import Caller
 from whyso.web.credentials import Role
 from whyso_collector.ingest.intake import Intake
-from whyso_collector.quota import Sent
+from whyso_collector.sent import Sent
 
 
 def test_logins_stops_and_clicks_wait_only_once(redis, tmp_path, monkeypatch):

@@ -13,7 +13,9 @@ from whyso.events import Click
 from whyso.store.connection import connect
 from whyso.store.outages import CircuitBreaker
 from whyso.stream.redis_streams import StreamsLog
-from whyso_collector.quota import Quota, Sent, is_crawler
+from whyso_collector.crawlers import is_crawler
+from whyso_collector.quota import Quota
+from whyso_collector.sent import Sent
 
 BROWSER = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
 CRAWLER = "Mozilla/5.0 (compatible; Googlebot/2.1; +http://www.google.com/bot.html)"
