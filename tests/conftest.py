@@ -86,6 +86,7 @@ def start_site(redis):
             stack.close()
             return stack.enter_context(in_threads(redis, domain, **options))
 
+        start.stop = stack.close
         yield start
 
 

@@ -1,10 +1,22 @@
 """Applies the `items` topic: the catalogue, the site's own stops and weights, and its placements."""
 
 from collections.abc import Sequence
+from typing import assert_never, cast
 
 from whyso import limits
 from whyso.errors import InvalidError
-from whyso.events import DeleteItem, Item, PlacementEvent, SiteFeedback, UpdateItem
+from whyso.events import (
+    DeleteItem,
+    DeletePlacement,
+    EndExperiment,
+    Experiment,
+    Item,
+    ItemEvent,
+    Placement,
+    PlacementEvent,
+    SiteFeedback,
+    UpdateItem,
+)
 from whyso.events.codec import encode
 from whyso.events.stamps import Stamp, Stamped, append_time
 from whyso.model.catalogue import ItemHistory
@@ -39,15 +51,21 @@ class _Batch:
         self._choices: Choices | None = None
 
     def apply(self, stamped: Stamped) -> bool:
-        event, stamp = stamped
-        if isinstance(event, PlacementEvent):
-            return _change_placements(self._transaction, event, stamp)
+        event = cast(ItemEvent, stamped.event)
+        stamp = stamped.stamp
         try:
-            if isinstance(event, SiteFeedback):
-                self._choices = self._choices or Choices(self._transaction.get(SITE_FEEDBACK, SITE_ROW) or ())
-                return self._choices.add(choice_of(event, stamp), SITE_CAPACITY)
-            assert isinstance(event, ItemChange)
-            return self._change_item(event, stamp)
+            match event:
+                case Item() | UpdateItem() | DeleteItem():
+                    return self._change_item(event, stamp)
+                case SiteFeedback():
+                    self._choices = self._choices or Choices(
+                        self._transaction.get(SITE_FEEDBACK, SITE_ROW) or ()
+                    )
+                    return self._choices.add(choice_of(event, stamp), SITE_CAPACITY)
+                case Placement() | DeletePlacement() | Experiment() | EndExperiment():
+                    return _change_placements(self._transaction, event, stamp)
+                case _:
+                    assert_never(event)
         except InvalidError as error:
             self._transaction.refused.append((stamped, str(error)))
             return False

@@ -1,11 +1,12 @@
 """Applies the `reviews` topic: reviews, their edits and deletions, and who read them."""
 
 from collections.abc import Sequence
+from typing import assert_never, cast
 
 from msgspec.structs import replace
 from redis import Redis
 
-from whyso.events import DeleteReview, HideQuotes, Review, ReviewRead
+from whyso.events import DeleteReview, HideQuotes, Review, ReviewEvent, ReviewRead
 from whyso.events.stamps import Stamp, Stamped, append_time, event_time, log_time
 from whyso.store.items import names_mirror, note_unknown
 from whyso.store.reviews import READS, READS_KEPT, REVIEWS, StoredReview, replace_review
@@ -55,10 +56,18 @@ class ReviewHandler:
         self._mined.update(zip(new, zip(new.values(), mined, strict=True), strict=True))
 
     def _apply(self, transaction: Transaction, stamped: Stamped) -> bool:
-        event, stamp = stamped
-        if isinstance(event, ReviewRead):
-            return _record_read(transaction, event, stamp)
-        assert isinstance(event, Review | DeleteReview | HideQuotes)
+        event = cast(ReviewEvent, stamped.event)
+        match event:
+            case ReviewRead():
+                return _record_read(transaction, event, stamped.stamp)
+            case Review() | DeleteReview() | HideQuotes():
+                return self._change_review(transaction, event, stamped.stamp)
+            case _:
+                assert_never(event)
+
+    def _change_review(
+        self, transaction: Transaction, event: Review | DeleteReview | HideQuotes, stamp: Stamp
+    ) -> bool:
         old = transaction.get(REVIEWS, event.review_id) or StoredReview()
         if not isinstance(event, HideQuotes) and log_time(stamp) <= old.erasure:
             # The erasure overtook this event, which may have put the review out of its reach.

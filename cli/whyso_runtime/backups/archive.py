@@ -15,18 +15,27 @@ from whyso.errors import WhysoError
 from whyso.store.connection import FORMAT_VERSION
 from whyso.store.items import ITEMS, SITE_FEEDBACK
 from whyso.store.links import COUNTS
-from whyso.store.migration import FORMAT_1_USERS
-from whyso.store.reports import EXPOSURES, PLACEMENTS
-from whyso.store.reviews import READS, REVIEWS
+from whyso.store.migration import earlier_tables
+from whyso.store.per_user import USER_TABLES
+from whyso.store.reports import PLACEMENTS
+from whyso.store.reviews import REVIEWS
 from whyso.store.table import Table
-from whyso.store.users import PURCHASES, TOMBSTONES, USERS
+from whyso.store.users import TOMBSTONES
 from whyso.stream import Topic
 from whyso_runtime.backups.drafts import open_draft, publish
 from whyso_runtime.backups.dump import Entry, is_backed_up
 
 MANIFEST, KEYS, WAITING, SECRET_KEY = "manifest.json", "keys", "waiting", "secret-key"
 
-_TABLES = (ITEMS, SITE_FEEDBACK, COUNTS, PURCHASES, PLACEMENTS, EXPOSURES, READS, REVIEWS, TOMBSTONES)
+_TABLES: tuple[Table[Any], ...] = (
+    ITEMS,
+    SITE_FEEDBACK,
+    COUNTS,
+    PLACEMENTS,
+    REVIEWS,
+    TOMBSTONES,
+    *USER_TABLES,
+)
 _DAMAGE = (BadZipFile, zlib.error, EOFError, KeyError, ValueError, NotImplementedError, msgspec.MsgspecError)
 _Frame = TypeVar("_Frame")
 
@@ -123,7 +132,8 @@ def _verify(archive: ZipFile, path: Path) -> Manifest:
     manifest = msgspec.json.decode(archive.read(MANIFEST), type=Manifest)
     if member := archive.testzip():
         raise ValueError(f"the checksum of {member} is wrong")
-    tables = (*_TABLES, FORMAT_1_USERS if manifest.format == 1 else USERS)
+    # Of two tables with one prefix, the later has the rows as that format wrote them.
+    tables = {table.prefix: table for table in (*_TABLES, *earlier_tables(manifest.format))}.values()
     if (
         count := sum(_is_valid(entry, tables) for entry in read_frames(archive, KEYS, Entry))
     ) != manifest.keys:

@@ -91,7 +91,7 @@ class Restoration:
             self._empty()
             self._load(entries)
             if format_ < FORMAT_VERSION:
-                migrate(self._redis, self._transaction, self._commit)
+                migrate(self._redis, format_, self._transaction, self._commit)
             self._find_unapplied(log)
             self._erase_again()
             self._reopen()

@@ -2,13 +2,13 @@
 
 from msgspec.structs import replace
 
-from whyso.events.stamps import Stamp, append_time, log_time
-from whyso.model.trail import Trail
+from whyso.events.stamps import Stamp, log_time
+from whyso.model.purchases import Purchase
 from whyso.model.users import Tombstone, User
 from whyso.store import keys
 from whyso.store.dead_letters import erase_dead_letters
-from whyso.store.reports import EXPOSURES
-from whyso.store.reviews import READS, REVIEWS, replace_review
+from whyso.store.per_user import PER_USER, USER_TABLES
+from whyso.store.reviews import REVIEWS, replace_review
 from whyso.store.transaction import Transaction
 from whyso.store.users import PURCHASES, TOMBSTONES, USERS
 
@@ -22,40 +22,32 @@ def erase(transaction: Transaction, user_id: str, stamp: Stamp) -> bool:
     changed, waiting = False, [user_id]
     while waiting:
         name = waiting.pop()
+        transaction.fetch_all({table: [name] for table in (TOMBSTONES, *USER_TABLES)})
         earlier = transaction.get(TOMBSTONES, name)
         if earlier and earlier.stamp >= stamp:
             continue
         user = transaction.get(USERS, name) or User()
         waiting += [previous for previous, joined in user.previous_ids.items() if joined < stamp]
-        tombstone = _erase_clicks(transaction, name, user, stamp, earlier or Tombstone(stamp))
+        if user.account and user.account[1] < stamp:
+            leave_account(transaction, name, user)
+        tombstone = _tombstone(user, transaction.get(PURCHASES, name) or [], stamp, earlier)
         transaction.put(TOMBSTONES, name, tombstone)
+        for per_user in PER_USER:
+            row = transaction.get(per_user.table, name)
+            transaction.put(per_user.table, name, (row and per_user.left_by_erasure(row, tombstone)) or None)
         _erase_reviews(transaction, name, tombstone)
         erase_dead_letters(transaction, name)
         changed = True
     return changed
 
 
-def _erase_clicks(
-    transaction: Transaction, user_id: str, user: User, stamp: Stamp, earlier: Tombstone
-) -> Tombstone:
-    purchases = transaction.get(PURCHASES, user_id) or []
+def _tombstone(user: User, purchases: list[Purchase], stamp: Stamp, earlier: Tombstone | None) -> Tombstone:
+    """Notes the fingerprints of the clicks that are erased, which keep their copies out."""
+    blank = Tombstone(stamp)
     erased = [
-        visit.fingerprint
-        for visit in (*purchases, *user.trail)
-        if visit.fingerprint and Tombstone(stamp).covers(visit)
+        visit.fingerprint for visit in (*purchases, *user.trail) if visit.fingerprint and blank.covers(visit)
     ]
-    tombstone = replace(earlier, stamp=stamp).noting(list(dict.fromkeys(erased)))
-    if user.account and user.account[1] < stamp:
-        leave_account(transaction, user_id, user)
-    user.trail = Trail(visit for visit in user.trail if not tombstone.covers(visit))
-    tombstone = tombstone.noting([], user.imported)
-    user.departed = user.imported = b""
-    transaction.put(EXPOSURES, user_id, None)
-    transaction.put(PURCHASES, user_id, [line for line in purchases if not tombstone.covers(line)] or None)
-    user.feedback = [choice for choice in user.feedback if choice.stamp > stamp]
-    user.previous_ids = {previous: joined for previous, joined in user.previous_ids.items() if joined > stamp}
-    transaction.put(USERS, user_id, None if user == User() else user)
-    return tombstone
+    return replace(earlier or blank, stamp=stamp).noting(list(dict.fromkeys(erased)), user.imported)
 
 
 def _erase_reviews(transaction: Transaction, user_id: str, tombstone: Tombstone) -> None:
@@ -73,13 +65,6 @@ def _erase_reviews(transaction: Transaction, user_id: str, tombstone: Tombstone)
             erased = tombstone.outlasting(stored.live.review.timestamp)
             erasure = log_time(tombstone.stamp)
             replace_review(transaction, review_id, replace(stored, live=None, erased=erased, erasure=erasure))
-    reads = transaction.get(READS, user_id) or {}
-    later = {
-        review: stamp
-        for review, stamp in reads.items()
-        if not tombstone.covers_time(append_time(stamp), stamp)
-    }
-    transaction.put(READS, user_id, later or None)
 
 
 def leave_account(transaction: Transaction, user_id: str, user: User) -> None:

@@ -1,12 +1,12 @@
 """Applies the `clicks` topic: trails, purchases, impressions, feedback, logins and erasures."""
 
 from collections.abc import Sequence
-from typing import cast
+from typing import assert_never, cast
 
 from redis import Redis
 
 from whyso.errors import InvalidError
-from whyso.events import Alias, Click, Context, EraseUser, Event, Feedback, Impression, UserEvent
+from whyso.events import Alias, Click, Context, EraseUser, Feedback, Impression, UserEvent
 from whyso.events.stamps import Stamp, Stamped
 from whyso.model.catalogue import Names
 from whyso.model.feedback import JOINED_CAPACITY, USER_CAPACITY, choice_of, steering, to_store
@@ -44,7 +44,9 @@ class UserHandler:
         )
         names = self._names.current(transaction.versions)
         batch = _Batch(transaction, names, self._settings)
-        applied = [stamped for stamped in events if batch.apply(*stamped)]
+        applied = [
+            stamped for stamped in events if batch.apply(cast(UserEvent, stamped.event), stamped.stamp)
+        ]
         batch.attribution.finish()
         queue_evidence(transaction, batch.evidence)
         clicks = [event for event, _ in applied if isinstance(event, Click)]
@@ -63,23 +65,26 @@ class _Batch:
         self.evidence: list[Evidence] = []
         self.attribution = Attribution(transaction, names)
 
-    def apply(self, event: Event, stamp: Stamp) -> bool:
-        """Whether the event changed anything."""
-        if isinstance(event, (Click, Context)):
-            return self._visit(event, stamp)
-        if isinstance(event, Impression):
-            return self.attribution.see(event, stamp)
+    def apply(self, event: UserEvent, stamp: Stamp) -> bool:
+        """Whether the event changed anything. One that is past a limit becomes a dead letter."""
         try:
-            if isinstance(event, Feedback):
-                return self._steer(event, stamp)
-            if isinstance(event, Alias):
-                return self._log_in(event, stamp)
+            match event:
+                case Click() | Context():
+                    return self._visit(event, stamp)
+                case Impression():
+                    return self.attribution.see(event, stamp)
+                case Feedback():
+                    return self._steer(event, stamp)
+                case Alias():
+                    return self._log_in(event, stamp)
+                case EraseUser():
+                    self.attribution.finish()
+                    return erase(self._transaction, event.user_id, stamp)
+                case _:
+                    assert_never(event)
         except InvalidError as error:
             self._transaction.refused.append((Stamped(event, stamp), str(error)))
             return False
-        assert isinstance(event, EraseUser)
-        self.attribution.finish()
-        return erase(self._transaction, event.user_id, stamp)
 
     def _visit(self, event: Click | Context, stamp: Stamp) -> bool:
         transaction, user_id, visit = self._transaction, event.user_id, visit_of(event, stamp)

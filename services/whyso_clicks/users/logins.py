@@ -6,10 +6,9 @@ from whyso.model.feedback import JOINED_CAPACITY, USER_CAPACITY, to_store
 from whyso.model.users import PREVIOUS_IDS, User
 from whyso.store import keys
 from whyso.store.dead_letters import erase_dead_letters
-from whyso.store.reports import EXPOSURES
-from whyso.store.reviews import READS
+from whyso.store.per_user import USER_TABLES
 from whyso.store.transaction import Transaction
-from whyso.store.users import PURCHASES, TOMBSTONES, USERS, choices_of
+from whyso.store.users import TOMBSTONES, USERS, choices_of
 from whyso_clicks.users.erasure import erase, leave_account
 
 
@@ -55,10 +54,8 @@ def _drop_oldest(transaction: Transaction, account: User) -> bool:
             transaction.expect(0, "SCARD", keys.written(name))
             del account.previous_ids[name]
             account.feedback = to_store([*account.feedback, *earlier.feedback], USER_CAPACITY)
-            transaction.put(USERS, name, None)
-            transaction.put(READS, name, None)
-            transaction.put(PURCHASES, name, None)
-            transaction.put(EXPOSURES, name, None)
+            for table in USER_TABLES:
+                transaction.put(table, name, None)
             erase_dead_letters(transaction, name)
             return True
     return False

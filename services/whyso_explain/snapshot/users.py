@@ -4,6 +4,7 @@ from whyso.model.feedback import latest, steering
 from whyso.model.trail import by_time, merged
 from whyso.model.users import PREVIOUS_IDS, User
 from whyso.store import keys
+from whyso.store.per_user import UserRows, keys_of, rows_of
 from whyso.store.reports import EXPOSURES
 from whyso.store.reviews import READS, READS_KEPT
 from whyso.store.round_trips import Command, RoundTrip
@@ -19,37 +20,38 @@ def read_visitor(trip: RoundTrip, user_id: str | None) -> tuple[Visitor, list[by
     versions, *replies = trip([_VERSIONS, *_commands(user_id)] if user_id else [_VERSIONS])
     if not user_id:
         return _NOBODY, versions
-    users = {user_id: USERS.decode(replies[0][0]) or User()}
+    rows = [rows_of(user_id, replies[0])]
+    profiles = [replies[1]]
+    users = {user_id: rows[0].get(USERS) or User()}
     joined = list(users[user_id].previous_ids)
     while waiting := [name for name in dict.fromkeys(joined) if name not in users][
         : PREVIOUS_IDS + 1 - len(users)
     ]:
-        replies += (more := trip([command for name in waiting for command in _commands(name)]))
-        users |= {
-            name: USERS.decode(rows[0]) or User() for name, rows in zip(waiting, more[::2], strict=True)
-        }
+        replies = trip([command for name in waiting for command in _commands(name)])
+        more = list(map(rows_of, waiting, replies[::2]))
+        rows += more
+        profiles += replies[1::2]
+        users |= {each.user_id: each.get(USERS) or User() for each in more}
         joined = [earlier for name in waiting for earlier in users[name].previous_ids]
-    return _visitor(users, replies[::2], replies[1::2]), versions
+    return _visitor(users, rows, profiles), versions
 
 
 def _commands(name: str) -> tuple[Command, Command]:
-    rows = "MGET", USERS.key(name), READS.key(name), PURCHASES.key(name), EXPOSURES.key(name)
-    return rows, ("HGETALL", keys.profile(name))
+    return ("MGET", *keys_of(name)), ("HGETALL", keys.profile(name))
 
 
-def _visitor(users: dict[str, User], rows: list[list[bytes | None]], profiles: list[list[bytes]]) -> Visitor:
+def _visitor(users: dict[str, User], rows: list[UserRows], profiles: list[list[bytes]]) -> Visitor:
     """Most visitors have one id and only a trail, so every other part costs only where it is there."""
-    (_, *previous_ids), (first, *others) = users, users.values()
+    first, *others = users.values()
     trail = merged(user.trail for user in users.values()) if others else first.trail
-    visitor, reads = Visitor(trail, previous_ids=previous_ids), dict[str, bytes]()
+    visitor = Visitor(trail, previous_ids=list(users)[1:])
+    reads: dict[str, bytes] = {}
     if choices := [choice for user in users.values() for choice in user.feedback]:
         visitor.steering = steering(latest(choices))
-    for (_, read, bought, exposed), mentions in zip(rows, profiles, strict=True):
-        if read:
-            reads |= READS.decode(read) or {}
-        if bought:
-            visitor.purchases += PURCHASES.decode(bought) or ()
-        if exposed and (exposure := EXPOSURES.decode(exposed)):
+    for own, mentions in zip(rows, profiles, strict=True):
+        reads |= own.get(READS) or {}
+        visitor.purchases += own.get(PURCHASES) or ()
+        if exposure := own.get(EXPOSURES):
             visitor.exposures.append(exposure)
         for aspect, count in zip(mentions[::2], mentions[1::2], strict=True) if mentions else ():
             visitor.own_mentions[aspect.decode()] = visitor.own_mentions.get(aspect.decode(), 0) + int(count)

@@ -34,6 +34,17 @@ class User(Struct, array_like=True, omit_defaults=True):
         self.imported = (self.imported + _packed(visit))[-_IMPORTED_BYTES:]
         return True
 
+    def after(self, erasure: "Tombstone") -> "User | None":
+        """What the user did after an erasure that is applied late, or None if that is nothing."""
+        stamp = erasure.stamp
+        later = User(
+            trail=Trail(visit for visit in self.trail if not erasure.covers(visit)),
+            feedback=[choice for choice in self.feedback if choice.stamp > stamp],
+            previous_ids={name: joined for name, joined in self.previous_ids.items() if joined > stamp},
+            account=self.account if self.account and self.account[1] >= stamp else None,
+        )
+        return None if later == User() else later
+
 
 def _packed(visit: Visit) -> bytes:
     return visit.fingerprint.to_bytes(4)

@@ -25,7 +25,8 @@ from whyso.store.transaction import ConflictError, Transaction
 
 logger = logging.getLogger(__name__)
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+_EARLIER_FORMATS = [b"%d" % number for number in range(1, FORMAT_VERSION)]
 
 
 class _Packer:
@@ -80,7 +81,7 @@ def _check_server(server: Mapping[str, Any]) -> None:
 
 def open_store(redis: Redis) -> None:
     """Marks an empty Redis as Whyso's, migrates an earlier format, and refuses a later one untouched."""
-    while (found := redis.get(keys.FORMAT)) in (None, b"1"):
+    while (found := redis.get(keys.FORMAT)) in (None, *_EARLIER_FORMATS):
         # From here on the earlier release refuses the store, so it never meets one that is half converted.
         claim = Transaction(redis, idle_days=0)
         claim.expect(found, "GET", keys.FORMAT)
@@ -88,7 +89,8 @@ def open_store(redis: Redis) -> None:
         claim.write("SET", keys.SIGNING_KEY, _signing_key(), "NX")
         claim.write("HSET", keys.VERSIONS, "epoch", new_epoch(redis))
         if found:
-            claim.write("HSET", keys.VERSIONS, keys.MIGRATING, 1)
+            # A migration that an earlier release began and did not finish goes on from its own format.
+            claim.write("HSETNX", keys.VERSIONS, keys.MIGRATING, found)
         with suppress(ConflictError):
             claim.commit(draining=True, restoring=True)
     if found != b"%d" % FORMAT_VERSION:
@@ -96,9 +98,9 @@ def open_store(redis: Redis) -> None:
             f"the stored data has format {found.decode(errors='replace')}, and this release reads format "
             f"{FORMAT_VERSION}. Nothing was changed: run the release that wrote it, or a later one"
         )
-    while redis.hexists(keys.VERSIONS, keys.MIGRATING):
+    while earlier := redis.hget(keys.VERSIONS, keys.MIGRATING):
         with suppress(ConflictError):
-            _finish_migration(redis)
+            _finish_migration(redis, int(earlier))
 
 
 def _signing_key() -> bytes:
@@ -108,18 +110,18 @@ def _signing_key() -> bytes:
     return secrets.token_bytes(32)
 
 
-def _finish_migration(redis: Redis) -> None:
+def _finish_migration(redis: Redis, format_: int) -> None:
     from whyso.store.migration import migrate  # loads numba, which most processes never need
 
     epoch = read_epoch(redis)
 
     def begin() -> Transaction:
         transaction = Transaction(redis, idle_days=0, epoch=epoch)
-        transaction.expect(1, "HGET", keys.VERSIONS, keys.MIGRATING)
+        transaction.expect(format_, "HGET", keys.VERSIONS, keys.MIGRATING)
         return transaction
 
     logger.info("Converting the stored data to format %d", FORMAT_VERSION)
     commit = partial(Transaction.commit, draining=True, restoring=True)
-    migrate(redis, begin, commit)
+    migrate(redis, format_, begin, commit)
     (last := begin()).write("HDEL", keys.VERSIONS, keys.MIGRATING)
     commit(last)

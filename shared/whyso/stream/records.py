@@ -1,18 +1,24 @@
 """Events as records of the log: their topic and key, packing them, and reading them back."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from typing import assert_never
 
 from whyso import limits
 from whyso.errors import InvalidError
 from whyso.events import (
+    Alias,
     Click,
+    Context,
     DeleteItem,
     DeletePlacement,
     DeleteReview,
     EndExperiment,
+    EraseUser,
     Event,
     Experiment,
+    Feedback,
     HideQuotes,
+    Impression,
     Item,
     Placement,
     Review,
@@ -42,8 +48,10 @@ def route(event: Event) -> tuple[Topic, str]:
             return "reviews", event.review_id
         case ReviewRead():
             return "reviews", event.user_id
-        case _:
+        case Impression() | Context() | Feedback() | Alias() | EraseUser():
             return "clicks", event.user_id
+        case _:
+            assert_never(event)
 
 
 def pack(events: Iterable[Event]) -> Iterator[bytes]:

@@ -103,7 +103,7 @@ def test_a_migration_that_is_killed_at_any_point_ends_the_same(redis, monkeypatc
             )
             open_store(redis)
             break
-        assert redis.get("whyso:format") == b"2"
+        assert redis.get("whyso:format") == b"%d" % FORMAT_VERSION
         open_store(redis)
         assert converted(redis) == whole
     assert allowed > 4

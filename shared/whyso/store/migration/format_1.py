@@ -1,7 +1,4 @@
-"""Brings a store of format 1 to the present format.
-
-Every transaction converts whole rows and is safe to repeat, so a migration may be killed at any time.
-"""
+"""Converts format 1 to format 2."""
 
 from collections.abc import Callable, Sequence
 
@@ -44,8 +41,9 @@ _UNKNOWN_ACTION = b"\0"
 """Format 1 did not say whether people viewed or bought, so its links claim neither."""
 
 
-def migrate(redis: Redis, begin: Callable[[], Transaction], commit: Callable[[Transaction], None]) -> None:
-    """Raises ConflictError if another process has converted a row meanwhile. Nothing else may write."""
+def convert_format_1(
+    redis: Redis, begin: Callable[[], Transaction], commit: Callable[[Transaction], None]
+) -> None:
     for table, convert in ((_LEARNED, _convert_links), (USERS, _convert_users), (REVIEWS, _date_votes)):
         for names in filter(None, table.pages(redis)):
             convert(transaction := begin(), names)
