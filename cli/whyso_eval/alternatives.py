@@ -34,7 +34,7 @@ def comparison_sets(snapshot: Snapshot, likeness: Likeness) -> dict[str, list[st
         is_placed = (group or not likeness.within) and (
             not likeness.near or _size(node, snapshot, likeness) > 0
         )
-        if is_placed and snapshot.cases.reviews(node) >= likeness.min_reviews:
+        if is_placed and snapshot.cases.reviewed(node).reviews >= likeness.min_reviews:
             groups[group].append(node)
     sets = {}
     for nodes in groups.values():

@@ -21,7 +21,7 @@ from whyso.model.users import User
 from whyso.settings import Settings
 from whyso_clicks.links.counting import count_evidence
 from whyso_clicks.users.clicks import record
-from whyso_explain.retrieval.recommender import explain
+from whyso_explain.answers.lists import explain
 from whyso_explain.schema.answers import ExplainedItem
 from whyso_explain.schema.queries import ExplanationQuery
 from whyso_explain.snapshot.snapshot import Snapshot
@@ -75,11 +75,9 @@ class OfflineSite:
     def explain(
         self, item_ids: list[str], user_id: str | None = None, detail: Detail = "compelling"
     ) -> list[ExplainedItem]:
-        return (
-            explain(ExplanationQuery(item_id=item_ids, detail=detail), self.visitor(user_id), self.snapshot)
-            .decoded()
-            .items
-        )
+        return explain(
+            ExplanationQuery(item_id=item_ids, detail=detail), self.visitor(user_id), self.snapshot
+        ).items
 
     def visitor(self, user_id: str | None) -> Visitor:
         user, purchases = self._users.get(user_id or "", User()), self._histories.get(user_id or "", [])

@@ -10,7 +10,7 @@ from whyso.events import Click, Item
 from whyso.model.domain import Domain
 from whyso.settings import Settings
 from whyso_eval.offline import OfflineSite
-from whyso_explain.retrieval.recommender import recommend
+from whyso_explain.answers.lists import recommend
 from whyso_explain.schema.queries import RecommendationQuery
 
 
@@ -32,8 +32,7 @@ class Whyso:
     def top(self, user_id: str, history: list[str], count: int) -> list[str]:
         query = RecommendationQuery(limit=count, exclude=history[-limits.CANDIDATES :])
         return [
-            item.item_id
-            for item in recommend(query, self._site.visitor(user_id), self._site.snapshot).decoded().items
+            item.item_id for item in recommend(query, self._site.visitor(user_id), self._site.snapshot).items
         ]
 
     def note(self, click: Click) -> None:

@@ -2,12 +2,12 @@
 
 from whyso.settings import load_settings
 from whyso_clicks.links import updater
-from whyso_explain.retrieval import recommender
+from whyso_explain.answers import preparing
 
 
 def compile_kernels() -> None:
     for method in ("default", "paper"):
-        recommender.warm_up(load_settings(method=method))
+        preparing.warm_up(load_settings(method=method))
     updater.warm_up(load_settings())
 
 

@@ -8,20 +8,19 @@ from redis import Redis
 from whyso.model.domain import Domain
 from whyso.settings import Settings
 from whyso.web.app import WebService
+from whyso_explain.answers.preparing import read_popular_quotes, warm_up
 from whyso_explain.api.console_routes import console_routes
 from whyso_explain.api.placement_routes import placement_routes
 from whyso_explain.api.routes import read_routes
 from whyso_explain.api.static import page_routes
-from whyso_explain.encoding.preparing import prepare
 from whyso_explain.reports.miner_trial import Mine
-from whyso_explain.retrieval.recommender import warm_up
 from whyso_explain.snapshot.store import Store
 
 _BRIEF_REST, _SHORTEST_REST, _LONGEST_REST = 0.002, 0.5, 5.0
 _REST_PER_CPU_SECOND = 50
 """An import changes the same items again and again, and each is read whole, so fewer passes cost less."""
 _CALM_SECONDS = 0.01
-"""While a pass costs more, claims that were prepared would soon be out of date."""
+"""While a pass costs more, quotes that were read ahead would soon be out of date."""
 
 
 class CatchUp:
@@ -38,7 +37,7 @@ class CatchUp:
         self._store.catch_up()
         self._spent += time.thread_time() - began
         with self._store.reading() as (_, snapshot):
-            if prepare(snapshot, with_claims=self._spent < _CALM_SECONDS):
+            if self._spent < _CALM_SECONDS and read_popular_quotes(snapshot):
                 return _BRIEF_REST
         spent, self._spent = self._spent, 0.0
         return min(max(_REST_PER_CPU_SECOND * spent, _SHORTEST_REST), _LONGEST_REST)

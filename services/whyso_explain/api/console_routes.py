@@ -13,6 +13,8 @@ from whyso.web.access import Owner, Viewer
 from whyso.web.openapi import responses
 from whyso.web.options import OptionsReader
 from whyso.web.problems import json_response
+from whyso_explain.answers.lists import recommend
+from whyso_explain.answers.peers import ItemReport, report_on
 from whyso_explain.reports.drawing import Drawing, drawing_of
 from whyso_explain.reports.listing import (
     Listing,
@@ -23,8 +25,6 @@ from whyso_explain.reports.listing import (
     searched,
 )
 from whyso_explain.reports.miner_trial import Mine, Trial, trial_of
-from whyso_explain.reports.peers import ItemReport, report_on
-from whyso_explain.retrieval.recommender import recommend
 from whyso_explain.schema.answers import Answer
 from whyso_explain.schema.queries import RecommendationQuery
 from whyso_explain.snapshot.store import Store
@@ -103,7 +103,7 @@ def console_routes(store: Store, domain: Domain, mine: Mine) -> APIRouter:
         """Recommendations, with a drawing of the paths that led to them."""
         query = _RECOMMENDATION.from_query_string(request)
         with store.reading(query.user_id) as (visitor, snapshot):
-            answer = recommend(query, visitor, snapshot).decoded()
+            answer = recommend(query, visitor, snapshot)
         return json_response(DrawnAnswer(answer, drawing_of(answer)))
 
     @router.post("/mine", responses=responses(Trial), openapi_extra=_PASTED.as_body())

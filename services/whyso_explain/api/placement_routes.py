@@ -16,13 +16,13 @@ from whyso.web.access import Owner, Viewer
 from whyso.web.openapi import responses
 from whyso.web.options import OptionsReader
 from whyso.web.problems import json_response
+from whyso_explain.answers.lists import recommend
 from whyso_explain.reports.earnings import (
     ExperimentReport,
     PlacementReport,
     experiment_report,
     placement_report,
 )
-from whyso_explain.retrieval.recommender import recommend
 from whyso_explain.schema.answers import Answer
 from whyso_explain.schema.queries import RecommendationQuery
 from whyso_explain.snapshot.store import Store
@@ -77,7 +77,7 @@ def placement_routes(redis: Redis, store: Store, currency: str | None) -> APIRou
         draft = read({"name": "preview", **preview.placement, "event": "placement"})
         assert isinstance(draft, Placement)
         with store.reading(preview.request.user_id) as (visitor, snapshot):
-            return json_response(recommend(preview.request, visitor, snapshot, draft=draft).json)
+            return json_response(recommend(preview.request, visitor, snapshot, draft=draft))
 
     @router.get(
         "/v1/reports/placements",

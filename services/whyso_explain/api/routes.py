@@ -15,12 +15,12 @@ from whyso.web.credentials import Role
 from whyso.web.openapi import responses
 from whyso.web.options import OptionsReader
 from whyso.web.problems import json_response
+from whyso_explain.answers.cases import case_of, described, page_of
+from whyso_explain.answers.lists import explain, recommend
+from whyso_explain.answers.profile import profile_of
+from whyso_explain.answers.why_not import why_not
 from whyso_explain.api.answering import Answering
-from whyso_explain.reports.cases import case_of, described, page_of
 from whyso_explain.reports.complaints import rising_complaints
-from whyso_explain.reports.lookups import profile_of
-from whyso_explain.retrieval.recommender import Encoded, explain, recommend
-from whyso_explain.retrieval.why_not import why_not
 from whyso_explain.schema.answers import Answer, CaseAnswer, Complaints, Profile, ReviewPage, Source, WhyNot
 from whyso_explain.schema.queries import (
     CaseQuery,
@@ -40,14 +40,16 @@ _ANSWERS = {source: ANSWERS.labels(source) for source in (*get_args(Source), "mi
 _COMPARED, _UNCOMPARED = ITEMS_SERVED.labels("yes"), ITEMS_SERVED.labels("no")
 
 
-def counted(answer: Encoded) -> bytes:
-    """Counts an answer for the quality dashboard, and gives its JSON."""
-    _ANSWERS["mixed" if len(answer.sources) > 1 else next(iter(answer.sources), "empty")].inc()
-    if answer.compared:
-        _COMPARED.inc(answer.compared)
-    if answer.compared < answer.items:
-        _UNCOMPARED.inc(answer.items - answer.compared)
-    return answer.json
+def counted(answer: Answer) -> Answer:
+    """Counts an answer for the quality dashboard."""
+    sources = {item.source for item in answer.items}
+    _ANSWERS["mixed" if len(sources) > 1 else next(iter(sources), "empty")].inc()
+    compared = sum([bool(item.pros or item.cons) for item in answer.items])
+    if compared:
+        _COMPARED.inc(compared)
+    if compared < len(answer.items):
+        _UNCOMPARED.inc(len(answer.items) - compared)
+    return answer
 
 
 _RECOMMENDATION = OptionsReader(RecommendationQuery)
@@ -64,7 +66,7 @@ def read_routes(store: Store) -> APIRouter:
     answering = Answering(store)
 
     async def recommended(caller: Caller, request: Request, query: RecommendationQuery) -> Response:
-        def read(visitor: Visitor, snapshot: Snapshot) -> bytes:
+        def read(visitor: Visitor, snapshot: Snapshot) -> Answer:
             if (query.filter or query.without) and not caller.is_owner:
                 _check_public(query.filter + query.without, snapshot.domain)
             return counted(recommend(query, visitor, snapshot, caller.is_owner))
@@ -72,7 +74,7 @@ def read_routes(store: Store) -> APIRouter:
         return await answering.answer(request, caller, query.user_id, read)
 
     async def explained(caller: Caller, request: Request, query: ExplanationQuery) -> Response:
-        def read(visitor: Visitor, snapshot: Snapshot) -> bytes:
+        def read(visitor: Visitor, snapshot: Snapshot) -> Answer:
             return counted(explain(query, visitor, snapshot, caller.is_owner))
 
         return await answering.answer(request, caller, query.user_id, read)

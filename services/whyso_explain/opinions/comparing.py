@@ -10,20 +10,16 @@ import numpy as np
 from whyso.graph.compiling import compiled, compiled_helper, compiled_in_place
 from whyso.graph.rows import Mask
 from whyso.model import cases
-from whyso.model.cases import NEGATIVE, POSITIVE, Floats, Votes
+from whyso.model.cases import COMPLAINTS_FOR_A_CON, NEGATIVE, POSITIVE, Floats, Votes
 from whyso.settings import Opinions
 from whyso_explain.schema.answers import Opinion
 
-COMPLAINTS_FOR_A_CON = 3
-"""Complaints are misread far more often than praise, and two misread clauses must not accuse an item."""
-_CLEARLY = 2.0
-"""The standard errors of `clearly_better`, which tries many items and so meets more flukes."""
-
 sentiment_variance = compiled_in_place(cases.sentiment_variance)
+exceeds = compiled_in_place(cases.exceeds)
 
 
 class Thresholds(NamedTuple):
-    """The settings of these names."""
+    """Thresholds for pros and cons, copied from the settings so that compiled code can read them."""
 
     pro_above: float
     min_votes: int
@@ -68,23 +64,9 @@ def beats(votes: Votes, thresholds: Thresholds) -> Mask:
             liked[i], variance[i] = _estimate(votes[i, a], thresholds)
         for i in range(items):
             for j in range(0 if np.isnan(liked[i]) else items):
-                beating[a, i, j] = _exceeds(liked[i] - liked[j], variance[i] + variance[j], thresholds)
-    return beating
-
-
-def clearly_better(votes: Votes, rival: int, aspect: int, settings: Opinions) -> Mask:
-    """Which of many items beat one, by a margin that chance seldom gives."""
-    margin = max(_CLEARLY, settings.standard_errors)
-    return _beat_rival(votes, rival, aspect, Thresholds.of(settings)._replace(standard_errors=margin))
-
-
-@compiled
-def _beat_rival(votes: Votes, rival: int, aspect: int, thresholds: Thresholds) -> Mask:
-    beating = np.zeros(len(votes), np.bool_)
-    its_liked, its_variance = _estimate(votes[rival, aspect], thresholds)
-    for i in range(len(votes)):
-        liked, variance = _estimate(votes[i, aspect], thresholds)
-        beating[i] = _exceeds(liked - its_liked, variance + its_variance, thresholds)
+                beating[a, i, j] = exceeds(
+                    liked[i] - liked[j], variance[i] + variance[j], thresholds.standard_errors
+                )
     return beating
 
 
@@ -99,12 +81,6 @@ def _sentiment(votes: Votes, thresholds: Thresholds) -> float:
     """Equation 2, or NaN without enough votes."""
     count = votes[POSITIVE] + votes[NEGATIVE]
     return float(votes[POSITIVE] / count if count >= thresholds.min_votes else np.nan)
-
-
-@compiled_in_place
-def _exceeds(gap: float, variance: float, thresholds: Thresholds) -> bool:
-    """One item beats another if both have enough votes and the gap exceeds its uncertainty."""
-    return (gap > 0) & (gap * gap > thresholds.standard_errors**2 * variance)
 
 
 @compiled

@@ -1,5 +1,6 @@
-"""A comparison of a set of items, as the pros, cons and plain counts that each of them shows."""
+"""Compares a set of items, and picks the pros, cons and plain counts that each of them shows."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,92 +13,115 @@ from whyso_explain.snapshot.case_base import REVIEWS, SINCE
 from whyso_explain.snapshot.snapshot import Snapshot
 
 PRO, CON, COUNT, BETTER = range(4)
-"""An item with no pro has counts: what its reviews say without any comparison. Beside cons, only praise."""
+"""The kinds of finding. A count says what an item's reviews say, without any comparison."""
 _COUNTS_SHOWN = 3
-_FINDING = np.dtype(
+_ROW = np.dtype(
     [
-        *((name, np.int64) for name in ("kind", "aspect", "positive", "negative", "since", "is_compelling")),
-        *((name, np.int64) for name in ("first", "last")),  # the bounds of a claim's alternatives
-    ]
+        ("kind", np.int64),
+        ("aspect", np.int64),
+        ("positive", np.int64),
+        ("negative", np.int64),
+        ("reviews", np.int64),
+        ("since", np.int64),  # the first month whose votes count, or 0 if all do
+        ("is_compelling", np.bool_),
+        ("first", np.int64),  # where a pro's or a con's alternatives begin in `Findings.alternatives`
+        ("last", np.int64),  # and where they end
+    ],
+    align=True,
 )
-
-
-class Rival(NamedTuple):
-    """The item that all of an answer's items do better than, and the aspect on which they do."""
-
-    node: int
-    aspect: int
+Row = tuple[int, int, int, int, int, int, bool, int, int]
+"""One finding, with the fields of `_ROW`."""
 
 
 class Findings(NamedTuple):
-    strengths: Floats
-    rows: Records
-    """Item after item: pros and cons by importance, then counts, then how it does against the rival."""
-    firsts: Nodes
-    """The bounds of each item's rows."""
-    alternatives: Nodes
-    """Places among the items."""
-    compared: int
-    """How many items have a pro or a con."""
-    rival: int
-    """Its node, or -1."""
+    strengths: list[float]
+    by_item: list[list[Row]]
+    """Each item's pros and cons by importance, then its counts, and then how it does against the rival."""
+    alternatives: list[int]
+    """The places among the items of those that each pro beats, or that beat each con."""
+    importance: list[float]
+    """By aspect."""
 
 
 def findings_of(
-    nodes: Nodes, importance: Floats, snapshot: Snapshot, full: bool, is_owner: bool, rival: Rival | None
+    nodes: Nodes,
+    importance: Floats,
+    snapshot: Snapshot,
+    only_compelling: bool,
+    may_criticise: bool,
+    better_at: int,
 ) -> Findings:
-    node, aspect = rival or (-1, -1)
-    options = snapshot.thresholds, full, snapshot.cons_shown(is_owner) != "hidden", aspect
-    return Findings(*_select(snapshot.cases.recent_votes, nodes, importance, *options), node)
+    """Compares each of these items with the others. `better_at` is the number of that aspect, or -1."""
+    if not snapshot.cases.has_votes:
+        return Findings([0.0] * len(nodes), [[]] * len(nodes), [], [])
+    votes = snapshot.cases.recent_votes.take(nodes, axis=0)
+    thresholds = Thresholds.of(snapshot.settings.opinions)
+    strengths, records, bounds, alternatives = _pick(
+        votes, importance, thresholds, only_compelling, may_criticise, better_at
+    )
+    rows = records.tolist()
+    by_item = [rows[first:end] for first, end in pairwise(bounds.tolist())]
+    return Findings(strengths.tolist(), by_item, alternatives.tolist(), importance.tolist())
 
 
 @compiled
-def _select(
-    every_vote: Votes,
-    nodes: Nodes,
+def _pick(
+    votes: Votes,
     importance: Floats,
     thresholds: Thresholds,
-    full: bool,
+    only_compelling: bool,
     may_criticise: bool,
     better_at: int,
-) -> tuple[Floats, Records, Nodes, Nodes, int]:
-    items, aspects = len(nodes), len(importance)
-    votes = np.empty((items, aspects, every_vote.shape[2]), np.int32)
-    for i in range(items):
-        for a in range(aspects):
-            for column in range(votes.shape[2]):
-                votes[i, a, column] = every_vote[nodes[i], a, column]
-    beating, shares, strengths = compare(votes, importance, thresholds, not full)
-    rows, firsts, size = np.empty(items * (2 * aspects + 1), _FINDING), np.zeros(items + 1, np.intp), int64(0)
-    alternatives, named, compared = np.empty(beating.size, np.intp), 0, 0
+) -> tuple[Floats, Records, Nodes, Nodes]:
+    """The items' strengths, all their rows, where each item's rows begin, and the rows' alternatives."""
+    items = len(votes)
+    aspects = len(importance)
+    beating, shares, strengths = compare(votes, importance, thresholds, only_compelling)
+    rows = np.zeros(items * (2 * aspects + 1), _ROW)
+    bounds = np.zeros(items + 1, np.intp)
+    alternatives = np.empty(beating.size, np.intp)
+    row_count = 0
+    alternative_count = 0
     by_importance = best(importance, np.arange(aspects), aspects)
     for i in range(items):
         has_pro = has_con = False
         for a in by_importance:
-            is_pro, is_con = shares[i, a] > 0, shares[i, a] < 0 and may_criticise
+            is_pro = shares[i, a] > 0
+            is_con = shares[i, a] < 0 and may_criticise
             if is_pro or is_con:
-                row, size = rows[size], _note(rows, size, int64(PRO if is_pro else CON), a, votes[i])
-                row.is_compelling, row.first = compelling(abs(shares[i, a])), named
+                row = rows[row_count]
+                row_count += 1
+                _fill(row, int64(PRO if is_pro else CON), a, votes[i])
+                row.is_compelling = compelling(abs(shares[i, a]))
+                row.first = alternative_count
                 for j in range(items):
                     if beating[a, i, j] if is_pro else beating[a, j, i]:
-                        alternatives[named], named = j, named + 1
-                row.last, has_pro, has_con = named, has_pro or is_pro, has_con or is_con
+                        alternatives[alternative_count] = j
+                        alternative_count += 1
+                row.last = alternative_count
+                has_pro |= is_pro
+                has_con |= is_con
         if not has_pro:
-            limit = 1 if has_con else aspects if full else _COUNTS_SHOWN
+            # Beside cons, the one count is praise, so that every card gives a reason to choose its item.
+            limit = 1 if has_con else _COUNTS_SHOWN if only_compelling else aspects
             for a in _counted(votes[i], importance, thresholds, may_criticise and not has_con)[:limit]:
-                size = _note(rows, size, int64(COUNT), a, votes[i])
+                _fill(rows[row_count], int64(COUNT), a, votes[i])
+                row_count += 1
         if better_at >= 0:
-            size = _note(rows, size, int64(BETTER), better_at, votes[i])
-        firsts[i + 1], compared = size, compared + (has_pro or has_con)
-    return strengths, rows[:size], firsts, alternatives[:named], compared
+            _fill(rows[row_count], int64(BETTER), better_at, votes[i])
+            row_count += 1
+        bounds[i + 1] = row_count
+    return strengths, rows[:row_count], bounds, alternatives[:alternative_count]
 
 
 @compiled_helper
 def _counted(votes: Votes, importance: Floats, thresholds: Thresholds, may_criticise: bool) -> Nodes:
-    """An item's best-supported praise, and then the aspects with most votes, weighed by importance."""
-    weights, is_praised = np.zeros(len(importance)), np.zeros(len(importance), np.bool_)
+    """The aspects to give as counts: the best-supported praise, then the most votes weighed by importance."""
+    weights = np.zeros(len(importance))
+    is_praised = np.zeros(len(importance), np.bool_)
     for a in range(len(importance)):
-        positive, negative = int64(votes[a, POSITIVE]), int64(votes[a, NEGATIVE])
+        positive = int64(votes[a, POSITIVE])
+        negative = int64(votes[a, NEGATIVE])
         is_praised[a] = positive > thresholds.pro_above * (positive + negative)
         if (is_praised[a] or may_criticise) and not is_stray(max(positive, negative), int(votes[a, REVIEWS])):
             weights[a] = (positive + negative) * np.sqrt(importance[a])
@@ -109,8 +133,10 @@ def _counted(votes: Votes, importance: Floats, thresholds: Thresholds, may_criti
 
 
 @compiled_in_place
-def _note(rows: Records, size: int, kind: int, aspect: int, votes: Votes) -> int:
-    row = rows[size]
-    row.kind, row.aspect, row.since = kind, aspect, votes[aspect, SINCE]
-    row.positive, row.negative = votes[aspect, POSITIVE], votes[aspect, NEGATIVE]
-    return size + 1
+def _fill(row: np.record, kind: int, aspect: int, votes: Votes) -> None:
+    row.kind = kind
+    row.aspect = aspect
+    row.positive = votes[aspect, POSITIVE]
+    row.negative = votes[aspect, NEGATIVE]
+    row.reviews = votes[aspect, REVIEWS]
+    row.since = votes[aspect, SINCE]

@@ -10,13 +10,11 @@ import numpy as np
 from more_itertools import chunked
 
 from whyso.events.stamps import as_datetime
-from whyso.model.cases import NEGATIVE
+from whyso.model.cases import COMPLAINTS_FOR_A_CON, NEGATIVE
 from whyso.model.periods import Month, Period, first_day, month_name, start_of
-from whyso_explain.opinions.comparing import COMPLAINTS_FOR_A_CON
-from whyso_explain.reports.cases import REVIEWS_QUOTED
 from whyso_explain.schema.answers import Complaint, Complaints, MonthOfComplaints
 from whyso_explain.schema.queries import ComplaintsQuery
-from whyso_explain.snapshot.quotes import Subject
+from whyso_explain.snapshot.quotes import REVIEWS_QUOTED, Subject
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.snapshot.visitor import Visitor
 from whyso_explain.wording.language import Language

@@ -49,7 +49,7 @@ class Drawing(Struct):
 def drawing_of(answer: Answer) -> Drawing:
     import networkx  # slow to load, and only the console draws
 
-    paths = [(item.item_id, path) for item in answer.items for r in item.reasons for path in r.paths]
+    paths = [(item.item_id, path) for item in answer.items for r in item.reasons for path in r.paths or ()]
     if not paths:
         return Drawing([], [])
     last = max(1, *(path.length for _, path in paths))

@@ -46,7 +46,8 @@ class Listing(Struct):
 
 
 def listed(node: int, snapshot: Snapshot) -> Listed:
-    attributes, rating = snapshot.index.attributes[node], snapshot.cases.rating(node)
+    attributes = snapshot.index.attributes[node]
+    reviewed = snapshot.cases.reviewed(node)
     public = snapshot.domain.public_attributes
     return Listed(
         snapshot.index.item_id(node),
@@ -54,8 +55,8 @@ def listed(node: int, snapshot: Snapshot) -> Listed:
         {name: value for name, value in attributes.items() if name in public},
         bool(attributes.get("available", True)),
         not snapshot.graph.is_open[node],
-        snapshot.cases.reviews(node),
-        rating[0] if rating else None,
+        reviewed.reviews,
+        reviewed.rating,
         snapshot.domain.currency or None,
     )
 

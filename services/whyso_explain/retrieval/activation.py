@@ -1,14 +1,16 @@
 """A user's activation: the sum over their trail of weight(age) * energy(action) * run(click)."""
 
-from typing import NamedTuple
+from itertools import pairwise
+from typing import Literal, NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from whyso.graph.compiling import compiled
 from whyso.graph.constraints import Constraints
 from whyso.graph.links import KEPT
 from whyso.graph.paper import PaperRun
-from whyso.graph.paths import Steps, steps_of, trace
+from whyso.graph.paths import Path, trace
 from whyso.graph.rows import Floats, Mask, Nodes, Records, best
 from whyso.graph.run import REACHED
 from whyso.model.trail import Cause
@@ -20,6 +22,7 @@ from whyso_explain.snapshot.visitor import ResolvedVisitor
 ORIGINS: tuple[Origin, ...] = "view", "cart", "purchase", "context", "like"
 """Those of a trail come in the order of `Cause`."""
 _PURCHASE, _CONTEXT, LIKE = Cause.PURCHASE.value, Cause.CONTEXT.value, ORIGINS.index("like")
+Links = Literal["all", "orders"]
 _NARROWED = 10
 """How many of the heaviest terms are spread again when their runs kept too few wanted items."""
 _PART = np.dtype([(name, np.int64) for name in ("origin", "age", "term")])
@@ -35,19 +38,24 @@ class Terms(NamedTuple):
     weights: Floats
 
 
-class Shares(NamedTuple):
-    """Some items' activation, and the greatest shares that single starts gave them, however often clicked."""
+class Share(Struct, gc=False):
+    """The part of an item's activation that one start gave it, however often that start was clicked."""
 
-    levels: Floats
-    others: Floats
-    """What each item has beside these shares."""
-    firsts: Nodes
-    """The bounds of each item's shares, in the arrays below. The greatest comes first."""
-    parts: Records
-    energies: Floats
-    steps: Steps
-    ends: Nodes
-    """The bounds of each share's paths, among the steps."""
+    start: int
+    origin: Origin
+    age: int
+    energy: float
+    paths: list[Path]
+
+
+class Shares(NamedTuple):
+    """Some items' activation, and where it came from. Each list is in the order of the items."""
+
+    levels: list[float]
+    by_item: list[list[Share]]
+    """Each item's greatest shares, the greatest first."""
+    others: list[float]
+    """The activation that each item has beside those shares."""
 
 
 def trail_terms(resolved: ResolvedVisitor, settings: Spreading) -> Terms:
@@ -73,9 +81,10 @@ class Activation:
         constraints: Constraints,
         wanted: Mask,
         needed: int,
-        over_orders: bool = False,
+        links: Links = "all",
     ) -> None:
         """If fewer than `needed` of the wanted items have any, it looks past the runs' cut."""
+        over_orders = links == "orders"
         spreader, starts, self._terms, self._constraints = runs.spreader, terms.starts, terms, constraints
         graph, self._net = spreader.graph, spreader.network
         self._trend = graph.popularity.trend
@@ -100,7 +109,7 @@ class Activation:
             self._sum(reached, counts, wanted)
 
     def level(self, item: int) -> float:
-        return self.shares(np.array([item]), 0).levels.item()
+        return self.shares(np.array([item]), 0).levels[0]
 
     def shares(self, items: Nodes, count: int) -> Shares:
         """Each item's activation, and the greatest shares of it. A start that was clicked again gives one."""
@@ -109,10 +118,17 @@ class Activation:
         )
         if self._paper_runs:
             places = zip(parts["term"].tolist(), entries["via"].tolist(), strict=True)
-            paths = steps_of([self._paper_runs[term].paths(place) for term, place in places])
+            paths = [self._paper_runs[term].paths(place) for term, place in places]
         else:
             paths = trace(self._net, self._constraints, starts, entries)
-        return Shares(levels, others, firsts, parts, energies, *paths)
+        shares = [
+            Share(start, ORIGINS[origin], age, energy, its_paths)
+            for start, (origin, age, _), energy, its_paths in zip(
+                starts.tolist(), parts.tolist(), energies.tolist(), paths, strict=True
+            )
+        ]
+        by_item = [shares[first:end] for first, end in pairwise(firsts.tolist())]
+        return Shares(levels.tolist(), by_item, others.tolist())
 
     def _sum(self, reached: Records, counts: Nodes, wanted: Mask) -> None:
         self._reached, self._counts, weights = reached, counts, self._terms.weights

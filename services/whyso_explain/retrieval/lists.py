@@ -1,130 +1,95 @@
-"""The kinds of list that spread no activation: trending, new, buy again and recently viewed."""
+"""The kinds of list that spread no activation. Each function here is a `Lister`."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from typing import NamedTuple
 
 from whyso.graph.counts import DAY_MS
-from whyso.graph.rows import Mask, best
+from whyso.graph.rows import Mask
 from whyso.model.trail import CONTEXT
 from whyso_explain.retrieval.activation import ORIGINS
-from whyso_explain.schema.answers import Origin, Reason, Source
-from whyso_explain.snapshot.snapshot import TRENDING_DAYS, Leaders, Snapshot
+from whyso_explain.schema.answers import Origin, Source
+from whyso_explain.snapshot.snapshot import TRENDING_DAYS, Snapshot
 from whyso_explain.snapshot.visitor import Visitor
-from whyso_explain.wording import lists
-from whyso_explain.wording.language import Language
 
 _REORDER_HALF_LIFE = 180 * DAY_MS
 _SALES_POWER = 0.5
 
 
 class Listed(NamedTuple):
-    """An item of such a list, with the one reason for its place. The reason's energy is what ordered it."""
+    """An item of such a list, with the one reason for its place."""
 
+    node: int
+    level: float
+    """What orders the list, the greatest first. Browsers see it as the item's activation."""
     source: Source
-    reason: Reason
+    origin: Origin
+    message: str
+    """The name of the reason's sentence in the message catalogues."""
+    time: int = 0
+    """What that sentence calls `date`, in Unix milliseconds."""
+    figures: Mapping[str, int] = {}
+    """The sentence's other placeholders."""
+    age: int = 0
+    """How many clicks ago the user clicked the item."""
 
 
-Lister = Callable[[Mask, int, Visitor, Language, Snapshot], dict[int, Listed]]
-"""Gives up to so many of the eligible items, in order."""
+Lister = Callable[[Mask, int, Visitor, Snapshot], list[Listed]]
+"""Takes a mask of the eligible items and a count, and gives up to that many of them, in order."""
 
 
-def trending(
-    eligible: Mask, limit: int, _: Visitor, language: Language, snapshot: Snapshot
-) -> dict[int, Listed]:
-    (lately, before), excess = snapshot.new_viewers, snapshot.trending.levels
+def trending(eligible: Mask, count: int, _: Visitor, snapshot: Snapshot) -> list[Listed]:
+    """The items whose new viewers have risen most."""
+    lately, before = snapshot.new_viewers
     today = snapshot.graph.popularity.today * DAY_MS
-    return {
-        node: _listed(
-            "trending",
-            "trending",
+    return [
+        Listed(
             node,
-            0,
-            excess.item(node),
-            lists.trending(language, int(lately[node]), before[node], TRENDING_DAYS, today),
-            snapshot,
+            level=snapshot.trending.levels.item(node),
+            source="trending",
+            origin="trending",
+            message="trending" if before[node] >= 1 else "trending_from_nothing",
+            time=today,
+            figures={"count": int(lately[node]), "usual": round(before[node]), "days": TRENDING_DAYS},
         )
-        for node in _best(snapshot.trending, eligible, limit, snapshot)
-    }
+        for node in snapshot.trending.best(eligible, count)
+    ]
 
 
-def new(eligible: Mask, limit: int, _: Visitor, language: Language, snapshot: Snapshot) -> dict[int, Listed]:
-    created, nodes = snapshot.index.created, _best(snapshot.newest, eligible, limit, snapshot)
-    return {
-        node: _listed(
-            "new", "new", node, 0, 1 / (1 + place), lists.new(language, int(created[node])), snapshot
-        )
-        for place, node in enumerate(nodes)
-    }
+def new(eligible: Mask, count: int, _: Visitor, snapshot: Snapshot) -> list[Listed]:
+    """The items that were created last."""
+    return [
+        Listed(node, 1 / (1 + place), "new", "new", message="new", time=int(snapshot.index.created[node]))
+        for place, node in enumerate(snapshot.newest.best(eligible, count))
+    ]
 
 
-def buy_again(
-    eligible: Mask, limit: int, visitor: Visitor, language: Language, snapshot: Snapshot
-) -> dict[int, Listed]:
-    """By the user's orders of an item, faded, times the root of how well it has sold lately."""
-    orders: defaultdict[int, dict[Hashable, int]] = defaultdict(dict)
+def buy_again(eligible: Mask, count: int, visitor: Visitor, snapshot: Snapshot) -> list[Listed]:
+    """What the user has bought, by their faded orders of it times the root of its recent viewers."""
+    order_times: defaultdict[int, dict[Hashable, int]] = defaultdict(dict)
     for line in visitor.purchases:
-        if (node := snapshot.graph.find_item(line.start)) is not None and eligible[node]:
-            orders[node][line.order] = line.time
-    newest, recent = (
-        max((line.time for line in visitor.purchases), default=0),
-        snapshot.graph.popularity.levels["recent"],
-    )
-    scores = {
-        node: sum(2 ** ((time - newest) / _REORDER_HALF_LIFE) for time in times.values())
-        * (1 + recent.item(node)) ** _SALES_POWER
-        for node, times in orders.items()
-    }
-    nodes = sorted(scores, key=lambda node: (-scores[node], snapshot.graph.keys[node]))[:limit]
-    return {
-        node: _listed(
-            "history",
-            "purchase",
-            node,
-            0,
-            scores[node],
-            lists.bought(language, len(orders[node]), max(orders[node].values())),
-            snapshot,
+        node = snapshot.graph.find_item(line.start)
+        if node is not None and eligible[node]:
+            order_times[node][line.order] = line.time
+    newest = max((line.time for line in visitor.purchases), default=0)
+    recent_viewers = snapshot.graph.popularity.levels["recent"]
+    listed = []
+    for node, times in order_times.items():
+        faded_orders = sum(2 ** ((time - newest) / _REORDER_HALF_LIFE) for time in times.values())
+        level = faded_orders * (1 + recent_viewers.item(node)) ** _SALES_POWER
+        last = max(times.values())
+        listed.append(
+            Listed(node, level, "history", "purchase", "bought_before", last, {"count": len(times)})
         )
-        for node in nodes
-    }
+    return sorted(listed, key=lambda each: (-each.level, snapshot.graph.keys[each.node]))[:count]
 
 
-def recently_viewed(
-    eligible: Mask, limit: int, visitor: Visitor, language: Language, snapshot: Snapshot
-) -> dict[int, Listed]:
-    found: dict[int, Listed] = {}
+def recently_viewed(eligible: Mask, count: int, visitor: Visitor, snapshot: Snapshot) -> list[Listed]:
+    """The user's trail, newest first, with each item once."""
+    listed: dict[int, Listed] = {}
     for age, visit in enumerate(reversed(visitor.trail)):
         node = None if visit.cause is CONTEXT else snapshot.graph.find_item(visit.start)
-        if node is not None and eligible[node] and node not in found and len(found) < limit:
+        if node is not None and eligible[node] and node not in listed:
             origin = ORIGINS[visit.cause]
-            found[node] = _listed(
-                "history",
-                origin,
-                node,
-                age,
-                1 / (1 + age),
-                lists.clicked(language, origin, visit.time),
-                snapshot,
-            )
-    return found
-
-
-LISTERS: dict[str, Lister] = {
-    lister.__name__: lister for lister in (trending, new, buy_again, recently_viewed)
-}
-FROM_HISTORY = "buy_again", "recently_viewed"
-"""These hold items that the user has seen, and nothing fills their empty places."""
-
-
-def _best(order: Leaders, eligible: Mask, limit: int, snapshot: Snapshot) -> list[int]:
-    items = order.among(eligible, limit)
-    nodes: list[int] = items[best(order.levels[items], snapshot.graph.keys[items], limit)].tolist()
-    return nodes
-
-
-def _listed(
-    source: Source, origin: Origin, node: int, age: int, level: float, text: str, snapshot: Snapshot
-) -> Listed:
-    name, label = snapshot.graph.node_names[node], snapshot.index.label(node)
-    return Listed(source, Reason(name, label, origin, False, age, level, text, text, []))
+            listed[node] = Listed(node, 1 / (1 + age), "history", origin, f"{origin}_on", visit.time, age=age)
+    return list(listed.values())[:count]

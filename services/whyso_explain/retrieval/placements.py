@@ -57,10 +57,8 @@ def placed(
 
     if draft:
         allowed, boosts = _arrays(draft, snapshot, is_lenient=False)
-    elif (key := ("placement", placement.name)) in snapshot.derived:
-        allowed, boosts = snapshot.derived[key]
     else:
-        allowed, boosts = snapshot.derived[key] = _arrays(placement, snapshot, is_lenient=True)
+        allowed, boosts = snapshot.derived(_stored_arrays, placement.name)
     pins = tuple(snapshot.find_items(placement.pin))
     arm = None if draft else _arm(query.user_id, visitor, snapshot)
     names_items = placement.candidate is not None
@@ -75,6 +73,10 @@ def _with_defaults(query: _Query, placement: Placement) -> _Query:
         if name not in query.given and getattr(query, name) == default
     }
     return msgspec.structs.replace(query, **taken)
+
+
+def _stored_arrays(snapshot: Snapshot, name: str) -> tuple[Mask, Floats | None]:
+    return _arrays(snapshot.placements.by_name[name], snapshot, is_lenient=True)
 
 
 def _arrays(placement: Placement, snapshot: Snapshot, is_lenient: bool) -> tuple[Mask, Floats | None]:

@@ -1,35 +1,27 @@
 """Ranks the items that were chosen by a blend of their activation and their strength."""
 
-import numpy as np
-
-from whyso.graph.compiling import compiled
-from whyso.graph.rows import Floats, Nodes
 from whyso_explain.schema.queries import RankBy
 
 
 def rank(
-    levels: Floats, strengths: Floats, boosts: Floats, pinned: int, by: RankBy, strength_share: float
-) -> tuple[Floats, Nodes]:
-    """Scores from 0 to 1, and the order. The first so many are pinned, and ties keep the order of choice."""
-    share = strength_share if by == "blend" else 0.0 if by == "activation" else 1.0
-    return _ranked(levels, strengths, boosts, pinned, share, by != "given")
+    activations: list[float],
+    strengths: list[float],
+    boosts: list[float],
+    pinned: int,
+    by: RankBy,
+    strength_share: float,
+) -> tuple[list[float], list[int]]:
+    """Each item's score from 0 to 1, and the items' places from the best to the worst.
 
-
-@compiled
-def _ranked(
-    levels: Floats, strengths: Floats, boosts: Floats, pinned: int, share: float, is_sorted: bool
-) -> tuple[Floats, Nodes]:
-    scores, order, greatest = np.ones(len(levels)), np.arange(len(levels)), 0.0
-    for n in range(pinned, len(levels)):
-        greatest = max(greatest, levels[n] * boosts[n])
-    for n in range(pinned, len(levels)):
-        relative = (1 - share) * (levels[n] * boosts[n]) / greatest if greatest else 0.0
-        scores[n], at = relative + share * (strengths[n] + 1) / 2, n
-        while (
-            is_sorted
-            and at > pinned
-            and (scores[order[at - 1]], levels[order[at - 1]]) < (scores[n], levels[n])
-        ):
-            order[at], at = order[at - 1], at - 1
-        order[at] = n
-    return scores, order
+    The first `pinned` items keep their places and score 1. Ties keep the order of choice.
+    """
+    share = {"blend": strength_share, "activation": 0.0}.get(by, 1.0)
+    places = range(pinned, len(activations))
+    greatest = max([activations[n] * boosts[n] for n in places], default=0.0) or 1.0
+    scores = [1.0] * pinned
+    scores += [
+        (1 - share) * (activations[n] * boosts[n]) / greatest + share * (strengths[n] + 1) / 2 for n in places
+    ]
+    if by == "given":
+        return scores, list(range(len(scores)))
+    return scores, [*range(pinned), *sorted(places, key=lambda n: (-scores[n], -activations[n]))]

@@ -1,98 +1,19 @@
 """Selects which items an answer holds. Ranking them comes after, against the set that was chosen."""
 
-from typing import NamedTuple
-
 import numpy as np
 
-from whyso.errors import InvalidError
 from whyso.graph.compiling import compiled, compiled_in_place
 from whyso.graph.counts import MIN_USERS
 from whyso.graph.links import newness
 from whyso.graph.rows import Csr, Floats, Keys, Mask, Nodes, Records, best
-from whyso_explain.opinions.comparing import clearly_better
-from whyso_explain.opinions.findings import Rival
 from whyso_explain.retrieval.activation import Activation
-from whyso_explain.retrieval.lists import FROM_HISTORY
-from whyso_explain.schema.queries import RecommendationQuery
 from whyso_explain.snapshot.snapshot import Leaders, Snapshot
-from whyso_explain.snapshot.visitor import ResolvedVisitor
 
 _SPARE_CANDIDATES = 200
 _FREE_COPIES = 3
 """People often want a variant of what they saw, so a few near-copies cost nothing."""
 _NEAR_COPY = 0.8
 """The share of their catalogue links that two items must have in common to be near-copies."""
-
-
-class Rules(NamedTuple):
-    """What a request allows: an item must pass every rule."""
-
-    available: Mask
-    offered: Mask
-    """Those of the available items that are not left out for their poor reviews."""
-    not_stopped: Mask
-    filters: list[Mask]
-    excluded: list[int]
-    seen: Nodes
-
-    def passes_filters(self, node: int) -> bool:
-        return node not in self.excluded and all(passing[node] for passing in self.filters)
-
-    def allow_pin(self, node: int) -> bool:
-        """A pin is shown even if it is poorly reviewed or was seen, but never against a user's stops."""
-        return bool(self.available[node] and self.not_stopped[node] and self.passes_filters(node))
-
-    def eligible(self) -> Mask:
-        eligible = self.offered & self.not_stopped
-        for passing in self.filters:
-            eligible &= passing
-        eligible[self.seen] = False
-        if self.excluded:
-            eligible[self.excluded] = False
-        return eligible
-
-
-def rules_of(
-    query: RecommendationQuery, resolved: ResolvedVisitor, snapshot: Snapshot, is_named: bool = False
-) -> Rules:
-    """`is_named` says that the site names the items to choose among in some other way than `candidate`."""
-    filters = [snapshot.index.matching(query.filter, query.without)] if query.filter or query.without else []
-    if query.min_rating is not None:
-        filters.append(snapshot.cases.rated_at_least(query.min_rating))
-    if query.better_at is not None:
-        filters.append(better_than_rival(query, snapshot))
-    if query.candidate is not None:
-        filters.append(snapshot.marked(snapshot.find_items(query.candidate)))
-    seen, purchases = resolved.clicked, resolved.visitor.purchases
-    if query.include_seen or query.kind in FROM_HISTORY:
-        seen = seen[:0]
-    elif purchases:
-        seen = np.array(seen.tolist() + snapshot.find_items([line.start for line in purchases]), np.intp)
-    is_named = is_named or query.candidate is not None or query.kind in FROM_HISTORY
-    available, excluded = snapshot.index.available, query.exclude + query.like
-    return Rules(
-        available,
-        available if is_named else snapshot.offered,
-        resolved.constraints.is_open,
-        filters,
-        snapshot.find_items(excluded) if excluded else [],
-        seen,
-    )
-
-
-def rival_of(query: RecommendationQuery, snapshot: Snapshot) -> Rival | None:
-    if query.better_at is None:
-        return None
-    if len(query.like) != 1:
-        raise InvalidError("better_at compares with one item: give exactly one like")
-    aspect = snapshot.cases.aspect_numbers[snapshot.domain.aspect_named(query.better_at)]
-    return next((Rival(node, aspect) for node in snapshot.find_items(query.like)), None)
-
-
-def better_than_rival(query: RecommendationQuery, snapshot: Snapshot) -> Mask:
-    if (rival := rival_of(query, snapshot)) is None:
-        return snapshot.marked([])
-    return clearly_better(snapshot.cases.recent_votes, *rival, snapshot.settings.opinions)
 
 
 def by_activation(

@@ -34,7 +34,8 @@ class Reason(Struct, gc=False):
     energy: float
     brief: str
     text: str
-    paths: list[WordedPath]
+    paths: list[WordedPath] | UnsetType = UNSET
+    """Not in a brief answer."""
 
 
 class Quoted(Struct, frozen=True):
@@ -47,8 +48,18 @@ class Quoted(Struct, frozen=True):
     """When the review was written."""
 
 
-class Finding(Struct, gc=False):
-    """What an item's reviews say about one aspect."""
+class CardQuote(Quoted, frozen=True):
+    """The one quote of an item in a brief answer."""
+
+    aspect: str
+
+    @classmethod
+    def of(cls, quote: Quoted, aspect: str) -> "CardQuote":
+        return cls(quote.review_id, quote.text, quote.language, quote.polarity, quote.date, aspect)
+
+
+class _Votes(Struct, gc=False):
+    """What every kind of finding has."""
 
     aspect: str
     label: str
@@ -59,23 +70,36 @@ class Finding(Struct, gc=False):
     since: date | None
     """The votes are those from this day on. Null if they are all that there are."""
     text: str
-    quotes: list[Quoted]
 
 
-class Pro(Finding):
-    """An aspect that reviewers like, and like more than at the `alternatives`."""
+class Finding(_Votes):
+    """What an item's reviews say about one aspect. A brief answer leaves out `quotes`."""
+
+    quotes: list[Quoted] | UnsetType = UNSET
+
+
+class Pro(_Votes):
+    """An aspect that reviewers like, and like more than at the `alternatives`.
+
+    A brief answer leaves out `alternatives` and `quotes`.
+    """
 
     better_than: float
     compelling: bool
-    alternatives: list[str]
+    alternatives: list[str] | UnsetType = UNSET
+    quotes: list[Quoted] | UnsetType = UNSET
 
 
-class Con(Finding):
-    """An aspect that reviewers like less than at the `alternatives`."""
+class Con(_Votes):
+    """An aspect that reviewers like less than at the `alternatives`.
+
+    A brief answer leaves out `alternatives` and `quotes`.
+    """
 
     worse_than: float
     compelling: bool
-    alternatives: list[str]
+    alternatives: list[str] | UnsetType = UNSET
+    quotes: list[Quoted] | UnsetType = UNSET
 
 
 class FeedbackOption(Struct, frozen=True, gc=False):
@@ -84,10 +108,12 @@ class FeedbackOption(Struct, frozen=True, gc=False):
     text: str
     stop: Stop
     mild: bool = False
-    """It only takes energy from the item, which may well stay in the list."""
+    """With `--method paper`: it only takes energy from the item, which may well stay in the list."""
 
 
 class ExplainedItem(Struct, kw_only=True, gc=False):
+    """An item of an answer, with why it is there and what its reviews say."""
+
     item_id: str
     label: str
     attributes: dict[str, Any]
@@ -96,17 +122,20 @@ class ExplainedItem(Struct, kw_only=True, gc=False):
     activation: float
     strength: float
     summary: str
-    reasons: list[Reason]
+    reasons: list[Reason] = []
     other_energy: float
     reviews: int
     rating: float | None
     """The mean of all its stars."""
-    pros: list[Pro]
-    cons: list[Con]
-    counts: list[Finding]
+    pros: list[Pro] = []
+    cons: list[Con] = []
+    counts: list[Finding] = []
     better_at: Finding | None = None
     """How it does on the aspect that the request's `better_at` names."""
-    feedback: list[FeedbackOption]
+    quote: CardQuote | UnsetType = UNSET
+    """Only in a brief answer: the best of its findings' quotes, if they have any."""
+    feedback: list[FeedbackOption] | UnsetType = UNSET
+    """Not in a brief answer."""
     promoted: bool = False
     """Whether a pin or a boost of the shop's favoured it."""
 

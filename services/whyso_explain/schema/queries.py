@@ -78,10 +78,6 @@ class RecommendationQuery(ListOptions, frozen=True, kw_only=True):
     given: frozenset[str] = frozenset()
     """The options that the request named. Even at their default values, they beat a placement's."""
 
-    def check(self) -> None:
-        if self.kind in ("buy_again", "recently_viewed") and self.user_id is None:
-            raise InvalidError(f"kind is {self.kind}, which is a user's own list: give user_id")
-
 
 class ExplanationQuery(Options, frozen=True, kw_only=True):
     item_id: Annotated[

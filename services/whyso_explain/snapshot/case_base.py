@@ -5,12 +5,25 @@ from typing import NamedTuple
 
 import numpy as np
 from more_itertools import chunked
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from whyso.graph.graph import Graph
 from whyso.graph.rows import Mask, Nodes, grown
 from whyso.graph.semantics import SemanticModel, values_of
-from whyso.model.cases import NEGATIVE, POLARITIES, POSITIVE, TENTHS, Case, Floats, Votes, smoothed_sentiment
+from whyso.model.cases import (
+    NEGATIVE,
+    POLARITIES,
+    POSITIVE,
+    TENTHS,
+    Case,
+    Floats,
+    Votes,
+    exceeds,
+    sentiment,
+    sentiment_variance,
+    smoothed_sentiment,
+)
 from whyso.model.catalogue import ItemChanges
 from whyso.model.domain import CATEGORY, Domain
 from whyso.model.feedback import folded
@@ -27,6 +40,8 @@ _ENOUGH_VOTES, _ENOUGH_REVIEWS = 5, 12
 _CHANGE = 3.5
 """By how many standard errors recent votes must differ from older ones to be compared without them.
 A shop has thousands of aspects, and with less, chance would seem to have changed many."""
+_CLEARLY = 2.0
+"""The standard errors of `clearly_better`, which tries many items and so meets more flukes."""
 _PRIOR_RATING = 0.7
 _PRIOR_REVIEWS = 5
 """An item's smoothed rating starts as if this many reviews had given it the prior."""
@@ -41,6 +56,16 @@ _CASE = np.dtype(
         ("latest", np.int64),  # the month of the newest review
     ]
 )
+
+
+class Reviewed(Struct, gc=False):
+    """How often an item was reviewed, and how well."""
+
+    reviews: int
+    ratings: int
+    """How many of the reviews gave stars."""
+    rating: float | None
+    """The mean of those stars."""
 
 
 class History(NamedTuple):
@@ -166,13 +191,25 @@ class CaseBase:
         passing: Mask = (ratings > 0) & (self.cases["stars"] >= stars * ratings - 1e-9)
         return passing
 
-    def reviews(self, node: int) -> int:
-        return int(self.cases["reviews"][node])
+    @property
+    def has_votes(self) -> bool:
+        """Whether any item has a case at all."""
+        return bool(self._by_name and self.aspects)
 
-    def rating(self, node: int) -> tuple[float, int] | None:
-        """The mean of an item's stars, and how many reviews gave any."""
-        ratings = int(self.cases["ratings"][node])
-        return (float(self.cases["stars"][node]) / ratings, ratings) if ratings else None
+    def reviewed(self, node: int) -> Reviewed:
+        reviews, ratings, stars, _latest = self.cases.item(node)
+        return Reviewed(reviews, ratings, stars / ratings if ratings else None)
+
+    def clearly_better(self, rival: int, aspect: int) -> Mask:
+        """Which items beat a rival on an aspect, by a margin that chance seldom gives."""
+        votes = self.recent_votes[:, aspect]
+        has_enough = votes[:, POSITIVE] + votes[:, NEGATIVE] >= self._settings.min_votes
+        liked = sentiment(votes)
+        variance = sentiment_variance(votes[:, POSITIVE], votes[:, NEGATIVE])
+        margin = max(_CLEARLY, self._settings.standard_errors)
+        is_better: Mask = exceeds(liked - liked[rival], variance + variance[rival], margin)
+        is_better &= has_enough & has_enough[rival]
+        return is_better
 
     def _mentions(self, cases: list[NDArray[np.int32]]) -> NDArray[np.int64]:
         entries = np.concatenate([np.zeros((0, 3), np.int32), *cases])

@@ -11,6 +11,8 @@ from whyso.model.cases import BACKUP_BELOW, CountedReview, Polarity, Quote
 from whyso.settings import Showing
 from whyso_explain.schema.answers import Quoted
 
+REVIEWS_QUOTED = 500
+"""The quotes of a period come from its newest so many reviews."""
 _SUBJECTS_KEPT = 200_000
 _DEPTHS = (1, 4, 40)
 """How many candidates to read per quote shown: at first, and if too many are blocked or alike."""
@@ -49,9 +51,11 @@ class QuoteCache:
         self._kept: dict[Subject, list[Quoted]] = {}
         self._subjects: dict[str, set[Subject]] = {}
         """Those that are kept, by item, the oldest item first."""
+        self._prefetched: set[str] = set()
 
     def drop(self, item_ids: Iterable[str]) -> None:
         for item_id in item_ids:
+            self._prefetched.discard(item_id)
             for subject in self._subjects.pop(item_id, ()):
                 del self._kept[subject]
 
@@ -63,6 +67,14 @@ class QuoteCache:
             if missing:
                 missing = self._read(missing, depth * self._shown)
         return [self._kept[subject] for subject in subjects]
+
+    def prefetch(self, item_id: str, subjects: Sequence[Subject]) -> None:
+        """Reads quotes of an item before a request asks for them."""
+        self.quotes(subjects)
+        self._prefetched.add(item_id)
+
+    def is_prefetched(self, item_id: str) -> bool:
+        return item_id in self._prefetched
 
     def among(self, reviews: Sequence[CountedReview], subject: Subject) -> list[Quoted]:
         """The best quotes of these reviews alone."""

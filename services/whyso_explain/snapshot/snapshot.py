@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from whyso.graph.counts import DAYS_KEPT, MIN_USERS, Counts
 from whyso.graph.graph import Graph
-from whyso.graph.rows import Floats, Mask, Nodes, best, grown
+from whyso.graph.rows import Floats, Keys, Mask, Nodes, best
 from whyso.graph.semantics import ITEM, item_node
 from whyso.model.cases import Case, CountedReview, review_counts
 from whyso.model.catalogue import ItemChanges
@@ -20,7 +20,6 @@ from whyso.model.placements import Placements
 from whyso.model.trail import CONTEXT
 from whyso.settings import Settings
 from whyso.settings.ranking import ConsShown
-from whyso_explain.opinions.comparing import Thresholds
 from whyso_explain.snapshot.case_base import CaseBase, Tally
 from whyso_explain.snapshot.index import Index
 from whyso_explain.snapshot.quotes import QuoteCache, QuoteSource, no_quotes
@@ -30,6 +29,7 @@ from whyso_explain.wording.language import Languages
 
 TRENDING_DAYS = 7
 _LEADERS = 1_000
+_Derived = TypeVar("_Derived")
 
 ReviewSource = Callable[[Sequence[str], Period], Iterator[CountedReview]]
 """The reviews that name any of these ids and were written in the period, newest first."""
@@ -40,6 +40,8 @@ class Leaders(NamedTuple):
 
     levels: Floats
     """By node. Only positive ones count."""
+    keys: Keys
+    """By node. The lower key wins a tie."""
     leaders: Nodes
     """The available items with the most, in order, which spare most requests a pass over the catalogue."""
 
@@ -47,6 +49,12 @@ class Leaders(NamedTuple):
         """Eligible items, which include the `count` best of them."""
         leading: Nodes = self.leaders[eligible[self.leaders]][:count]
         return leading if len(leading) == count or len(self.leaders) < _LEADERS else np.flatnonzero(eligible)
+
+    def best(self, eligible: Mask, count: int) -> list[int]:
+        """The `count` best of the eligible items, in order."""
+        items = self.among(eligible, count)
+        nodes: list[int] = items[best(self.levels[items], self.keys[items], count)].tolist()
+        return nodes
 
 
 class Snapshot:
@@ -67,19 +75,17 @@ class Snapshot:
         self.cases = CaseBase(self.graph, domain, settings.opinions)
         self.runs = Runs(self.graph)
         self.quotes = QuoteCache(self.cases.reviewed_names, settings.showing, quotes)
-        self.thresholds = Thresholds.of(settings.opinions)
+        self.public_attributes = domain.public_attributes
         self.links_to_items = [name for name, relation in domain.relations.items() if relation.type == ITEM]
         self.placements = Placements()
         self.signing_key = b""
-        self.edition, self.editions = 1, np.ones(len(self.graph.keys), np.int64)
-        """A count of the changes to nodes' attributes and cases, and its value at each node's last."""
-        self.encoded: dict[Hashable, Any] = {}
-        """What others have made of nodes. They tell by the editions what is out of date."""
-        self.derived: dict[Hashable, Any] = {}
-        """What others have computed from the snapshot, until it is next patched."""
+        self.rows_patched = 0
+        """How many items and cases it has been patched with."""
+        self._derived: dict[Hashable, Any] = {}
 
     def patch_items(self, changes: ItemChanges, arrivals: Mapping[str, int]) -> None:
-        graph, respellings = self.graph, self.graph.respellings
+        graph = self.graph
+        # An id that becomes an alias, or stops being one, takes its reviews from one item to another.
         moving = graph.names.moved_by(changes)
         owners = set(map(graph.names.resolve, moving))
         self.runs.spreader.note_edits(graph.patch_items(changes))
@@ -87,33 +93,33 @@ class Snapshot:
         self.index.patch(changes, arrivals)
         self.cases.sum_up(owners.union(self.cases.note_categories(changes)))
         self.quotes.drop(owners)
-        if graph.respellings != respellings:
-            self.encoded.clear()
-        changed = graph.item_nodes(owners.union(changes))
-        if self.links_to_items:  # which show only the items that are not hidden
-            names = moving.union(*map(graph.names.names_of, changes))
-            linked = graph.catalogue.rows(np.array(graph.item_nodes(names), np.intp))["target"]
-            changed += linked[graph.is_item[linked]].tolist()
-        self._revise(changed)
+        self.rows_patched += len(changes)
         self._drop_derived()
 
     def patch_counts(self, changes: Mapping[str, Counts | None]) -> None:
         self.graph.patch_counts(changes)
         self.index.make_room()
         self.cases.sum_up(())
-        self.editions = grown(self.editions, len(self.graph.keys), fill=1)
         self._drop_derived()
 
     def patch_cases(self, changes: Mapping[str, Case | None]) -> None:
         self.cases.patch(changes)
-        self.quotes.drop(owners := [*map(self.graph.names.resolve, changes)])
-        self._revise(self.graph.item_nodes(owners))
+        self.quotes.drop(map(self.graph.names.resolve, changes))
+        self.rows_patched += len(changes)
         self._drop_derived()
 
     def patch_site(self, steering: Steering, placements: Placements) -> None:
         self.runs.steer_site(steering)
         self.placements = placements
         self._drop_derived()
+
+    def derived(self, make: Callable[..., _Derived], *arguments: Hashable) -> _Derived:
+        """The result of `make(snapshot, *arguments)`, which is kept until the snapshot is next patched."""
+        key = make, arguments
+        if key not in self._derived:
+            self._derived[key] = make(self, *arguments)
+        kept: _Derived = self._derived[key]
+        return kept
 
     def resolve(self, visitor: Visitor) -> ResolvedVisitor:
         graph, names, causes = self.graph, visitor.trail.starts, visitor.trail.causes
@@ -206,18 +212,13 @@ class Snapshot:
         before = popularity.new_viewers(meanings, TRENDING_DAYS, earlier) * TRENDING_DAYS / earlier
         return popularity.new_viewers(meanings, 0, TRENDING_DAYS), before
 
-    def _revise(self, nodes: list[int]) -> None:
-        self.edition, self.editions = (
-            self.edition + len(nodes),
-            grown(self.editions, len(self.graph.keys), fill=1),
-        )
-        self.editions[nodes] = self.edition
-
     def _leaders(self, levels: Floats) -> Leaders:
-        return Leaders(levels, best(levels * self.index.available, self.graph.keys, _LEADERS))
+        return Leaders(
+            levels, self.graph.keys, best(levels * self.index.available, self.graph.keys, _LEADERS)
+        )
 
     def _drop_derived(self) -> None:
-        self.derived.clear()
+        self._derived.clear()
         for name, member in vars(Snapshot).items():
             if isinstance(member, cached_property):
                 vars(self).pop(name, None)

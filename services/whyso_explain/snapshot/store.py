@@ -93,7 +93,7 @@ class Store:
             renewed = self._mirror.renewed()
             with self._using:
                 self._mirror, self._followed, self._garbage = renewed, None, None
-        self._freezer.note(snapshot := self._mirror.state, snapshot.edition)
+        self._freezer.note(snapshot := self._mirror.state, snapshot.rows_patched)
 
     def reviews_written(self, user_ids: Sequence[str]) -> list[str]:
         return sorted(

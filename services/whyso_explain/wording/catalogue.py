@@ -1,7 +1,7 @@
 """Message catalogues: the built-in ones, and a site's own, which are checked and laid over them."""
 
 import tomllib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from string import Formatter
@@ -22,8 +22,6 @@ _ALSO = {
     "predicate": {"value"},
 }
 """The placeholders that a translation may use wherever English uses another."""
-
-Template = Callable[[Mapping[str, object]], str]
 
 
 class AspectWords(Struct, forbid_unknown_fields=True):
@@ -57,11 +55,9 @@ class Catalogue(Struct, forbid_unknown_fields=True):
             base.words | self.words,
         )
 
-    def compiled(self) -> dict[str, dict[str, Template]]:
-        return {
-            name: {form: text.format_map for form, text in _forms(message).items()}
-            for name, message in self.messages.items()
-        }
+    def forms(self) -> dict[str, dict[str, str]]:
+        """Each message's text in each of its plural forms."""
+        return {name: _forms(message) for name, message in self.messages.items()}
 
 
 @cache

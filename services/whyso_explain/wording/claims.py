@@ -1,15 +1,29 @@
 """Pros, cons and plain counts in words. They say what was measured: most cons are still liked by most."""
 
 from datetime import date
+from functools import lru_cache
+from typing import NamedTuple
 
 from whyso_explain.schema.answers import CaseAnswer, Opinion
 from whyso_explain.wording.grammar import capitalised
-from whyso_explain.wording.language import Language
+from whyso_explain.wording.language import KEPT_TEXTS, Language
 
 _ASPECTS_SUMMED_UP = 3
 _OPINIONS: tuple[Opinion, ...] = "praised", "mixed", "criticised"
 
 
+class Claim(NamedTuple):
+    """What a summary says of a pro or a con."""
+
+    aspect: str
+    beaten: int
+    """How many of the alternatives a pro beats, or how many beat a con."""
+    alternatives: int
+    share: str
+    """Its `share_text`."""
+
+
+@lru_cache(KEPT_TEXTS)
 def share_text(language: Language, positive: int, negative: int, since: date | None) -> str:
     """92% positive since June 2024."""
     return language.say(
@@ -17,10 +31,13 @@ def share_text(language: Language, positive: int, negative: int, since: date | N
     )
 
 
+@lru_cache(KEPT_TEXTS)
 def claim_text(language: Language, is_pro: bool, beaten: int, alternatives: int, share: str) -> str:
+    """Rated higher than 7 of 9 alternatives (92% positive)."""
     return language.fill("pro" if is_pro else "con", beaten=beaten, count=alternatives, share=share)
 
 
+@lru_cache(KEPT_TEXTS)
 def count_text(
     language: Language,
     aspect: str,
@@ -40,33 +57,26 @@ def count_text(
     return language.fill(f"{side}_disputed", text=text, count=rest) if rest else text
 
 
-def verdict(language: Language, higher: str, lower: str) -> str:
-    """The sentence that holds the `comparison` of a pro, that of a con, or both."""
-    message = "rated" + "_higher" * bool(higher) + "_lower" * bool(lower)
-    return capitalised(language.fill(message, reviewers=language.reviewers, higher=higher, lower=lower))
+def verdict(language: Language, pro: Claim | None, con: Claim | None) -> str:
+    """Guests rate it higher than 7 of 9 alternatives for service, but lower than 6 of 9 for value."""
+    if pro is None and con is None:
+        return ""
+    message = "rated_higher_lower" if pro and con else "rated_higher" if pro else "rated_lower"
+    higher = _comparison(language, "higher", pro) if pro else ""
+    lower = _comparison(language, "lower_too" if pro else "lower", con) if con else ""
+    return capitalised(language.template(message)(reviewers=language.reviewers, higher=higher, lower=lower))
 
 
-def comparison(
-    language: Language, is_pro: bool, has_other: bool, aspect: str, beaten: int, alternatives: int, share: str
-) -> str:
-    """A pro's or a con's part of a verdict. `has_other` says that the verdict has both."""
-    message = "higher" if is_pro else "lower_too" if has_other else "lower"
-    words = language.aspects[aspect]._asdict()
-    text = language.fill(message, beaten=beaten, count=alternatives, share=share, **words)
-    # A translation may begin its sentence with this part.
-    own, other = "\0", " " * has_other
-    is_first = verdict(language, *((own, other) if is_pro else (other, own))).startswith(own)
-    return capitalised(text) if is_first else text
+@lru_cache(KEPT_TEXTS)
+def _comparison(language: Language, message: str, claim: Claim) -> str:
+    words = language.aspects[claim.aspect]._asdict()
+    return language.fill(message, beaten=claim.beaten, count=claim.alternatives, share=claim.share, **words)
 
 
 def better_text(
-    language: Language,
-    aspect: str,
-    rival: str,
-    votes: tuple[int, int, date | None],
-    theirs: tuple[int, int] | None,
+    language: Language, aspect: str, rival: str, share: str, theirs: tuple[int, int] | None
 ) -> str:
-    share = share_text(language, *votes)
+    """Rated higher than A for comfort. `theirs` are the rival's positive and negative votes, if they show."""
     if theirs:
         share = language.say("share_against", share=share, percent=_percent(language, *theirs))
     return language.say("better_at", rival=rival, share=share, **language.aspects[aspect]._asdict())

@@ -2,12 +2,12 @@
 
 import re
 
-STOPS = ".", "!", "?"
+_DOUBLE_STOPS = "..", "!.", "?."
 
 
 def sentence(text: str) -> str:
-    """Without a second stop after a name that ends in one. The first letter may be a name's, so it stays."""
-    return text[:-1] if text.endswith(".") and text[:-1].endswith(STOPS) else text
+    """Drops a sentence's full stop where it follows a name that ends in punctuation: "Related to Wow!"."""
+    return text[:-1] if text.endswith(_DOUBLE_STOPS) else text
 
 
 def capitalised(text: str) -> str:

@@ -1,7 +1,7 @@
 """A language: its messages, its way with numbers, dates and lists, and a domain's words in it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
@@ -15,7 +15,8 @@ from whyso.model.domain import Domain, Relation
 from whyso_explain.wording.catalogue import ENGLISH, AspectWords, Catalogue, RelationWords, built_in, checked
 from whyso_explain.wording.grammar import mid_sentence
 
-_KEPT = 20_000
+KEPT_TEXTS = 20_000
+"""How many texts a cache of wording holds."""
 _BAND = re.compile(r"([^:]+):(-?\d+(?:\.\d+)?)?\.\.(-?\d+(?:\.\d+)?)?")
 _PRICE = "price"
 
@@ -35,13 +36,16 @@ class Language:
         except (ValueError, UnknownLocaleError):
             raise InvalidError(f"{shown(code)} is no language: give a code such as it or pt-BR") from None
         self.code, self.iso_code = code, code.partition("-")[0]
-        self._catalogue, self._messages, self._domain = catalogue, catalogue.compiled(), domain
+        self._catalogue, self._messages, self._domain = catalogue, catalogue.forms(), domain
         self._banded = {relation.type for relation in domain.relations.values() if relation.bands}
-        self.say = lru_cache(_KEPT)(self.fill)
-        """The same as `fill`, for words that recur. It keeps them, so give it none that a visitor wrote."""
-        self.number = lru_cache(_KEPT)(self._number)
-        self.date = lru_cache(_KEPT)(self._date)
-        self.conjunction = self.say("and", first="", last="")
+        self.say = lru_cache(KEPT_TEXTS)(self.fill)
+        """`fill` with a cache, for words that recur. Give it no text that a visitor wrote."""
+        self.number = lru_cache(KEPT_TEXTS)(self._number)
+        self.date = lru_cache(KEPT_TEXTS)(self._date)
+        self._conjunction = self.say("and", first="", last="")
+        self._comma = self.say("comma")
+        self._and = self.template("and")
+        self._and_after_and = self.template("and_after_and")
         self.reviewers = self.word(domain.reviewers)
         self.aspects = {name: self._aspect(aspect.label) for name, aspect in domain.aspects.items()}
 
@@ -49,8 +53,8 @@ class Language:
         """A, B and C. The last is set apart more firmly if the parts hold an "and" of their own."""
         if len(parts) <= 1:
             return "".join(parts)
-        joining = "and_after_and" if self.conjunction in "\0".join(parts) else "and"
-        return self.fill(joining, first=self.say("comma").join(parts[:-1]), last=parts[-1])
+        join = self._and_after_and if self._conjunction in "\0".join(parts) else self._and
+        return join(first=self._comma.join(parts[:-1]), last=parts[-1])
 
     def word(self, name: str) -> str:
         """The name of an attribute, of a type or of the reviewers."""
@@ -83,6 +87,10 @@ class Language:
         band = self.band(node)
         return self.say("named_band", name=self.word(node.partition(":")[0]), band=band) if band else label
 
+    def template(self, message: str) -> Callable[..., str]:
+        """A function that fills a message whose placeholders are all texts. It costs less than `fill`."""
+        return self._messages[message]["other"].format
+
     def fill(self, message: str, /, **values: object) -> str:
         """A message with its placeholders filled."""
         forms = self._messages[message]
@@ -93,7 +101,7 @@ class Language:
         for name, value in values.items():
             if isinstance(value, int):
                 values[name] = self.number(value)
-        return template(values)
+        return template.format_map(values)
 
     def _number(self, number: float, pattern: str | None = None) -> str:
         return format_decimal(number, pattern, self._locale)

@@ -1,8 +1,6 @@
 """Activation paths as sentences (Hussein and Neuhaus, figure 3)."""
 
-from collections.abc import Sequence
-
-from msgspec import Struct
+from collections.abc import Callable, Sequence
 
 from whyso.graph.counts import LINK_KINDS
 from whyso.graph.paths import Path
@@ -11,84 +9,88 @@ from whyso_explain.wording.grammar import phrase, sentence
 from whyso_explain.wording.language import Language
 
 
-class Fact(Struct, frozen=True, gc=False):
-    """What one link says: its subject has this relation to its object. A learned kind k is `~k`."""
-
-    subject: int
-    relation: int
-    object: int
-
-
 def relations_of(path: Path, model: SemanticModel) -> list[str]:
     return [
         model.relation_names[code // 2] if code >= 0 else LINK_KINDS[~code].relation for code in path.codes
     ]
 
 
-def facts_of(path: Path) -> list[Fact]:
-    """From the item back to the start, which is the order in which a reader asks why."""
-    links = zip(path.nodes, path.codes, path.nodes[1:], strict=False)
-    return [_fact(*link) for link in links][::-1]
-
-
-def _fact(source: int, code: int, target: int) -> Fact:
-    if code < 0:
-        return Fact(source, code, target)
-    return Fact(target, code // 2, source) if code % 2 else Fact(source, code // 2, target)
+def turns_at_value(code_before: int, code: int) -> bool:
+    """Whether two links in a row lead up to a value and back down from it, by the same relation."""
+    return code > 0 and code % 2 == 1 and code_before == code - 1
 
 
 class PathWording:
-    def __init__(self, language: Language, model: SemanticModel, labels: Sequence[str]) -> None:
-        self._language, self._label = language, labels.__getitem__
+    """Words paths in one language. `label` gives a node's label."""
+
+    def __init__(self, language: Language, model: SemanticModel, label: Callable[[int], str]) -> None:
+        self._language = language
+        self._label = label
         self._relations = [language.relation(relation) for relation in model.relations]
+        self._link_sentences = [language.template(f"link_{kind.name}") for kind in LINK_KINDS]
+        self._fact = language.template("fact")
+        self._shared_fact = language.template("shared_fact")
+        self._shared_facts = language.template("shared_facts")
 
-    def predicate(self, fact: Fact) -> str:
-        """What a fact says of its subject: "is directed by Tim Burton"."""
-        return phrase(self._relations[fact.relation].singular, self._label(fact.object))
+    def text(self, path: Path) -> str:
+        if not path.codes:
+            return sentence(self._language.say("itself", item=self._label(path.nodes[0])))
+        return " ".join(self._sentences(path))
 
-    def worded(self, paths: Sequence[Path]) -> tuple[list[str], str]:
-        """Each path's text, and that of all together, with parallel ones merged."""
-        facts = [facts_of(path) for path in paths]
-        texts = [
-            " ".join(self._sentences(chain)) or sentence(self._language.say("itself", item=self._label(0)))
-            for chain in facts
-        ]
-        parallel = [
-            chain
-            for chain in facts
-            if len(chain) == 2 and self._alike(*chain) and self._relations[chain[0].relation].plural
-        ]
+    def merged_text(self, paths: Sequence[Path]) -> str:
+        """The text of several paths between two items. Values that the two share come in one sentence."""
+        if len(paths) == 1:
+            return self.text(paths[0])
+        parallel = [path for path in paths if self._is_through_shared_value(path)]
         if len(parallel) < 2:
             parallel = []
-        sentences = [text for chain in facts if chain not in parallel for text in self._sentences(chain)]
+        sentences = [text for path in paths if path not in parallel for text in self._sentences(path)]
         if parallel:
             sentences.append(self._in_common(parallel))
-        return texts, " ".join(dict.fromkeys(sentences)) or texts[0]
+        return " ".join(dict.fromkeys(sentences))
 
-    def _sentences(self, facts: list[Fact]) -> list[str]:
-        if not facts:
-            return []
-        fact, subject, say, used = facts[0], self._label(facts[0].subject), self._language.say, 1
-        if fact.relation < 0:
-            said = say(
-                f"link_{LINK_KINDS[~fact.relation].name}", start=subject, item=self._label(fact.object)
-            )
-        elif len(facts) > 1 and self._alike(fact, facts[1]):
-            other, used = self._label(facts[1].subject), 2
-            said = say("shared_fact", subject=subject, fact=self.predicate(fact), other=other)
-        else:
-            said = say("fact", subject=subject, fact=self.predicate(fact))
-        return [sentence(said), *self._sentences(facts[used:])]
+    def predicate(self, code: int, value: int) -> str:
+        """What a link says of an item: "is directed by Tim Burton"."""
+        return phrase(self._relations[code // 2].singular, self._label(value))
 
-    def _alike(self, one: Fact, other: Fact) -> bool:
-        return one.object == other.object and one.relation == other.relation >= 0
+    def _sentences(self, path: Path) -> list[str]:
+        """From the item back to the start, which is the order in which a reader asks why."""
+        label = self._label
+        nodes = path.nodes
+        sentences = []
+        link = len(path.codes) - 1
+        while link >= 0:
+            code = path.codes[link]
+            source = nodes[link]
+            target = nodes[link + 1]
+            if code < 0:
+                text = self._link_sentences[~code](start=label(source), item=label(target))
+            elif link > 0 and turns_at_value(path.codes[link - 1], code):
+                link -= 1
+                fact = self.predicate(code, source)
+                text = self._shared_fact(subject=label(target), fact=fact, other=label(nodes[link]))
+            elif code % 2 == 1:
+                text = self._fact(subject=label(target), fact=self.predicate(code, source))
+            else:
+                text = self._fact(subject=label(source), fact=self.predicate(code, target))
+            sentences.append(sentence(text))
+            link -= 1
+        return sentences
 
-    def _in_common(self, parallel: list[list[Fact]]) -> str:
+    def _is_through_shared_value(self, path: Path) -> bool:
+        """Whether a path goes from one item to a value and on to the other, by a relation with a plural."""
+        codes = path.codes
+        return len(codes) == 2 and turns_at_value(*codes) and bool(self._relations[codes[0] // 2].plural)
+
+    def _in_common(self, parallel: list[Path]) -> str:
         """Both A and B are directed by X and feature Y."""
         listed = self._language.listed
-        objects: dict[str, list[str]] = {}
-        for fact, _ in sorted(parallel, key=lambda chain: chain[0].relation):
-            objects.setdefault(self._relations[fact.relation].plural, []).append(self._label(fact.object))
-        predicates = [phrase(wording, listed(labels)) for wording, labels in objects.items()]
-        item, start = (self._label(fact.subject) for fact in parallel[0])
-        return sentence(self._language.say("shared_facts", item=item, start=start, facts=listed(predicates)))
+        values_by_wording: dict[str, list[str]] = {}
+        for path in sorted(parallel, key=lambda path: path.codes[0]):
+            wording = self._relations[path.codes[0] // 2].plural
+            values_by_wording.setdefault(wording, []).append(self._label(path.nodes[1]))
+        facts = [phrase(wording, listed(values)) for wording, values in values_by_wording.items()]
+        start, _, item = parallel[0].nodes
+        return sentence(
+            self._shared_facts(item=self._label(item), start=self._label(start), facts=listed(facts))
+        )

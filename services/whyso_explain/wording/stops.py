@@ -10,21 +10,21 @@ from whyso_explain.wording.language import Language
 
 
 def stop_text(language: Language, stop: Stop, label_of: Callable[[str], str]) -> str:
-    """`label_of` gives a node's label for its name."""
+    """A stop as a person's choice: "Nothing in Lisbon". `label_of` gives a node's label for its name."""
     say = language.fill
 
     def label(name: str) -> str:
         return language.standing_alone(name, label_of(name))
 
     if stop.node:
-        return (on_value if item_id_of(stop.node) is None else on_item)(language, label(stop.node))
+        return say("stop_value" if item_id_of(stop.node) is None else "stop_item", label=label(stop.node))
     if stop.relation in OWN_RELATIONS:
         return say(f"stop_{stop.relation}")
     if stop.relation:
         return say("stop_relation", name=language.word(stop.relation))
     if stop.link:
         one, other = sorted(stop.link, key=lambda name: item_id_of(name) is None)
-        return on_link(language, label(one), label(other))
+        return say("stop_link", one=label(one), other=label(other))
     if not stop.all:
         return say("stop_type", name=language.word(stop.type or ""))
     first, *others = stop.all
@@ -33,21 +33,4 @@ def stop_text(language: Language, stop: Stop, label_of: Callable[[str], str]) ->
         if words.nothing:
             return phrase(words.nothing, value)
         return say("stop_related", predicate=phrase(words.singular, value), value=label(first))
-    return on_all(language, *map(label, stop.all))
-
-
-def on_item(language: Language, label: str) -> str:
-    return language.fill("stop_item", label=label)
-
-
-def on_value(language: Language, label: str) -> str:
-    return language.fill("stop_value", label=label)
-
-
-def on_link(language: Language, one: str, other: str) -> str:
-    """If one end is an item, it comes first."""
-    return language.fill("stop_link", one=one, other=other)
-
-
-def on_all(language: Language, *labels: str) -> str:
-    return language.fill("stop_all", labels=language.listed(labels), count=len(labels))
+    return say("stop_all", labels=language.listed([*map(label, stop.all)]), count=len(stop.all))

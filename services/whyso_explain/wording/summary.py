@@ -1,29 +1,39 @@
 """The brief explanation (Hussein and Neuhaus, figure 2): what led to an item, in a sentence."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from whyso_explain.schema.answers import Origin
 from whyso_explain.wording.grammar import sentence
-from whyso_explain.wording.language import Language
+from whyso_explain.wording.language import KEPT_TEXTS, Language
 
 _ACTIONS = "view", "cart", "purchase"
 
 
+@lru_cache(KEPT_TEXTS)
 def brief(language: Language, origin: Origin, label: str) -> str:
+    """You viewed A."""
     if origin in _ACTIONS:
-        return sentence(language.say("you_did", action=language.say(origin, items=label)))
-    return sentence(language.say("related", items=label))
+        return sentence(language.fill("you_did", action=language.fill(origin, items=label)))
+    return sentence(language.fill("related", items=label))
 
 
+@lru_cache(KEPT_TEXTS)
 def because(language: Language, starts: Iterable[tuple[Origin, str]]) -> str:
-    labels: dict[Origin, list[str]] = {}
+    """Because you viewed A and bought B. `starts` is a tuple of each start's origin and label."""
+    clicked: dict[Origin, list[str]] = {}
+    related = []
     for origin, label in starts:
-        labels.setdefault(origin, []).append(label)
-    say, listed = language.say, language.listed
-    did = [say(origin, items=listed(names)) for origin, names in labels.items() if origin in _ACTIONS]
-    related = [name for origin, names in labels.items() if origin not in _ACTIONS for name in names]
-    sentences = [say("because", actions=listed(did))] if did else []
-    sentences += [say("related", items=listed(related))] if related else []
+        if origin in _ACTIONS:
+            clicked.setdefault(origin, []).append(label)
+        else:
+            related.append(label)
+    sentences = []
+    if clicked:
+        actions = [language.fill(origin, items=language.listed(labels)) for origin, labels in clicked.items()]
+        sentences.append(language.fill("because", actions=language.listed(actions)))
+    if related:
+        sentences.append(language.fill("related", items=language.listed(related)))
     return " ".join(map(sentence, sentences))
 
 

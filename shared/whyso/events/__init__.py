@@ -38,8 +38,11 @@ LanguageCode = Annotated[
     Meta(description="Of the wording and of preferred quotes, such as `de`. By default the domain's."),
 ]
 Detail = Annotated[
-    Literal["compelling", "full"],
-    Meta(description="`full` lists every pro and con, not only the compelling ones, and more reasons."),
+    Literal["brief", "compelling", "full"],
+    Meta(
+        description="`brief` gives only what a card shows at first. "
+        "`full` lists every pro and con, not only the compelling ones, and more reasons."
+    ),
 ]
 
 

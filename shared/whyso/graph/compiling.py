@@ -4,9 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from numba import njit, types
-from numba.core.cgutils import raw_memmove
-from numba.extending import intrinsic
+from numba import njit
 
 from whyso.graph.kernel_cache import KernelCache
 
@@ -39,16 +37,3 @@ def _kernel(function: _Function, **options: bool) -> _Function:
     kernel = njit(**_OPTIONS | options)(function)  # type: ignore[call-overload]
     kernel._cache = KernelCache(kernel)
     return cast(_Function, kernel)
-
-
-def _move_bytes(_: object, data: Any, to: Any, start: Any, length: Any) -> Any:
-    def emit(context: Any, builder: Any, _: object, arguments: Any) -> None:
-        base = context.make_array(data)(context, builder, arguments[0]).data
-        target, source = (builder.gep(base, [offset]) for offset in arguments[1:3])
-        raw_memmove(builder, target, source, arguments[3], 1)  # type: ignore[no-untyped-call]
-
-    return types.void(data, types.int64, types.int64, types.int64), emit
-
-
-move_bytes = cast(Callable[[Any, int, int, int], None], intrinsic(_move_bytes))
-"""C's memmove within an array of bytes: to, from and length. Numba's slices copy a byte at a time."""

@@ -3,11 +3,10 @@
 Runs keep only the items on a path. `trace` finds the attributes between them.
 """
 
-from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from more_itertools import split_before
 from msgspec import Struct
 from numpy.typing import NDArray
 
@@ -34,40 +33,27 @@ class Path(Struct, frozen=True, gc=False):
     A catalogue link has its code in the graph, and a learned link of kind k has `~k`.
     """
 
-    nodes: tuple[int, ...]
-    codes: tuple[int, ...]
+    nodes: list[int]
+    codes: list[int]
 
 
-def paths_of(steps: Steps) -> tuple[list[Path], list[int]]:
-    """The paths, with each node's place in the stead of the node; and the nodes, as they first appear."""
-    places = {node: place for place, node in enumerate(dict.fromkeys(steps[:, 1].tolist()))}
-    paths = [
-        Path(tuple(places[node] for _, node in path), tuple(code for code, _ in path[1:]))
-        for path in split_before(steps.tolist(), lambda step: step[0] == BEGIN)
-    ]
-    return paths, list(places)
-
-
-def steps_of(routes: Sequence[Sequence[Path]]) -> tuple[Steps, Nodes]:
-    """The steps of some groups of paths, and the bounds of each group."""
-    steps = [
-        step
-        for paths in routes
-        for path in paths
-        for step in zip((BEGIN, *path.codes), path.nodes, strict=True)
-    ]
-    ends = np.cumsum([0, *(sum(len(path.nodes) for path in paths) for paths in routes)])
-    return np.array(steps, np.int64).reshape(-1, 2), ends
-
-
-def trace(net: Network, constraints: Constraints, starts: Nodes, entries: Records) -> tuple[Steps, Nodes]:
-    """The same for entries of runs: the strongest path to each, then those through shared attributes."""
-    return _trace(
-        _Catalogue(net.catalogue, net.nodes, net.weights, net.is_item, net.chains),
-        constraints,
-        starts,
-        entries,
-    )
+def trace(net: Network, constraints: Constraints, starts: Nodes, entries: Records) -> list[list[Path]]:
+    """The paths of some entries of runs: for each, the strongest path, then those through shared values."""
+    catalogue = _Catalogue(net.catalogue, net.nodes, net.weights, net.is_item, net.chains)
+    steps, ends = _trace(catalogue, constraints, starts, entries)
+    codes, nodes = steps.T.tolist()
+    traced = []
+    for first, end in pairwise(ends.tolist()):
+        paths: list[Path] = []
+        for step in range(first, end):
+            if codes[step] == BEGIN:
+                path = Path([nodes[step]], [])
+                paths.append(path)
+            else:
+                path.nodes.append(nodes[step])
+                path.codes.append(codes[step])
+        traced.append(paths)
+    return traced
 
 
 class _Catalogue(NamedTuple):

@@ -15,6 +15,8 @@ POLARITIES: tuple[Polarity, ...] = get_args(Polarity)
 POSITIVE, NEGATIVE = 0, 1
 TENTHS = 10
 
+COMPLAINTS_FOR_A_CON = 3
+"""Complaints are misread far more often than praise, and two misread clauses must not accuse an item."""
 BACKUP_BELOW = -5.0
 """A quote with a lower score is a backup, which is shown only for a pro or con that has no other."""
 
@@ -94,3 +96,8 @@ def sentiment_variance(positive: Any, negative: Any) -> Any:
     """That variance, of single counts or of arrays."""
     mean = (positive + 1) / (positive + negative + 2)
     return mean * (1 - mean) / (positive + negative + 3)
+
+
+def exceeds(gap: Any, variance: Any, standard_errors: float) -> Any:
+    """Whether a gap in sentiment is positive and greater than its uncertainty. It also takes arrays."""
+    return (gap > 0) & (gap * gap > standard_errors**2 * variance)

@@ -26,7 +26,8 @@ BOUGHT_TOGETHER = "bought_together"
 """The relation of links learned from what people bought."""
 KIND_OF = "kind_of"
 """The relation of links from a value to its class."""
-OWN_RELATIONS = KIND_OF, VIEWED_TOGETHER, BOUGHT_TOGETHER
+LEARNED_RELATIONS = VIEWED_TOGETHER, BOUGHT_TOGETHER
+OWN_RELATIONS = KIND_OF, *LEARNED_RELATIONS
 
 
 class Aspect(Struct, forbid_unknown_fields=True, omit_defaults=True):

@@ -149,7 +149,7 @@ def test_a_weight_changes_earlier_clicks_for_one_user_and_a_factor_of_one_undoes
     assert site.get("profile", user_id="u")["weights"] == []
 
 
-def test_a_choice_takes_the_item_out_of_the_list_or_if_mild_takes_energy_from_it(site):
+def test_a_choice_takes_the_item_out_of_the_list(site):
     site.send(
         *(item(name, city="Lisbon", price=60, amenities="spa") for name in "abcd"), item("x", city="Oslo")
     )
@@ -157,14 +157,9 @@ def test_a_choice_takes_the_item_out_of_the_list_or_if_mild_takes_energy_from_it
     form = site.activated("u")["c"]["feedback"]
     assert [option["text"] for option in form][:2] == ["Not interested in c", "Nothing in Lisbon"]
     assert "Nothing priced between 50 and 75" in [option["text"] for option in form]
-    assert [[*option["stop"]] for option in form if option["mild"]] == [["link"], ["relation"]]
-    before = site.activated("u")["c"]["activation"]
     for option in form:
         site.send(feedback("u", stop=option["stop"]))
-        if option["mild"]:
-            assert site.activated("u")["c"]["activation"] < before, option
-        else:
-            assert "c" not in site.recommended("u"), option
+        assert "c" not in site.recommended("u") and not option["mild"], option
         site.send(feedback("u", unstop=option["stop"]))
     site.send(feedback("u", stop=form[1]["stop"]))
     assert site.recommended("u") == ["x"]

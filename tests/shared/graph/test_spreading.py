@@ -15,7 +15,7 @@ from whyso.graph.counts import LINK_KINDS
 from whyso.graph.graph import Graph
 from whyso.graph.links import WIDTH
 from whyso.graph.paper import PaperRun
-from whyso.graph.paths import Path, paths_of, trace
+from whyso.graph.paths import trace
 from whyso.graph.run import REACHED
 from whyso.graph.spreader import Spreader
 from whyso.model.domain import parse_domain
@@ -107,14 +107,10 @@ def reached(spreader, start, steering=None, site=None, spares=True):
     start = graph.find(start)
     (run,), (count,) = spreader.runs(np.array([start]), constraints)
     entries = run[:count][constraints.is_open[run[:count]["target"]]]
-    steps, ends = trace(spreader.network, constraints, np.full(len(entries), start), entries)
-    routes = [paths_of(steps[first:last]) for first, last in pairwise(ends)]
+    traced = trace(spreader.network, constraints, np.full(len(entries), start), entries)
     return {
-        graph.node_names[item]: (
-            energy,
-            [links_of(graph, Path([nodes[n] for n in path.nodes], path.codes)) for path in paths],
-        )
-        for (item, energy, *_), (paths, nodes) in zip(entries.tolist(), routes, strict=True)
+        graph.node_names[item]: (energy, [links_of(graph, path) for path in paths])
+        for (item, energy, *_), paths in zip(entries.tolist(), traced, strict=True)
     }
 
 

@@ -18,7 +18,7 @@ from whyso.store.users import USERS
 from whyso.stream import TOPICS, Partition, Record
 from whyso.stream.consumer import CheckpointMovedError, Consumer
 from whyso.stream.records import route
-from whyso_explain.retrieval.recommender import recommend
+from whyso_explain.answers.lists import recommend
 from whyso_explain.schema.queries import RecommendationQuery
 from whyso_explain.snapshot.store import Store
 from whyso_runtime.wiring import worker
@@ -168,7 +168,7 @@ def test_reasons_add_up_and_start_from_real_clicks(redis, events, clicked):
     catalogue = [item(name, city="Cork", amenities=["x"]) for name in "abcdef"]
     Log(redis).apply(list(enumerate([*catalogue, *events, *(click("u", name) for name in clicked)])))
     with Store(redis, DOMAIN, SETTINGS).reading("u") as (visitor, known):
-        for found in recommend(RecommendationQuery(include_seen=True), visitor, known).decoded().items:
+        for found in recommend(RecommendationQuery(include_seen=True), visitor, known).items:
             assert sum(reason.energy for reason in found.reasons) + found.other_energy == pytest.approx(
                 found.activation
             )

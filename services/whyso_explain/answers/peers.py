@@ -4,8 +4,8 @@ import numpy as np
 from msgspec import Struct
 
 from whyso.model.cases import NEGATIVE, POSITIVE, sentiment
-from whyso_explain.opinions.comparing import beats
-from whyso_explain.reports.cases import case_of
+from whyso_explain.answers.cases import case_of
+from whyso_explain.opinions.comparing import Thresholds, beats
 from whyso_explain.reports.listing import Listed, listed
 from whyso_explain.retrieval.recommender import retrieve
 from whyso_explain.schema.answers import CaseAspect, Quoted
@@ -41,7 +41,7 @@ def report_on(node: int, snapshot: Snapshot) -> ItemReport:
     peers = [] if item.hidden else list(retrieve(query, Visitor(), snapshot).chosen)
     ids = [snapshot.index.item_id(peer) for peer in peers]
     votes = snapshot.cases.all_votes[[node, *peers]]
-    beating, liked = beats(votes, snapshot.thresholds), sentiment(votes[1:])
+    beating, liked = beats(votes, Thresholds.of(settings)), sentiment(votes[1:])
     has_enough = votes[:, :, POSITIVE] + votes[:, :, NEGATIVE] >= settings.min_votes
 
     def against_peers(case: CaseAspect) -> AgainstPeers:

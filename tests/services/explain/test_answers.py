@@ -1,4 +1,4 @@
-"""Answers are written from fragments, which must say what is true now and keep everyone's text as text."""
+"""Answers say what is true now, keep everyone's text as text, and agree at every level of detail."""
 
 import msgspec
 import pytest
@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 from tests.support.events import click, item, rated, review
 from whyso.model.domain import load_domain
 from whyso.settings import load_settings
-from whyso_explain.encoding import fragments
-from whyso_explain.encoding.preparing import prepare
-from whyso_explain.retrieval.recommender import explain, recommend
+from whyso_explain.answers.lists import explain, recommend
+from whyso_explain.answers.preparing import read_popular_quotes
 from whyso_explain.schema.queries import ExplanationQuery, RecommendationQuery
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.snapshot.visitor import Visitor
@@ -29,7 +28,7 @@ def snapshot_of(items):
 
 
 def like(snapshot, start="a", **options):
-    return recommend(RecommendationQuery(like=[start], **options), Visitor(), snapshot).decoded().items
+    return recommend(RecommendationQuery(like=[start], **options), Visitor(), snapshot).items
 
 
 @given(labels, labels, labels, labels)
@@ -50,55 +49,70 @@ def test_labels_that_change_the_words_around_them_get_their_own():
 
     def summary(*starts):
         query = RecommendationQuery(like=[*starts], candidate=["d"])
-        return recommend(query, Visitor(), snapshot).decoded().items[0].summary
+        return recommend(query, Visitor(), snapshot).items[0].summary
 
     assert [summary("a"), summary("b")] == ["Related to Plain.", "Related to Wow!"]
     assert summary("a", "c") == "Related to Bed and Board, and Plain."
 
 
-def test_the_largest_answer_outgrows_the_buffer_and_is_whole():
+def test_the_largest_answer_is_whole():
     snapshot = snapshot_of({str(n): {"label": f"{n} " * 500, "city": "Cork"} for n in range(200)})
     snapshot.patch_cases(
         {str(n): {"2024-01:pool:positive": n, "2024-01:pool:negative": 9} for n in range(200)}
     )
     query = ExplanationQuery(item_id=[*map(str, range(200))], detail="full", rank_by="given")
-    first, again = (explain(query, Visitor(), snapshot).decoded().items for _ in range(2))
+    first, again = (explain(query, Visitor(), snapshot).items for _ in range(2))
     assert first == again and [each.label for each in first] == [f"{n} " * 500 for n in range(200)]
     assert len(first[-1].pros[0].alternatives) > 50
 
 
-def test_an_edit_makes_only_its_own_card_again():
-    snapshot = snapshot_of({name: {"city": "Cork"} for name in "abcd"})
-    assert prepare(snapshot, True) and not prepare(snapshot, True)
-    kept = fragments.fragments_of(snapshot, snapshot.languages.default, is_owner=False)
-    before = kept.cards.copy()
-    snapshot.patch_items({"b": {"city": "Cork", "stock": 3}}, {})
-    assert prepare(snapshot, True)
-    assert (kept.cards != before).nonzero()[0].tolist() == [snapshot.graph.find_item("b")]
-
-
-def test_claims_that_were_prepared_are_not_read_again_for_a_request():
+def test_quotes_that_were_read_ahead_are_not_read_again_for_a_request():
     asked = []
     snapshot = Snapshot(DOMAIN, SETTINGS, lambda subjects, _: [asked.append(each) or [] for each in subjects])
     snapshot.patch_items({"a": {}, "b": {}}, {})
     votes = {"a": "positive", "b": "negative"}
     snapshot.patch_cases({i: {"2024-01:reviews": 9, f"2024-01:pool:{side}": 9} for i, side in votes.items()})
-    while prepare(snapshot, with_claims=True):
+    while read_popular_quotes(snapshot):
         pass
     assert {each.item_id: each.polarity for each in asked} == votes
-    snapshot.quotes.drop("ab")
-    one, other = explain(ExplanationQuery(item_id=["a", "b"]), Visitor(), snapshot, False).decoded().items
+    one, other = explain(ExplanationQuery(item_id=["a", "b"]), Visitor(), snapshot, False).items
     assert (len(one.pros), len(other.cons), len(asked)) == (1, 1, 2)
 
 
-def test_fragments_that_are_out_of_date_are_freed(monkeypatch):
-    monkeypatch.setattr(fragments, "_BYTES_KEPT", 0)
-    snapshot, sizes = snapshot_of({"a": {"city": "Cork"}}), []
-    for n in range(100):
-        snapshot.patch_items({"b": {"city": "Cork", "label": (label := f"{n}" * 5000)}}, {})
-        assert like(snapshot)[0].label == label
-        sizes += [each.buffer.size for each in snapshot.encoded.values()]
-    assert max(sizes) < 200_000
+@pytest.mark.parametrize("browser_cons", ["quotes", "counts", "hidden"])
+def test_a_brief_answer_is_the_start_of_the_whole_one(start_site, browser_cons):
+    site = start_site(browser_cons=browser_cons)
+    aspects = "pool", "bar", "breakfast", "parking", "view"
+    site.send(*(item(name, city="Cork", price=60) for name in ("a", "b", "good", "mixed", "poor")))
+    for aspect in aspects:
+        site.send(*rated("good", aspect, 12), *rated("mixed", aspect, 8, 4), *rated("poor", aspect, 5, 12))
+    site.send(review("praise", "good", text="The parking was wonderful."))
+    site.send(review("complaint", "poor", text="The pool was filthy."), click("u", "a"), click("u", "b"))
+    site.settle()
+    token = site.http.post("/v1/tokens", json={"user_id": "u"}).json()["token"]
+
+    def items(**options):
+        body = {"user_id": "u", "candidate": ["good", "mixed", "poor"], **options}
+        answer = site.http.post(
+            "/v1/recommendations", json=body, headers={"Authorization": f"Bearer {token}"}
+        )
+        return answer.json()["items"]
+
+    def without(fields, *names):
+        return {name: value for name, value in fields.items() if name not in names}
+
+    quotes = {}
+    for whole, brief in zip(items(), items(detail="brief"), strict=True):
+        quotes[brief["item_id"]] = brief.pop("quote", {}).get("text")
+        assert brief == without(whole, "feedback") | {
+            "reasons": [without(whole["reasons"][0], "paths")],
+            "other_energy": pytest.approx(whole["activation"] - whole["reasons"][0]["energy"]),
+            "pros": [without(pro, "quotes", "alternatives") for pro in whole["pros"][:3]],
+            "cons": [without(con, "quotes", "alternatives") for con in whole["cons"][:2]],
+            "counts": [without(count, "quotes") for count in whole["counts"]],
+        }
+    complaint = "The pool was filthy." if browser_cons == "quotes" else None
+    assert quotes == {"good": "The parking was wonderful.", "mixed": None, "poor": complaint}
 
 
 @pytest.mark.parametrize(

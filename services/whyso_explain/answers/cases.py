@@ -10,12 +10,9 @@ from whyso.settings.ranking import ConsShown
 from whyso_explain.opinions.comparing import opinion_of
 from whyso_explain.schema.answers import CaseAnswer, CaseAspect, ListedReview, Quoted, RecentVotes, ReviewPage
 from whyso_explain.schema.queries import ReviewsQuery
-from whyso_explain.snapshot.quotes import Subject, quoted
+from whyso_explain.snapshot.quotes import REVIEWS_QUOTED, Subject, quoted
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.wording.claims import case_summary, count_text
-
-REVIEWS_QUOTED = 500
-"""The quotes of a period come from its newest so many reviews."""
 
 
 def case_of(

@@ -6,10 +6,10 @@ from msgspec.structs import replace
 
 from whyso.graph.constraints import stopped_nodes
 from whyso.model.feedback import Steering
-from whyso_explain.retrieval.lists import LISTERS
+from whyso_explain.retrieval.kinds import KINDS, check_kind
 from whyso_explain.retrieval.placements import Placed, placed
 from whyso_explain.retrieval.recommender import Retrieved, activate, retrieve
-from whyso_explain.retrieval.selection import better_than_rival, rules_of
+from whyso_explain.retrieval.rules import better_than_rival, rules_of
 from whyso_explain.schema.answers import Verdict, WhyNot
 from whyso_explain.schema.queries import WhyNotQuery
 from whyso_explain.snapshot.snapshot import Snapshot
@@ -19,6 +19,7 @@ from whyso_explain.wording.stops import stop_text
 
 
 def why_not(query: WhyNotQuery, visitor: Visitor, snapshot: Snapshot) -> WhyNot:
+    check_kind(query)
     query, placement = placed(query, visitor, snapshot)
     if (node := snapshot.graph.find_item(query.item_id)) is None:
         verdict: Verdict = "hidden" if snapshot.is_hidden(query.item_id) else "unknown"
@@ -69,8 +70,8 @@ class _Inquiry:
         kind, say = self._query.kind, self._language.say
         if self._node in chosen:
             return "recommended", say("why_recommended")
-        if kind in LISTERS:
-            if LISTERS[kind](self._alone, 1, self._visitor, self._language, self._snapshot):
+        if lister := KINDS[kind].lister:
+            if lister(self._alone, 1, self._visitor, self._snapshot):
                 return "outscored", say("why_further_down")
             return "unreached", say(f"why_not_{kind}")
         if level:

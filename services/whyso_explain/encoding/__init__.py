@@ -1,1 +1,0 @@
-"""Writes answers as JSON from fragments that were worded and encoded before."""

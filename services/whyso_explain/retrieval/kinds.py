@@ -1,0 +1,37 @@
+"""The kinds of list. Everything that differs from one kind to another is in this table."""
+
+from typing import NamedTuple
+
+from whyso.errors import InvalidError
+from whyso.events import Kind
+from whyso_explain.retrieval import lists
+from whyso_explain.retrieval.activation import Links
+from whyso_explain.schema.queries import RecommendationQuery
+
+
+class ListKind(NamedTuple):
+    lister: lists.Lister | None = None
+    """Puts the items in order. A kind without a lister chooses them by their activation."""
+    links: Links = "all"
+    """The links along which activation spreads."""
+    is_history: bool = False
+    """Whether it lists the user's own past, so that it needs a user and holds items that they have seen."""
+    is_filled: bool = True
+    """Whether popular items fill the places that are left."""
+    lifts_new_items: bool = False
+
+
+KINDS: dict[Kind, ListKind] = {
+    "related": ListKind(lifts_new_items=True),
+    "bought_together": ListKind(links="orders"),
+    "trending": ListKind(lists.trending),
+    "new": ListKind(lists.new),
+    "buy_again": ListKind(lists.buy_again, is_history=True, is_filled=False),
+    "recently_viewed": ListKind(lists.recently_viewed, is_history=True, is_filled=False),
+}
+
+
+def check_kind(query: RecommendationQuery) -> None:
+    """Refuses a request for a user's own list that names no user."""
+    if KINDS[query.kind].is_history and query.user_id is None:
+        raise InvalidError(f"kind is {query.kind}, which is a user's own list: give user_id")
