@@ -25,6 +25,8 @@ _LEFT_OUT = (
     keys.RUNS,
     keys.feed(RUNS_FEED),
     keys.SWEPT,
+    keys.COMMITS,
+    keys.LATEST_TIME,
     keys.MINER,
     keys.UNREAD_REASON,
     keys.lease(""),

@@ -21,7 +21,7 @@ from whyso.settings import Settings
 from whyso.store import keys
 from whyso.store.checkpoints import read_checkpoints
 from whyso.store.connection import FORMAT_VERSION
-from whyso.store.epochs import new_epoch, read_epoch
+from whyso.store.epochs import new_epoch, read_epoch, within_one_epoch
 from whyso.store.links import COUNTS_FEED
 from whyso.store.migration import migrate
 from whyso.store.mirror import Versions, read_versions
@@ -42,7 +42,16 @@ _ERASED = f"{keys.PREFIX}restoring:erased"
 # The embedded log goes on from where it is: it no longer holds what was applied since the backup.
 _KEPT = tuple(
     key.encode()
-    for key in (keys.FORMAT, keys.SIGNING_KEY, keys.VERSIONS, _ERASED, HEAD, keys.checkpoints(IN_REDIS))
+    for key in (
+        keys.FORMAT,
+        keys.SIGNING_KEY,
+        keys.VERSIONS,
+        keys.COMMITS,
+        keys.LATEST_TIME,
+        _ERASED,
+        HEAD,
+        keys.checkpoints(IN_REDIS),
+    )
 )
 _AT_ONCE = 1_000
 _LOG = "restored"
@@ -87,13 +96,14 @@ class Restoration:
         closing.write("HSET", keys.VERSIONS, keys.RESTORING, self._token)
         try:
             self._commit(closing)
-            self._keep_tombstones()
-            self._empty()
-            self._load(entries)
-            if format_ < FORMAT_VERSION:
-                migrate(self._redis, format_, self._transaction, self._commit)
-            self._find_unapplied(log)
-            self._erase_again()
+            with within_one_epoch(self._redis):
+                self._keep_tombstones()
+                self._empty()
+                self._load(entries)
+                if format_ < FORMAT_VERSION:
+                    migrate(self._redis, format_, self._transaction, self._commit)
+                self._find_unapplied(log)
+                self._erase_again()
             self._reopen()
         except ConflictError:
             raise WhysoError(

@@ -16,10 +16,10 @@ from redis.backoff import NoBackoff
 from redis.connection import AbstractConnection
 from redis.retry import Retry
 
-from whyso.errors import InvalidError, WhysoError
+from whyso.errors import InvalidError, UnavailableError, WhysoError
 from whyso.settings import load_settings
 from whyso.store import keys
-from whyso.store.epochs import new_epoch, read_epoch, renew_epoch
+from whyso.store.epochs import new_epoch, read_epoch, within_one_epoch
 from whyso.store.sentinel import SCHEMES, sentinel_pool
 from whyso.store.transaction import ConflictError, Transaction
 
@@ -60,13 +60,9 @@ def connect(url: str) -> Redis:
 
 
 def _on_connect(connection: AbstractConnection) -> None:
-    """Runs before a connection's first command, so none reaches a new primary in the old epoch."""
     connection.on_connect()
     connection.send_command("INFO")
-    _check_server(server := parse_info(connection.read_response()))
-    connection.send_command("GET", keys.FORMAT)
-    if connection.read_response() == b"%d" % FORMAT_VERSION:
-        renew_epoch(connection, server)
+    _check_server(parse_info(connection.read_response()))
 
 
 def _check_server(server: Mapping[str, Any]) -> None:
@@ -99,7 +95,7 @@ def open_store(redis: Redis) -> None:
             f"{FORMAT_VERSION}. Nothing was changed: run the release that wrote it, or a later one"
         )
     while earlier := redis.hget(keys.VERSIONS, keys.MIGRATING):
-        with suppress(ConflictError):
+        with suppress(ConflictError, UnavailableError):
             _finish_migration(redis, int(earlier))
 
 
@@ -122,6 +118,7 @@ def _finish_migration(redis: Redis, format_: int) -> None:
 
     logger.info("Converting the stored data to format %d", FORMAT_VERSION)
     commit = partial(Transaction.commit, draining=True, restoring=True)
-    migrate(redis, format_, begin, commit)
+    with within_one_epoch(redis):
+        migrate(redis, format_, begin, commit)
     (last := begin()).write("HDEL", keys.VERSIONS, keys.MIGRATING)
     commit(last)

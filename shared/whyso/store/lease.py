@@ -8,7 +8,9 @@ from whyso.store import keys
 
 _SECONDS = 10
 _TAKE = b"""
-if ARGV[3] == '0' and (redis.call('GET', KEYS[1]) or ARGV[1]) ~= ARGV[1] then return 0 end
+local is_held = (redis.call('GET', KEYS[1]) or ARGV[1]) ~= ARGV[1]
+-- One with more time left than a lease has was taken under a clock that was ahead.
+if ARGV[3] == '0' and is_held and redis.call('TTL', KEYS[1]) <= tonumber(ARGV[2]) then return 0 end
 redis.call('SET', KEYS[1], ARGV[1], 'EX', ARGV[2])
 return 1
 """

@@ -7,6 +7,7 @@ from redis import Redis
 
 from whyso.errors import UnavailableError
 from whyso.store import keys
+from whyso.store.epochs import read_epoch
 
 State = TypeVar("State")
 Versions = dict[str, int]
@@ -56,10 +57,13 @@ class Mirror(Generic[State]):
         if versions is None or self._ahead_of(versions) or self._missed_names(versions):
             versions = read_versions(self._redis)
             if self._ahead_of(versions) or self._missed_names(versions):
+                read_epoch(self._redis)  # begins a new one if need be, so that one fresh start is enough
+                versions = read_versions(self._redis)
                 self.state, self.versions, self._caught_up = self._blank(), {}, {}
         if keys.RESTORING in versions:
             raise UnavailableError("a backup is being restored. If that was cut short, restore it again")
         self.versions.update({name: versions.get(name, 0) for name in _FRESH_STARTS})
+        is_patched = False
         for feed, patch in self._patches.items():
             self._caught_up[feed] = versions.get(floor_of(feed), 0), self.versions.get(feed, 0)
             while (seen := self.versions.get(feed, 0)) < (wanted := versions.get(feed, 0)):
@@ -68,6 +72,10 @@ class Mirror(Generic[State]):
                 )
                 patch(self.state, [name.decode() for name, _ in page])
                 self.versions[feed] = int(page[-1][1]) if page else wanted
+                is_patched = True
+        # Reading the epoch notices if Redis has lost earlier patches, and remembers how far these went.
+        if is_patched and (read_epoch(self._redis) or 0) != self.versions["epoch"]:
+            return self.current()
         return self.state
 
     def _missed_names(self, versions: Versions) -> bool:

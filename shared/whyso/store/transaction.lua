@@ -1,16 +1,20 @@
-#!lua
--- One atomic transaction: checks every guard, and only then makes every write.
--- ARGV is the number of guards, then guards and writes, each a length and that many words.
--- A guard is the reply it expects, or the length of that list, then a read.
--- Returns 0, or the number of the guard that failed.
--- KEYS are the snapshot and, unless this is a restore's own transaction, the versions.
--- The first line makes a full Redis refuse the script whole, never half way.
+-- One atomic transaction: checks every guard, and only then makes every write. It follows `epochs.lua`.
+-- ARGV begins with the seven words that are named below. Then come the number of guards, and the guards and
+-- writes, each a length and that many words. A guard is the reply it expects, or the length of that list,
+-- then a read.
+-- Returns the epoch and the number of this commit, or nothing if a guard failed or Redis has lost a commit.
 
-if KEYS[2] and redis.call('HEXISTS', KEYS[2], 'restoring') == 1 then
+local snapshot, versions, commits, latest_time = unpack(KEYS)
+local is_restoring, token, commits_listed, seconds_in_doubt, seen_epoch, seen_number, seen_token = unpack(ARGV, 1, 7)
+local guards = tonumber(ARGV[8])
+local at = 9
+
+if is_restoring == '0' and redis.call('HEXISTS', versions, 'restoring') == 1 then
   return redis.error_reply('RESTORING a backup is being restored')
 end
-
-local at = 2
+if has_lost(versions, commits, seen_epoch, seen_number, seen_token) then
+  return false
+end
 
 local function next_words()
   local first, last = at + 1, at + tonumber(ARGV[at])
@@ -28,13 +32,13 @@ local function are_unchanged(first, last)
   return true
 end
 
-for guard = 1, tonumber(ARGV[1]) do
+for _ = 1, guards do
   local first, last = next_words()
   if ARGV[first + 1] == 'rows' then
-    if not are_unchanged(first + 2, last) then return guard end
+    if not are_unchanged(first + 2, last) then return false end
   else
     local reply = redis.call(unpack(ARGV, first + 1, last))
-    if tostring(type(reply) == 'table' and #reply or reply or '') ~= ARGV[first] then return guard end
+    if tostring(type(reply) == 'table' and #reply or reply or '') ~= ARGV[first] then return false end
   end
 end
 
@@ -46,7 +50,7 @@ local function add(key, field, amount)
 end
 
 -- Versions follow the clock, so that a Redis which lost writes never gives one out twice.
-local function touch(versions, field, feed, first, last)
+local function touch(field, feed, first, last)
   local now = redis.call('TIME')
   local version = math.max(tonumber(redis.call('HGET', versions, field) or 0) + 1, now[1] * 1e6 + now[2])
   for name = first, last do
@@ -57,22 +61,43 @@ local function touch(versions, field, feed, first, last)
 end
 
 -- While a backup is taken, a key's expiry and value are set aside before its first change.
-local in_backup = redis.call('EXISTS', KEYS[1]) == 1
+local in_backup = redis.call('EXISTS', snapshot) == 1
 local function preserve(key)
-  if in_backup and redis.call('HEXISTS', KEYS[1], key) == 0 then
+  if in_backup and redis.call('HEXISTS', snapshot, key) == 0 then
     local dump = redis.call('DUMP', key)
-    redis.call('HSET', KEYS[1], key, dump and string.format('%.0f ', redis.call('PEXPIRETIME', key)) .. dump or '')
+    redis.call('HSET', snapshot, key, dump and string.format('%.0f ', redis.call('PEXPIRETIME', key)) .. dump or '')
   end
 end
 
+-- The latest time that Redis's clock has shown, in seconds. An expiry that was counted from a clock that is
+-- behind would delete its key as soon as the clock is put right. But the latest time may be the wrong one,
+-- so a clock that has stayed before it for long enough is believed.
+local function advance_latest_time()
+  local now = tonumber(redis.call('TIME')[1])
+  local stored = redis.call('HMGET', latest_time, 'latest', 'doubted_since')
+  local latest = tonumber(stored[1] or 0)
+  local doubted_since = math.min(tonumber(stored[2] or now), now)
+  if now < latest and now - doubted_since < tonumber(seconds_in_doubt) then
+    redis.call('HSET', latest_time, 'doubted_since', doubted_since)
+    return latest
+  end
+  if now ~= latest then
+    redis.call('HSET', latest_time, 'latest', now)
+    redis.call('HDEL', latest_time, 'doubted_since')
+  end
+  return now
+end
+local expiries_start = advance_latest_time()
+
 -- Sets keys to values. They expire after so many seconds, unless that is empty.
 local function put(seconds, first, last)
+  local expiry = string.format('%.0f', expiries_start + (tonumber(seconds) or 0))
   for key = first, last, 2 do
     preserve(ARGV[key])
     if seconds == '' then
       redis.call('SET', ARGV[key], ARGV[key + 1])
     else
-      redis.call('SET', ARGV[key], ARGV[key + 1], 'EX', seconds)
+      redis.call('SET', ARGV[key], ARGV[key + 1], 'EXAT', expiry)
     end
   end
 end
@@ -90,10 +115,14 @@ while at <= #ARGV do
       add(unpack(ARGV, first + 1, last))
     elseif ARGV[first] == 'touch' then
       preserve(ARGV[first + 3])
-      touch(ARGV[first + 1], ARGV[first + 2], ARGV[first + 3], first + 4, last)
+      touch(ARGV[first + 2], ARGV[first + 3], first + 4, last)
     else
       redis.call(unpack(ARGV, first, last))
     end
   end
 end
-return 0
+
+local number = listed_commit(commits, -1) + 1
+redis.call('ZADD', commits, number, token)
+redis.call('ZREMRANGEBYRANK', commits, 0, -1 - commits_listed)
+return {stored_epoch(versions), number}

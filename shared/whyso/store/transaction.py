@@ -1,27 +1,31 @@
 """A transaction: reads and writes that take effect together, or not at all if anything read has changed."""
 
+import secrets
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from hashlib import sha1
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from prometheus_client import Counter as Metric
 from redis import Redis
-from redis.exceptions import NoScriptError
 
 from whyso.events.stamps import Stamped
 from whyso.store import keys
-from whyso.store.epochs import read_epoch
+from whyso.store.epochs import COMMITS_LISTED, LUA_FUNCTIONS, Commit, last_seen, read_epoch, remember
 from whyso.store.mirror import Versions, parse_versions
 from whyso.store.round_trips import round_trip
+from whyso.store.scripts import Script
 from whyso.store.table import Row, Table
 
 Argument = str | bytes | int | float
-_SCRIPT = Path(__file__).with_suffix(".lua").read_bytes()
-_DRAINING_SCRIPT = _SCRIPT.replace(b"#!lua", b"#!lua flags=allow-oom", 1)
-_DIGESTS = {script: sha1(script).hexdigest() for script in (_SCRIPT, _DRAINING_SCRIPT)}
+_LUA = LUA_FUNCTIONS + Path(__file__).with_suffix(".lua").read_bytes()
+_SCRIPT = Script(b"#!lua\n" + _LUA)
+"""Its first line makes a full Redis refuse the script whole, never half way."""
+_DRAINING_SCRIPT = Script(b"#!lua flags=allow-oom\n" + _LUA)
+_KEYS = keys.SNAPSHOT, keys.VERSIONS, keys.COMMITS, keys.LATEST_TIME
+_SECONDS_IN_DOUBT = 30 * 86_400
+"""For so long after Redis's clock was set back, expiries are counted from the latest time that it showed."""
 _ROWS_A_GUARD = 1_000
 """Lua cannot pass many thousands of arguments."""
 
@@ -128,14 +132,15 @@ class Transaction:
         A full Redis refuses the transaction, unless it is `draining` a queue that takes up its own memory.
         A store that is being restored refuses it too, unless it is the transaction that is `restoring`.
         """
-        watched = [keys.SNAPSHOT] if restoring else [keys.SNAPSHOT, keys.VERSIONS]
-        script, arguments = _DRAINING_SCRIPT if draining else _SCRIPT, [*watched, *self.script_arguments()]
-        try:
-            failed = self.redis.evalsha(_DIGESTS[script], len(watched), *arguments)
-        except NoScriptError:
-            failed = self.redis.eval(script, len(watched), *arguments)
-        if failed:
+        script = _DRAINING_SCRIPT if draining else _SCRIPT
+        token = secrets.token_bytes(8)
+        first_words = int(restoring), token, COMMITS_LISTED, _SECONDS_IN_DOUBT, *last_seen(self.redis)
+        committed = script.run(self.redis, _KEYS, [*first_words, *self.script_arguments()])
+        if committed is None:
+            read_epoch(self.redis)  # begins a new one, if the cause is a commit that Redis has lost
             raise ConflictError
+        epoch, number = committed
+        remember(self.redis, Commit(epoch, number, token))
         for metric, amount in self._increments.items():
             metric.inc(amount)
 

@@ -95,7 +95,7 @@ def test_no_event_takes_more_of_redis_than_it_is_charged(site, redis):
     def memory():
         site.settle()
         # The log is trimmed a moment after it has been applied.
-        kept = (key for key in redis.scan_iter() if not key.startswith(HEAD.encode()))
+        kept = (key for key in redis.scan_iter() if not key.startswith((HEAD.encode(), b"whyso:commits")))
         return sum(redis.memory_usage(key) or 0 for key in kept)
 
     site.send(placement("home"), item("a"), click("first", "a"))

@@ -1,4 +1,4 @@
-"""A clock that ran ahead and was set back loses no later event."""
+"""A clock that was ahead or behind loses no event, and deletes nothing."""
 
 import json
 import time
@@ -15,8 +15,9 @@ from whyso.settings import load_settings
 from whyso.store import keys
 from whyso.store.connection import open_store
 from whyso.store.items import ITEMS
+from whyso.store.lease import Lease
 from whyso.store.reviews import REVIEWS
-from whyso.store.users import USERS
+from whyso.store.users import TOMBSTONES, USERS
 from whyso.stream import Partition, Record
 from whyso.stream.consumer import Consumer
 from whyso.stream.records import route
@@ -142,3 +143,37 @@ def test_a_review_by_the_wrong_clock_leaves_an_items_recent_reviews_recent(apply
     with Store(redis, load_domain("hotels"), load_settings()).reading() as (_, snapshot):
         of_a, of_b = snapshot.cases.smoothed_rating[snapshot.find_items(["a", "b"])]
     assert of_a == of_b
+
+
+def set_clock_back(redis, days, days_ago=0):
+    """Leaves the store as it would be if Redis's clock had gone back, which a test cannot make it do."""
+    now = redis.time()[0]
+    times = {"latest": now + days * 86_400, "doubted_since": now - days_ago * 86_400}
+    redis.hset(keys.LATEST_TIME, mapping=times)
+
+
+def days_left(redis, key):
+    return round(redis.ttl(key) / 86_400)
+
+
+def test_what_is_written_under_a_clock_that_is_behind_expires_by_the_right_one(apply, redis):
+    apply((NOW, click("ann", "a")))
+    assert days_left(redis, USERS.key("ann")) == 400
+    assert int(redis.hget(keys.LATEST_TIME, "latest")) == pytest.approx(redis.time()[0], abs=60)
+    set_clock_back(redis, days=730)
+    apply((NOW, click("ann", "b")), (NOW, click("newcomer", "b")), (NOW, erase("bob")))
+    written = USERS.key("ann"), USERS.key("newcomer"), TOMBSTONES.key("bob")
+    assert [days_left(redis, key) for key in written] == [730 + 400] * 3
+
+
+@pytest.mark.parametrize(("days_ago", "days_kept"), [(29, 20_400), (31, 400)])
+def test_a_clock_that_was_once_far_ahead_does_not_keep_users_for_ever(apply, redis, days_ago, days_kept):
+    set_clock_back(redis, days=20_000, days_ago=days_ago)
+    apply((NOW, click("ann", "a")))
+    assert days_left(redis, USERS.key("ann")) == days_kept
+
+
+def test_a_lease_from_a_clock_that_was_ahead_holds_nobody_up(redis):
+    assert Lease(redis, "task").take() and not Lease(redis, "task").take()
+    redis.expire(keys.lease("task"), 365 * 86_400)
+    assert Lease(redis, "task").take()

@@ -1,6 +1,7 @@
 """Checks that every key is bounded or belongs to a live item or review. It knows keys by name alone."""
 
 from whyso.store.dead_letters import KEPT
+from whyso.store.epochs import COMMITS_LISTED
 from whyso.store.items import UNKNOWN_IDS
 
 EXPIRING_BYTES = 64 * 1024
@@ -16,8 +17,9 @@ _FEW_FIELDS = (
     "clock",
     "site",
     "signing_key",
+    "latest_time",
 )
-_MOST = {"unknown_items": UNKNOWN_IDS, "dead_letters": KEPT, "evidence": 0}
+_MOST = {"unknown_items": UNKNOWN_IDS, "dead_letters": KEPT, "evidence": 0, "commits": COMMITS_LISTED}
 _COUNT = {b"hash": "HLEN", b"zset": "ZCARD", b"stream": "XLEN"}
 
 
