@@ -2,6 +2,7 @@
 
 HEADER_BYTES = 128 * 1024
 """Of a request's line and headers, give or take one read from the socket."""
+TOKEN_BYTES = 8 * 1024
 REQUEST_BYTES = 5 * 1024 * 1024
 VISITOR_BYTES = 256 * 1024
 """Of a body that is sent with a user token, with a write key in pages, or with no credential."""

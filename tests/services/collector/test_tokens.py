@@ -8,7 +8,8 @@ import pytest
 from tests.services.collector.callers import ORIGIN, WRITE_KEY, call, new_visitor, post, token_for
 from tests.support.events import click
 from tests.support.site import KEY
-from whyso.web.signed_tokens import CredentialError, TokenSigner
+from whyso import limits
+from whyso.web.signed_tokens import TOKENS_CACHED, CredentialError, TokenSigner
 
 
 def profile(site, token, user_id):
@@ -68,6 +69,7 @@ def test_a_backend_signs_its_own_tokens(shop):
         ({"sub": "", "exp": 2**33}, KEY, "HS256", "sub"),
         ({"sub": "u", "exp": 2**33, "nbf": 2**32}, KEY, "HS256", "not usable"),
         ({"sub": "u", "exp": 2**33, "aud": "another service"}, KEY, "HS256", "not usable"),
+        ({"sub": "u", "exp": 2**33, "note": "x" * limits.TOKEN_BYTES}, KEY, "HS256", "at most 8,192 bytes"),
         ({"sub": "u", "exp": "nan"}, KEY, "HS256", "expired"),
         ({"sub": "u", "exp": 2**33}, KEY * 2, "HS512", "HS256"),
         ({"sub": "u", "exp": 2**33}, None, "none", "HS256"),
@@ -91,6 +93,32 @@ def test_a_token_is_a_jwt_and_no_change_to_it_passes():
         if (changed := token[:at] + other + token[at + 1 :]).rstrip(b"=") != token:
             with pytest.raises(CredentialError):
                 signer.subject(changed)
+
+
+def test_a_token_is_verified_once_and_still_expires(monkeypatch):
+    signer = TokenSigner([KEY.encode()])
+    token = signer.sign("u", 2**33).encode()
+    assert signer.subject(token) == "u"
+    monkeypatch.delattr(jwt.PyJWT, "decode")
+    assert signer.subject(token) == "u"
+    monkeypatch.setattr(time, "time", lambda: 2**33)
+    with pytest.raises(CredentialError, match="expired"):
+        signer.subject(token)
+
+
+def test_the_cache_forgets_the_least_recent_token(monkeypatch):
+    signer = TokenSigner([KEY.encode()])
+    first, *others = (signer.sign(str(n), 2**33).encode() for n in range(TOKENS_CACHED + 1))
+    for token in (first, *others):
+        signer.subject(token)
+    monkeypatch.setattr(jwt.PyJWT, "decode", lambda *_: {"sub": "verified again", "exp": 2**33})
+    assert [signer.subject(others[0]), signer.subject(first)] == ["1", "verified again"]
+
+
+def test_the_longest_id_fits_in_a_token():
+    signer = TokenSigner([KEY.encode()])
+    user_id = "🙂" * limits.ID_CHARACTERS
+    assert signer.subject(signer.sign(user_id, 2**33).encode()) == user_id
 
 
 def test_only_listed_origins_get_cors_and_anonymous_tokens(shop):
