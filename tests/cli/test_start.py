@@ -9,7 +9,7 @@ import pytest
 from tests.support.site import WHYSO
 from whyso_demo.sample import FOLDER
 
-HEAVY = {"fastapi", "faust", "kafka", "matplotlib", "numba", "numpy", "redis", "scipy", "sklearn", "spacy"}
+HEAVY = {"fastapi", "faust", "kafka", "matplotlib", "numba", "numpy", "redis", "scipy", "spacy"}
 
 
 @pytest.mark.parametrize(

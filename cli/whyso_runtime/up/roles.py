@@ -20,6 +20,7 @@ from whyso.stream.heartbeat import Heartbeat
 from whyso.stream.loops import follow_streams, in_background
 from whyso.stream.redis_streams import StreamsLog
 from whyso_runtime.data_folder import heartbeat_file
+from whyso_runtime.up.cores import usable_cores
 from whyso_runtime.up.forks import run_in_forks
 from whyso_runtime.wiring import WORKERS, serve_http, web_service, worker
 
@@ -47,8 +48,6 @@ def _serve(
     heartbeats: dict[str, Heartbeat],
     listener: socket.socket,
 ) -> None:
-    from joblib import cpu_count
-
     from whyso.web.app import make_app
 
     log = StreamsLog(redis, settings.service.data, settings.service.min_free_disk)
@@ -67,7 +66,7 @@ def _serve(
         name_process("web" if number == 1 else f"web-{number}")
         serve_http(app, listener)
 
-    run_in_forks(serve, settings.service.web_processes or cpu_count())
+    run_in_forks(serve, settings.service.web_processes or usable_cores())
 
 
 def _consume(role: str, redis: Redis, domain: Domain, settings: Settings, heartbeat: Heartbeat) -> None:

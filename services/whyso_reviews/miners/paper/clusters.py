@@ -13,6 +13,7 @@ from whyso.model.cases import Floats
 
 _UNSEEN_SENTENCES = 5
 """Added to each feature's own, so that a rare feature is not mapped by coincidence."""
+_MOST_ROUNDS = 300
 
 
 def co_occurrence(sentences: Sequence[list[str]], features: list[str], axis_of: Mapping[str, int]) -> Floats:
@@ -30,15 +31,22 @@ def co_occurrence(sentences: Sequence[list[str]], features: list[str], axis_of: 
 
 def k_means(points: Floats, weights: list[float]) -> list[int]:
     """Each point's cluster: the axis on which that cluster started, or the next number for the origin's."""
-    from sklearn.cluster import KMeans  # slow to load, and mining needs none
-
     axes = points.shape[1]
-    starts = np.eye(axes + 1, axes)
-    # The starts are points as well, so that no cluster is left empty and moved elsewhere.
-    labels = KMeans(len(starts), init=starts, n_init=1).fit_predict(
-        np.vstack([points, starts]), sample_weight=weights + [1] * len(starts)
-    )
-    return [int(label) for label in labels[: len(points)]]
+    centres = np.eye(axes + 1, axes)
+    # The starts are points as well, which keeps an aspect's cluster from drifting away or emptying.
+    members = np.vstack([points, centres])
+    member_weights = np.array(weights + [1] * len(centres))
+    clusters = np.full(len(members), -1)
+    for _ in range(_MOST_ROUNDS):
+        distances = [((members - centre) ** 2).sum(axis=1) for centre in centres]
+        nearest = np.argmin(distances, axis=0)
+        if np.array_equal(nearest, clusters):
+            break
+        clusters = nearest
+        for cluster in np.unique(clusters):
+            is_member = clusters == cluster
+            centres[cluster] = np.average(members[is_member], axis=0, weights=member_weights[is_member])
+    return [int(cluster) for cluster in clusters[: len(points)]]
 
 
 def map_to_aspects(sentences: Sequence[list[str]], seeds: Mapping[str, str]) -> dict[str, list[str]]:

@@ -116,7 +116,7 @@ from whyso.events import Review
 from whyso.settings import Opinions
 from whyso_reviews.miners.paper import PaperMiner
 PaperMiner(load_domain("hotels"), Opinions()).mine([Review("r", "i", text=" ", aspect_ratings={"bed": 5})])
-print({"spacy", "sklearn"} & set(sys.modules))
+print({"spacy"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
 
