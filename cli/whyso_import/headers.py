@@ -19,6 +19,8 @@ _USUAL: dict[Kind, dict[str, str]] = {
     "items": {
         "id": f"id; item id, {_ITEM}; {_HANDLE}; {_SKU}; {_CODE}",
         "label": "label; title; name; product title, product name, item name, hotel name, listing name",
+        "description": "description; long description, plain description, description html, body html; "
+        "short description",
         "aliases": f"aliases, {_HANDLE}, {_SKU}",
         "available": "available; in stock, is in stock, availability, stock status, inventory status; "
         "stock, stock quantity, quantity, qty, inventory, inventory quantity, stock level, current stock, "
@@ -90,6 +92,10 @@ KEY_FIELD: dict[Kind, str] = {"items": "id", "reviews": "item_id", "clicks": "it
 _SYNONYMS = {
     "name": "nom, nombre, nome, naam, nazwa, namn, produktname, artikelname",
     "title": "titel, titre, título, titolo, tytuł",
+    "description": "beschreibung, descripción, descrizione, beschrijving, omschrijving, descrição, opis, "
+    "beskrivning, artikelbeschreibung, produktbeschreibung",
+    "short description": "kurzbeschreibung, description courte, descripción corta, breve descrizione, "
+    "korte beschrijving, descrição curta, krótki opis, kort beskrivning",
     "sku": "artikelnummer, ugs, artikelnr",
     "published": "veröffentlicht, publié, publicado, pubblicato, gepubliceerd, opublikowano, publicerad",
     "active": "aktiv, actif, activo, attivo, actief, ativo, aktywny",

@@ -1,44 +1,22 @@
-"""`whyso init`: surveys a catalogue's attributes, and proposes a domain file from that."""
+"""Proposes a domain file from a survey of a catalogue, and says what would link its items."""
 
 import math
 import re
 import statistics
 import textwrap
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from pathlib import Path
-from random import Random
 from typing import Any
 
 import tomlkit
 
-from whyso.errors import InvalidError
-from whyso.events import Item, Review
+from whyso.events import Item
 from whyso.graph.semantics import values_of
-from whyso.model.domain import (
-    BUILT_IN,
-    CATEGORY,
-    KIND_OF,
-    SHOP,
-    VIEWED_TOGETHER,
-    Domain,
-    Relation,
-    built_in_names,
-    load_domain,
-)
-from whyso_import.files import open_source
-from whyso_import.files.source import Source
-from whyso_import.headers import USUAL, attribute_name
-from whyso_import.options import Options
-from whyso_import.outcomes import Accepted, Rejected
+from whyso.model.domain import BUILT_IN, KIND_OF, SHOP, VIEWED_TOGETHER, Domain, built_in_names
+from whyso_import.headers import attribute_name
 from whyso_import.report import printable
-from whyso_import.rows.items import ItemReader
-from whyso_import.rows.layout import RESERVED
-from whyso_import.rows.reviews import LooseReviewReader
+from whyso_import.survey import AttributeStats, Survey
 
-SAMPLED_ITEMS = 5_000
-_LONGEST_NAME = 80
 _CONFIDENTIAL = re.compile(
     r"cost|margin|profit|markup|wholesale|purchas|suppl|vendor|internal|private|secret|note|comment|e_?mail|phone|"
     r"contact|owner|host|manager|buyer|warehouse|commission|address|einkauf|lieferant|fournisseur|proveedor"
@@ -57,121 +35,12 @@ _HEADING = """\
 # Each [relations.NAME] links the items that share a value, and shows that value to every visitor.
 # `singular` words the link: "ITEM is made by VALUE". A higher `weight` makes it count more."""
 _BANDS = 6
+_OF_ANY_SHOP = ("quality", "value", "delivery", "support")
 
 
-@dataclass
-class AttributeStats:
-    """The values of one attribute, and how many items share each."""
-
-    values: Counter[str] = field(default_factory=Counter)
-    numbers: list[float] = field(default_factory=list)
-    others: int = 0
-    """Flags, prose and nested objects, which make no links."""
-
-    def add(self, value: object) -> None:
-        if isinstance(value, int | float) and not isinstance(value, bool):
-            self.numbers.append(value)
-        elif isinstance(value, str) and len(value) <= _LONGEST_NAME:
-            is_flag = value.lower() in ("", "true", "false", "yes", "no")
-            self.others += is_flag
-            self.values[value] += not is_flag
-        elif value is not None:
-            self.others += 1
-
-    @property
-    def is_number(self) -> bool:
-        return len(self.numbers) > self.values.total() + self.others
-
-    @property
-    def is_name(self) -> bool:
-        return self.values.total() > len(self.numbers) + self.others
-
-    @property
-    def groups_items(self) -> bool:
-        """Whether its values both join items and tell them apart."""
-        shared = sum(count for count in self.values.values() if count > 1)
-        return len(+self.values) > 1 and shared >= self.values.total() / 4
-
-
-@dataclass
-class Survey:
-    attributes: dict[str, AttributeStats]
-    """Over a random sample of the published items."""
-    categories: dict[str, list[str]]
-    """Of every published item, by its id and by each alias."""
-
-
-def survey_catalogue(path: Path, options: Options) -> Survey:
-    summaries: dict[str, AttributeStats] = defaultdict(AttributeStats)
-    categories: dict[str, list[str]] = {}
-    with open_source(path, "items", options) as source:
-        for item in _sample(ItemReader(source, options, _linking_everything(source, options)), categories):
-            for name, value in item.attributes.items():
-                if name not in (*RESERVED, "url", "image"):
-                    for part in value if isinstance(value, list) else [value]:
-                        summaries[name].add(part)
-    return Survey(dict(summaries), categories)
-
-
-def for_each_file(options: Options) -> tuple[Options, Options]:
-    """The options of the catalogue and those of the reviews, which take each `--map` of a review's field."""
-    of_reviews = [pair for pair in options.map if pair[0].partition(".")[0] in USUAL["reviews"]]
-    return replace(options, map=[pair for pair in options.map if pair not in of_reviews]), Options(
-        map=of_reviews,
-        published=options.published,
-        encoding=options.encoding,
-        date_order=options.date_order,
-        rating_scale=options.rating_scale,
-    )
-
-
-def readable_reviews(path: Path, options: Options, survey: Survey) -> Iterator[Review]:
-    """The reviews that an import would take. A faulty row is left for the import to report."""
-    try:
-        with open_source(path, "reviews", options) as source:
-            for outcome in LooseReviewReader(source, options, Domain(), survey.categories).outcomes():
-                if isinstance(outcome, Accepted) and isinstance(outcome.event, Review):
-                    yield outcome.event
-    except InvalidError as error:
-        raise InvalidError(f"{path}: {error}") from None
-
-
-def _linking_everything(source: Source, options: Options) -> Domain:
-    """A domain under which each column is read as it would be if it became a link."""
-    products = load_domain(SHOP)
-    relations = {
-        attribute.name: Relation()
-        for attribute in ItemReader(source, options, products).layout.attributes
-        if attribute.name not in (*RESERVED, "url", "image")
-        and not (attribute.numbers and attribute.numbers.is_numeric)
-    }
-    return Domain(relations=relations | products.relations)
-
-
-def _sample(reader: ItemReader, categories: dict[str, list[str]]) -> list[Item]:
-    """A reservoir sample, since exports are often sorted by category. Fills in every item's categories."""
-    random, count = Random(0), 0
-    items: list[Item] = []
-    fault = "it has no published rows"
-    for outcome in reader.outcomes():
-        if isinstance(outcome, Rejected):
-            fault = f"{reader.source.unit} {outcome.line}: {outcome.detail}"
-        elif isinstance(outcome, Accepted) and isinstance(outcome.event, Item):
-            count += 1
-            attributes = outcome.event.attributes
-            ids = [outcome.event.id, *attributes.get("aliases", ())]
-            categories |= dict.fromkeys(ids, values_of(attributes.get(CATEGORY)))
-            if count <= SAMPLED_ITEMS:
-                items.append(outcome.event)
-            elif (place := random.randrange(count)) < SAMPLED_ITEMS:
-                items[place] = outcome.event
-    if not items:
-        raise InvalidError(f"the file gives no item to learn from; {fault}")
-    return items
-
-
-def propose(summaries: dict[str, AttributeStats], like: str | None, aspects: str = "") -> str:
+def propose(survey: Survey, like: str | None, aspects: str = "") -> str:
     """The text of a domain file like a built-in one, or the closest. `aspects` stands in for its tables."""
+    summaries = survey.attributes
     built_in = {name: _tables(name) for name in sorted(built_in_names(), key=SHOP.__ne__)}
     like = like or max(
         built_in, key=lambda name: len(built_in[name].get("relations", {}).keys() & summaries.keys())
@@ -194,17 +63,54 @@ def propose(summaries: dict[str, AttributeStats], like: str | None, aspects: str
             offers.append(f"# {_examples(stats)}\n{textwrap.indent(text, '# ')}")
         else:
             links.append(f"# {_examples(stats)}\n{text}")
-    parts = [_HEADING, tomlkit.dumps({"reviewers": base.get("reviewers", "reviewers")}).strip(), *links]
+    top = {key: base[key] for key in ("reviewers", "text") if key in base}
+    top |= {"currency": survey.currency} if survey.currency else {}
+    parts = [_HEADING, tomlkit.dumps(top).strip(), *links]
     if offers:
         parts += ["# These numbers stay private. To link by one, take the # from its table.", *offers]
     if private:
         parts.append(_comment(f"These stay private too: {_listed(private)}."))
     if aspects:
         parts.append(aspects.strip())
-    elif "aspects" in base:
+    elif like == SHOP:
+        parts.append("# What any shop's reviews talk about. Once you have some, run `whyso init --reviews`.")
+        parts.append(
+            tomlkit.dumps({"aspects": {n: base["aspects"][n].unwrap() for n in _OF_ANY_SHOP}}).strip()
+        )
+    else:
         parts.append(f"# What reviews talk about, from the built-in `{like}` domain.")
         parts.append(tomlkit.dumps({"aspects": base["aspects"]}).strip())
     return "\n\n".join(parts) + "\n"
+
+
+def what_links(items: list[Item], domain: Domain) -> Iterator[str]:
+    """Says what would link these items before anyone has clicked, and warns if most would have no link."""
+    shares = {}
+    linked: set[int] = set()
+    for name in domain.relations:
+        sharing = _sharing([set(values_of(item.attributes.get(name))) for item in items])
+        if not domain.relations[name].bands:  # a like price alone makes no two items alike
+            shares[name] = len(sharing) / len(items)
+            linked |= sharing
+    for name in getattr(domain, "text", ("label", "description")):
+        texts = (str(item.attributes.get(name) or "").casefold() for item in items)
+        sharing = _sharing([set(re.findall(r"[^\W\d_]{2,}", text)) for text in texts])
+        shares[f"the words of {name}"] = len(sharing) / len(items)
+        linked |= sharing
+    listed = _listed(f"{name} ({share:.0%} of items)" for name, share in shares.items() if share)
+    yield f"What links items from the first day: {listed or 'nothing'}."
+    if (unlinked := 1 - len(linked) / len(items)) > 0.5:
+        yield (
+            f"Warning: that is little. {unlinked:.0%} of items have no link until clicks or orders teach "
+            "some. Export names, descriptions, categories, brands or tags too, or import past orders."
+        )
+
+
+def _sharing(values: list[set[str]]) -> set[int]:
+    """The places of the items that share a value with another, but not with nearly all."""
+    counts = Counter(value for of_item in values for value in of_item)
+    telling = {value for value, count in counts.items() if 1 < count < 0.9 * len(values)}
+    return {place for place, of_item in enumerate(values) if of_item & telling}
 
 
 def _tables(built_in: str) -> Any:

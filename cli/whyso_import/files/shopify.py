@@ -8,7 +8,7 @@ from whyso_import.outcomes import Rejected, Row
 
 _OF_PRODUCT = {
     "Handle": "handle", "ID": "id", "Title": "title", "Vendor": "vendor", "Type": "product_type",
-    "Tags": "tags", "Status": "status", "Created At": "created_at",
+    "Tags": "tags", "Status": "status", "Created At": "created_at", "Description": "body_html",
 }  # fmt: skip
 _OF_VARIANT = {
     "Variant ID": "id", "Variant SKU": "sku", "Variant Price": "price",

@@ -6,11 +6,12 @@ from typing import Any
 from whyso.model.domain import Domain
 from whyso_import.cells import is_null
 from whyso_import.cells.lists import Lists, unescaped, written_list
+from whyso_import.cells.markup import plain_text
 from whyso_import.cells.numbers import Numbers
 from whyso_import.headers import squashed
 from whyso_import.options import DecimalMark
 
-_TEXTS = ("label", "type", "url", "image")
+_TEXTS = ("label", "description", "type", "url", "image")
 _FLAGS = {"true": True, "false": False}
 _NO_VALUE = (
     "Uncategorized, Uncategorised, Unkategorisiert, Nicht kategorisiert, Non classé, Sin categorizar, "
@@ -53,6 +54,8 @@ class Attribute:
             if self._is_table and is_null(value):
                 return None
             return without(self._lists.read(value), _STAND_INS)
+        if self.name == "description" and isinstance(value, str):
+            return plain_text(value) or None
         if self.numbers and (self._is_amount or self.numbers.is_numeric):
             return self.numbers.read(value)
         if self._is_table and isinstance(value, str) and self.name not in _TEXTS:

@@ -125,6 +125,9 @@ class Layout:
             near = [column for column in columns.near(name) if self.name_of(column) not in public]
             pairs += [(column, name) for column in near if len(near) == 1 and column not in columns.roles]
         renamed = {column for column, _ in pairs} | {*self.id, *self.hidden}
+        # The description is a copy as plain text, so `body_html` stays for those who show its markup.
+        pairs += [(column, "description") for rank in columns.ranks("description") for column in rank]
+        renamed |= {*columns.mapped.get("description", ())}
         for column in columns.names:
             name = self.name_of(column)
             has_role = column in columns.roles or column in self.stock.scanners

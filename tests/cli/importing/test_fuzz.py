@@ -16,8 +16,9 @@ from whyso.model.domain import load_domain, parse_domain
 from whyso_import import Options
 from whyso_import.files import open_source
 from whyso_import.outcomes import Accepted
-from whyso_import.proposal import propose, survey_catalogue
+from whyso_import.proposal import propose
 from whyso_import.rows import reader_of
+from whyso_import.survey import survey_catalogue
 
 EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", "120"))
 PRODUCTS = load_domain("products")
@@ -94,7 +95,7 @@ def test_any_file_gives_sound_events_or_a_clear_error(tmp_path, content):
 def test_any_file_gives_a_valid_proposal_or_a_clear_error(tmp_path, content):
     (path := tmp_path / "export").write_bytes(content)
     try:
-        censuses = survey_catalogue(path, Options()).attributes
+        survey = survey_catalogue(path, Options())
     except InvalidError:
         return
-    assert parse_domain(propose(censuses, "movies")).relations.keys() <= censuses.keys()
+    assert parse_domain(propose(survey, "movies")).relations.keys() <= survey.attributes.keys()
