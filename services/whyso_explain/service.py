@@ -16,7 +16,9 @@ from whyso_explain.api.static import page_routes
 from whyso_explain.reports.miner_trial import Mine
 from whyso_explain.snapshot.store import Store
 
-_BRIEF_REST, _SHORTEST_REST, _LONGEST_REST = 0.002, 0.5, 5.0
+_BRIEF_REST = 0.002
+_SHORTEST_REST = 0.5
+_LONGEST_REST = 5.0
 _REST_PER_CPU_SECOND = 50
 """An import changes the same items again and again, and each is read whole, so fewer passes cost less."""
 _CALM_SECONDS = 0.01
@@ -39,7 +41,8 @@ class CatchUp:
         with self._store.reading() as (_, snapshot):
             if self._spent < _CALM_SECONDS and read_popular_quotes(snapshot):
                 return _BRIEF_REST
-        spent, self._spent = self._spent, 0.0
+        spent = self._spent
+        self._spent = 0.0
         return min(max(_REST_PER_CPU_SECOND * spent, _SHORTEST_REST), _LONGEST_REST)
 
     def check_ready(self) -> None:

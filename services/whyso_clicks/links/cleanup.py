@@ -22,7 +22,9 @@ class Cleanup:
     """Walks the feeds' old entries. Only the link updater runs it, so counts keep one writer."""
 
     def __init__(self, redis: Redis, settings: Service, names: Callable[[], Names]) -> None:
-        self._redis, self._idle_days, self._names = redis, settings.idle_days, names
+        self._redis = redis
+        self._idle_days = settings.idle_days
+        self._names = names
         self._seconds = settings.stray_days * 86_400
         self._walked: dict[str, int] = {}
         """The feeds that this round has yet to finish, each with the version that it has reached."""
@@ -48,7 +50,8 @@ class Cleanup:
             del self._walked[feed]
 
     def _forget(self, feed: str, versions: dict[str, int]) -> None:
-        transaction, names = Transaction(self._redis, self._idle_days), list(versions)
+        transaction = Transaction(self._redis, self._idle_days)
+        names = list(versions)
         gone = self._gone(feed, names)
         strays = self._strays([name for name in names if name not in gone]) if feed == COUNTS_FEED else []
         for name in strays:
@@ -71,10 +74,8 @@ class Cleanup:
             return {name for name, attributes in read_items(self._redis, names).items() if attributes is None}
         if feed == RUNS_FEED:
             return {name for name, run in read_runs(self._redis, names).items() if not run}
-        key, asking = (
-            keys.case if feed == CASES_FEED else COUNTS.key,
-            self._redis.pipeline(transaction=False),
-        )
+        key = keys.case if feed == CASES_FEED else COUNTS.key
+        asking = self._redis.pipeline(transaction=False)
         for name in names:
             asking.exists(key(name))
         return {name for name, exists in zip(names, asking.execute(), strict=True) if not exists}

@@ -30,7 +30,8 @@ from whyso.settings import Spreading
 
 PAIRS_KEPT = 256
 """By Space-Saving: a new pair takes the place of the weakest, and its strength as a head start."""
-_GAP_DAYS, _GAP_POWER = 30, 0.25
+_GAP_DAYS = 30
+_GAP_POWER = 0.25
 """Clicks far apart in time are weak evidence."""
 
 _SIGHTING, _ORDER_LINE, _LOGIN = range(3)
@@ -80,7 +81,8 @@ class EvidenceIndex:
 
     def counted(self, first: int, known: Sequence[Counts | None]) -> list[Counts]:
         """Adds the evidence to the counts of some of `item_ids`, which begin at `first`."""
-        before, settings = [counts or Counts() for counts in known], self._settings
+        before = [counts or Counts() for counts in known]
+        settings = self._settings
         mentions = self._by_item[self._bounds[first] : self._bounds[first + len(known)]]
         updates, order_updates = (
             _updates(self._columns, mentions, first, kind, settings.nearness, settings.backward)
@@ -89,7 +91,8 @@ class EvidenceIndex:
         summaries, _ = joined([counts.summary for counts in before], SUMMARY)
 
         # Forward decay: each item's landmark moves up to its newest evidence, and all is weighed by that.
-        days, half_life = summaries["day"].astype(np.int64), settings.half_life_days
+        days = summaries["day"].astype(np.int64)
+        half_life = settings.half_life_days
         old_landmarks = landmark(days, half_life)
         for table in (updates, order_updates):
             _raise_days(days, table)
@@ -116,18 +119,26 @@ def count_evidence(evidence: Iterable[Evidence], settings: Spreading) -> dict[st
 def _in_columns(evidence: Iterable[Evidence]) -> tuple[list[str], _Columns]:
     """The items, numbered in the order of their first mention, and the evidence by those numbers."""
     numbers: defaultdict[str, int] = defaultdict(count().__next__)
-    heads, items, actions, times = array("q"), array("q"), bytearray(), array("q")
+    heads = array("q")
+    items = array("q")
+    actions = bytearray()
+    times = array("q")
     for each in evidence:
         first = len(items)
         if isinstance(each, Sighting):
-            item_ids, done, when = each.item_ids, each.actions, each.times
+            item_ids = each.item_ids
+            done = each.actions
+            when = each.times
             head = [_SIGHTING, each.person, first + len(item_ids), first + each.place, each.is_new_viewer, 0]
         elif isinstance(each, OrderLine):
             item_ids = [each.item_id, *each.others]
-            done, when = bytes([BOUGHT]) * len(item_ids), [each.time] * len(item_ids)
+            done = bytes([BOUGHT]) * len(item_ids)
+            when = [each.time] * len(item_ids)
             head = [_ORDER_LINE, each.person, first + len(item_ids), first, each.is_sale, each.size]
         else:
-            item_ids, done, when = each.item_ids, bytes(len(each.item_ids)), [0] * len(each.item_ids)
+            item_ids = each.item_ids
+            done = bytes(len(each.item_ids))
+            when = [0] * len(each.item_ids)
             head = [_LOGIN, each.account, first + len(item_ids), -1, False, each.visitor]
         heads.fromlist(head)
         items.fromlist([*map(numbers.__getitem__, item_ids)])
@@ -151,10 +162,13 @@ def _updates(
         size += heads[piece].end - (heads[piece - 1].end if piece else 0) if at == heads[piece].own else 1
     updates = np.zeros(size, _UPDATE)
     for at in mentions:
-        head, first = heads[pieces[at]], heads[pieces[at] - 1].end if pieces[at] else 0
+        head = heads[pieces[at]]
+        first = heads[pieces[at] - 1].end if pieces[at] else 0
         if head.kind == _LOGIN or (head.kind == kind and at == head.own and head.is_counted):
-            update, count = updates[count], count + 1
-            update.source, update.person = items[at] - first_item, head.person << 6
+            update = updates[count]
+            count += 1
+            update.source = items[at] - first_item
+            update.person = head.person << 6
             update.target = _NOBODY - head.extra if head.kind == _LOGIN else _NOBODY
             update.day = max(times[at], 0) // DAY_MS
         if head.kind != kind:
@@ -162,9 +176,12 @@ def _updates(
         # The evidence's own item pairs with all the others, the earlier ones first and from the nearest on.
         for turn in range(head.end - first - 1 if at == head.own else 1):
             other = head.own if at != head.own else at - 1 - turn if turn < at - first else first + turn + 1
-            earlier, later = min(at, other), max(at, other)
-            update, count = updates[count], count + 1
-            update.source, update.target = items[at] - first_item, items[other]
+            earlier = min(at, other)
+            later = max(at, other)
+            update = updates[count]
+            count += 1
+            update.source = items[at] - first_item
+            update.target = items[other]
             update.person = person_of(head.person, actions[at], actions[other])
             update.day = max(times[later], 0) // DAY_MS
             if kind == _ORDER_LINE:
@@ -186,8 +203,10 @@ def _raise_days(days: Keys, updates: Records) -> None:
 @compiled
 def _move_on(summaries: Records, days: Keys, fades: Floats) -> None:
     for n in range(len(summaries)):
-        summary, daily = summaries[n], summaries["daily"][n]
-        shift, summary.day = days[n] - summary.day, days[n]
+        summary = summaries[n]
+        daily = summaries["daily"][n]
+        shift = days[n] - summary.day
+        summary.day = days[n]
         for age in range(DAYS_KEPT - 1, -1, -1):
             daily[age] = daily[age - shift] if age >= shift else 0
         summary.popularity *= fades[n]
@@ -201,11 +220,13 @@ def _sum_up(
 ) -> None:
     """Adds updates to their items' summaries, and fades their strengths."""
     for update in updates:
-        summary, weight = summaries[update.source], 2 ** (update.day / half_life - landmarks[update.source])
+        summary = summaries[update.source]
+        weight = 2 ** (update.day / half_life - landmarks[update.source])
         if update.target == _NOBODY and are_orders:
             summary.orders += weight
         elif update.target == _NOBODY:
-            summary.viewers, summary.popularity = summary.viewers + 1, summary.popularity + weight
+            summary.viewers += 1
+            summary.popularity = summary.popularity + weight
             if summary.day - update.day < DAYS_KEPT:
                 summaries["daily"][update.source, summary.day - update.day] += 1
         elif not are_orders:
@@ -222,7 +243,8 @@ def _applied(
 
 
 def _split(records: Records, starts: Nodes, lengths: Nodes) -> list[bytes]:
-    data, size = records.view(np.uint8).data, records.itemsize
+    data = records.view(np.uint8).data
+    size = records.itemsize
     return [
         bytes(data[size * at : size * (at + n)])
         for at, n in zip(starts.tolist(), lengths.tolist(), strict=True)
@@ -235,19 +257,24 @@ def _apply(
 ) -> tuple[Records, Nodes, Nodes]:
     """Every item's pairs after its updates, with where each item's start and how many they are."""
     new = np.zeros(min(len(old) + len(updates), len(lengths) * PAIRS_KEPT), PAIR)
-    starts, sizes = np.zeros(len(lengths), np.intp), lengths.copy()
+    starts = np.zeros(len(lengths), np.intp)
+    sizes = lengths.copy()
     # Apart from the records, so that searching them is fast.
-    targets, strengths = np.empty(PAIRS_KEPT, np.int64), np.empty(PAIRS_KEPT, np.float32)
+    targets = np.empty(PAIRS_KEPT, np.int64)
+    strengths = np.empty(PAIRS_KEPT, np.float32)
     read = written = at = 0
     for item in range(len(lengths)):
-        pairs, size = new[written:], lengths[item]
+        pairs = new[written:]
+        size = lengths[item]
         for place in range(size):
             pairs[place] = old[read + place]
             pairs[place].strength *= fades[item]
             pairs[place].error *= fades[item]
-            targets[place], strengths[place] = pairs[place].target, pairs[place].strength
+            targets[place] = pairs[place].target
+            strengths[place] = pairs[place].strength
         while at < len(updates) and updates[at].source == item:
-            update, at = updates[at], at + 1
+            update = updates[at]
+            at += 1
             if update.target < _NOBODY:
                 visitor = _NOBODY - update.target
                 summaries[item].retractions += _join(pairs[:size], strengths, visitor, update.person)
@@ -258,15 +285,19 @@ def _apply(
                 place, size = (size, size + 1) if size < PAIRS_KEPT else (_weakest(strengths), size)
                 pair = pairs[place]
                 pair.target = targets[place] = keys[update.target]
-                pair.error, pair.users, pair.people = pair.strength, 0, 0
+                pair.error = pair.strength
+                pair.users = 0
+                pair.people = 0
             pair = pairs[place]
             known = find_person(pair.people, update.person >> 6)
             if known | update.person != known:
                 pair.users += known == 0
                 pair.people = with_person(pair.people, update.person)
                 pair.strength = strengths[place] = pair.strength + np.float32(update.strength)
-        starts[item], sizes[item] = written, size
-        read, written = read + lengths[item], written + size
+        starts[item] = written
+        sizes[item] = size
+        read = read + lengths[item]
+        written = written + size
     return new, starts, sizes
 
 
@@ -281,7 +312,8 @@ def _place_of(targets: Keys, key: int) -> int:
 @compiled_helper
 def _weakest(strengths: np.typing.NDArray[np.float32]) -> int:
     # Positive floats order as their bits do, and a least integer is found without branches.
-    bits, least = strengths.view(np.int32), np.int64(1) << 62
+    bits = strengths.view(np.int32)
+    least = np.int64(1) << 62
     for place in range(len(bits)):
         least = min(least, np.int64(bits[place]) << 16 | place)
     return int(least & 0xFFFF)

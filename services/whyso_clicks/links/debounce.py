@@ -3,7 +3,8 @@
 import time
 from collections.abc import Callable
 
-_SHORTEST_LULL, _LONGEST_LULL = 0.1, 1.0
+_SHORTEST_LULL = 0.1
+_LONGEST_LULL = 1.0
 _LULL_FOR_WAITING = 0.1
 """The longer that changes have kept coming, the longer a pause must be to pass for their end."""
 

@@ -23,7 +23,8 @@ class StoredRuns:
     """One run in Redis for each clicked item. Only those that a change touches are made again."""
 
     def __init__(self, redis: Redis, spreader: Spreader) -> None:
-        self.spreader, graph = spreader, spreader.graph
+        self.spreader = spreader
+        graph = spreader.graph
         self.swept: bytes | None = redis.get(keys.SWEPT)
         """The graph's version up to which no stored run is out of date."""
         self._is_stored = np.zeros(len(graph.keys), np.bool_)
@@ -47,21 +48,24 @@ class StoredRuns:
 
     def due(self) -> list[Nodes]:
         """The nodes whose runs are to be stored or deleted, the most viewed first, in one page or more."""
-        graph, needed = self.spreader.graph, self._needs_run(slice(None))
+        graph = self.spreader.graph
+        needed = self._needs_run(slice(None))
         self._is_stored = grown(self._is_stored, len(needed))
         stale = self.spreader.out_of_date(np.flatnonzero(needed & self._is_stored))
         can_wait = self.spreader.have_only_shifted(stale)
         due = np.concatenate([stale[~can_wait], np.flatnonzero(needed != self._is_stored)])
         # In a large catalogue each click shifts a step of dozens of runs, and changes each of them little.
         viewers = int(graph.viewers.sum())
-        room, self._viewers = max(viewers - self._viewers - len(due), 0) + SPARE_RUNS, viewers
+        room = max(viewers - self._viewers - len(due), 0) + SPARE_RUNS
+        self._viewers = viewers
         due = self._by_viewers(np.concatenate([due, self._by_viewers(stale[can_wait])[:room]]))
         return np.split(due, range(_RUNS_AT_ONCE, len(due), _RUNS_AT_ONCE))
 
     def store(self, transaction: Transaction, due: Nodes) -> None:
         graph = self.spreader.graph
         self._is_stored[due] = needed = self._needs_run(due)
-        gone, self._unknown = [*map(graph.item_id, due[~needed].tolist()), *self._unknown], []
+        gone = [*map(graph.item_id, due[~needed].tolist()), *self._unknown]
+        self._unknown = []
         if made := list(map(graph.item_id, due[needed].tolist())):
             runs: Iterable[tuple[Argument, ...]] = zip(made, self.spreader.packed(due[needed]), strict=True)
             transaction.write("HSET", keys.RUNS, *chain.from_iterable(runs))

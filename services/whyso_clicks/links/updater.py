@@ -35,10 +35,14 @@ from whyso_clicks.links.counting import EvidenceIndex, count_evidence
 from whyso_clicks.links.debounce import Debounce
 from whyso_clicks.links.stored_runs import StoredRuns
 
-_POLL_SECONDS, _LEASE_SECONDS = 0.2, 2.0
-_REST_FOR_WORK, _LONGEST_REST = 4, 2.0
+_POLL_SECONDS = 0.2
+_LEASE_SECONDS = 2.0
+_REST_FOR_WORK = 4
+_LONGEST_REST = 2.0
 """It rests so many times as long as it worked, or a trickle of clicks with many lulls would keep it busy."""
-_WAIT_FOR_AN_ITEM, _LEAST_WAIT, _MOST_WAIT = 0.002, 5.0, 60.0
+_WAIT_FOR_AN_ITEM = 0.002
+_LEAST_WAIT = 5.0
+_MOST_WAIT = 60.0
 """Without a lull, a sweep waits about twenty times as long as making every run would take."""
 
 
@@ -46,7 +50,8 @@ class LinkUpdater:
     """Only the worker that holds the lease does this, so hot items have one writer and no conflicts."""
 
     def __init__(self, redis: Redis, domain: Domain, settings: Settings) -> None:
-        self._redis, self._settings = redis, settings
+        self._redis = redis
+        self._settings = settings
         self._lease = Lease(redis, SWEEPING)
         self._mirror = Mirror(
             redis,
@@ -74,7 +79,8 @@ class LinkUpdater:
             self._is_warm = True
         if time.monotonic() > self._leased_until:
             if not self._lease.take():
-                self._runs, self._slices = None, iter(())
+                self._runs = None
+                self._slices = iter(())
                 return 1.0
             self._leased_until = time.monotonic() + _LEASE_SECONDS
         if (rest := next(self._slices, None)) is None:
@@ -88,7 +94,8 @@ class LinkUpdater:
         """Counts the evidence that waits, with a transaction for each step of the iterator."""
         is_behind = True
         while is_behind:
-            epoch, waiting = read_epoch(self._redis), EvidenceRound(self._redis)
+            epoch = read_epoch(self._redis)
+            waiting = EvidenceRound(self._redis)
             index = EvidenceIndex(waiting.read(), self._settings.spreading)
             for first in range(waiting.items_done, len(index.item_ids), COUNTS_AT_ONCE):
                 item_ids = index.item_ids[first : first + COUNTS_AT_ONCE]
@@ -104,9 +111,11 @@ class LinkUpdater:
 
     def sweep(self) -> Iterator[float]:
         """Stores the runs that are out of date, with a transaction for each step of the iterator."""
-        spreader, versions = self._mirror.current(), self._mirror.versions
+        spreader = self._mirror.current()
+        versions = self._mirror.versions
         # Set aside until the last transaction commits: after a failure, what is stored is read again.
-        runs, self._runs = self._runs, None
+        runs = self._runs
+        self._runs = None
         if runs is None or runs.spreader is not spreader or runs.swept != self._redis.get(keys.SWEPT):
             runs = StoredRuns(self._redis, spreader)
         pages = runs.due()
@@ -126,7 +135,8 @@ class LinkUpdater:
 
     def _do_what_is_due(self) -> Iterator[float]:
         """Clicks that come together touch the same items, so it learns from them after a lull."""
-        pending, began = read_pending(self._redis), time.thread_time()
+        pending = read_pending(self._redis)
+        began = time.thread_time()
         items = len(self._runs.spreader.graph.names) if self._runs else 0
         longest = min(max(_WAIT_FOR_AN_ITEM * items, _LEAST_WAIT), _MOST_WAIT)
         if pending.is_settled and self._runs:
@@ -150,7 +160,9 @@ class LinkUpdater:
         if self._garbage is None or self._garbage.graph is not graph:
             self._garbage = Garbage(graph)
         elif self._garbage.calls_for_rebuild():
-            self._mirror, self._garbage, self._runs = self._mirror.renewed(), None, None
+            self._mirror = self._mirror.renewed()
+            self._garbage = None
+            self._runs = None
 
 
 def warm_up(settings: Settings) -> None:

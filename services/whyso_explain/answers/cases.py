@@ -23,13 +23,17 @@ def case_of(
     code: str | None = None,
 ) -> CaseAnswer:
     """Where cons are hidden, it lists only the aspects that are liked well enough to be a pro."""
-    tally, settings = snapshot.tally(node, period), snapshot.settings.opinions
+    tally = snapshot.tally(node, period)
+    settings = snapshot.settings.opinions
     (reviews, ratings, tenths), *votes = tally.tolist()
-    shares, recent = importance(tally[1:].sum(axis=1, dtype=float)), snapshot.cases.recent_votes[node]
-    language, aspects = snapshot.languages.nearest(code), []
+    shares = importance(tally[1:].sum(axis=1, dtype=float))
+    recent = snapshot.cases.recent_votes[node]
+    language = snapshot.languages.nearest(code)
+    aspects = []
     for a, (name, aspect) in enumerate(language.aspects.items()):
         good, bad, neutral = votes[a]
-        liked, opinion = good / (good + bad) if good + bad else None, opinion_of(good, bad, reviews, settings)
+        liked = good / (good + bad) if good + bad else None
+        opinion = opinion_of(good, bad, reviews, settings)
         found = CaseAspect(name, aspect.label, good, bad, neutral, liked, shares.item(a), opinion)
         lately_good, lately_bad, among, since = recent[a].tolist()
         if since and period == ALL_TIME:

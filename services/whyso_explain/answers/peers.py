@@ -36,12 +36,14 @@ class ItemReport(Struct):
 
 
 def report_on(node: int, snapshot: Snapshot) -> ItemReport:
-    item, settings = listed(node, snapshot), snapshot.settings.opinions
+    item = listed(node, snapshot)
+    settings = snapshot.settings.opinions
     query = RecommendationQuery(like=[item.item_id], limit=_PEERS)
     peers = [] if item.hidden else list(retrieve(query, Visitor(), snapshot).chosen)
     ids = [snapshot.index.item_id(peer) for peer in peers]
     votes = snapshot.cases.all_votes[[node, *peers]]
-    beating, liked = beats(votes, Thresholds.of(settings)), sentiment(votes[1:])
+    beating = beats(votes, Thresholds.of(settings))
+    liked = sentiment(votes[1:])
     has_enough = votes[:, :, POSITIVE] + votes[:, :, NEGATIVE] >= settings.min_votes
 
     def against_peers(case: CaseAspect) -> AgainstPeers:

@@ -41,13 +41,19 @@ class _Inquiry:
     def __init__(
         self, node: int, query: WhyNotQuery, placement: Placed, visitor: Visitor, snapshot: Snapshot
     ) -> None:
-        self._node, self._query, self._placement = node, query, placement
-        self._visitor, self._snapshot = visitor, snapshot
+        self._node = node
+        self._query = query
+        self._placement = placement
+        self._visitor = visitor
+        self._snapshot = snapshot
         self._alone = snapshot.marked([node])
         self._language = snapshot.languages.nearest(query.language)
 
     def ruled_out(self) -> tuple[Verdict, str] | None:
-        node, placement, snapshot, say = self._node, self._placement, self._snapshot, self._language.say
+        node = self._node
+        placement = self._placement
+        snapshot = self._snapshot
+        say = self._language.say
         rules = rules_of(self._query, snapshot.resolve(self._visitor), snapshot, placement.names_items)
         if not rules.available[node]:
             return "unavailable", say("why_unavailable")
@@ -66,8 +72,10 @@ class _Inquiry:
 
     def weighed(self, retrieved: Retrieved, level: float) -> tuple[Verdict, str]:
         """The verdict on an item that no rule keeps out."""
-        chosen, activation = retrieved.chosen, retrieved.activation
-        kind, say = self._query.kind, self._language.say
+        chosen = retrieved.chosen
+        activation = retrieved.activation
+        kind = self._query.kind
+        say = self._language.say
         if self._node in chosen:
             return "recommended", say("why_recommended")
         if lister := KINDS[kind].lister:
@@ -85,7 +93,9 @@ class _Inquiry:
 
     def promotion(self, retrieved: Retrieved) -> Iterator[str]:
         """What the shop's own choices did to the item's chances."""
-        placement, chosen, language = self._placement, retrieved.chosen, self._language
+        placement = self._placement
+        chosen = retrieved.chosen
+        language = self._language
         if placement.arm in ("bestsellers", "none"):
             yield language.say(f"why_arm_{placement.arm}")
         if chosen.get(self._node) == "pinned":
@@ -105,7 +115,10 @@ class _Inquiry:
         return activate(self._query, resolved, self._snapshot, self._alone, 1).level(self._node)
 
     def _failed_filter(self) -> str:
-        node, query, snapshot, say = self._node, self._query, self._snapshot, self._language.say
+        node = self._node
+        query = self._query
+        snapshot = self._snapshot
+        say = self._language.say
         if node in snapshot.find_items(query.like):
             return say("why_liked")
         if query.min_rating is not None and not snapshot.cases.rated_at_least(query.min_rating)[node]:

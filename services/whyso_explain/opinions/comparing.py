@@ -36,13 +36,15 @@ def compare(
 ) -> tuple[Mask, Floats, Floats]:
     """Who beats whom; each pro's better-than, or each con's worse-than negated; and each item's strength."""
     beating = beats(votes, thresholds)
-    shares, strengths = np.zeros(votes.shape[:2]), np.zeros(len(votes))
+    shares = np.zeros(votes.shape[:2])
+    strengths = np.zeros(len(votes))
     for i in range(len(votes)):
         for a in range(len(importance)):
             liked = _sentiment(votes[i, a], thresholds)
             if np.isnan(liked):
                 continue
-            better, worse = share_of(beating[a, i]), share_of(beating[a, :, i])
+            better = share_of(beating[a, i])
+            worse = share_of(beating[a, :, i])
             may_accuse = votes[i, a, NEGATIVE] >= min(COMPLAINTS_FOR_A_CON, thresholds.min_votes)
             if pro(liked, better, importance[a], thresholds):
                 shares[i, a] = better
@@ -58,7 +60,9 @@ def compare(
 def beats(votes: Votes, thresholds: Thresholds) -> Mask:
     """Whether item i beats item j on aspect a, at [a, i, j]."""
     items, aspects, _ = votes.shape
-    beating, liked, variance = np.zeros((aspects, items, items), np.bool_), np.empty(items), np.empty(items)
+    beating = np.zeros((aspects, items, items), np.bool_)
+    liked = np.empty(items)
+    variance = np.empty(items)
     for a in range(aspects):
         for i in range(items):
             liked[i], variance[i] = _estimate(votes[i, a], thresholds)

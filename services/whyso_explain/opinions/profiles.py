@@ -26,8 +26,10 @@ class Importance(NamedTuple):
 
 
 def importance_for(resolved: ResolvedVisitor, snapshot: Snapshot) -> Importance:
-    visitor, cases = resolved.visitor, snapshot.cases
-    numbers, mentions = cases.aspect_numbers, np.zeros((len(_SOURCES), len(cases.aspects)))
+    visitor = resolved.visitor
+    cases = snapshot.cases
+    numbers = cases.aspect_numbers
+    mentions = np.zeros((len(_SOURCES), len(cases.aspects)))
     mentions[_CROWD] = cases.crowd
     for source, counts in ((_OWN, visitor.own_mentions), (_READ, visitor.read_mentions)):
         for aspect in counts.keys() & numbers.keys():
@@ -56,7 +58,8 @@ def _mixed(mentions: Floats, votes: Votes, clicked: Nodes, only_own: bool) -> tu
         for aspect in range(votes.shape[1] if clicked[n] not in clicked[:n] else 0):
             for side in range(votes.shape[2]):
                 mentions[_CLICKED, aspect] += votes[clicked[n], aspect, side]
-    mixed, is_used = np.zeros(mentions.shape[1]), np.zeros(len(mentions), np.bool_)
+    mixed = np.zeros(mentions.shape[1])
+    is_used = np.zeros(len(mentions), np.bool_)
     for source in range(len(mentions)):
         total = mentions[source].sum()
         is_used[source] = total > 0 or source == _CROWD

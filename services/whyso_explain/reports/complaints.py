@@ -20,7 +20,8 @@ from whyso_explain.snapshot.visitor import Visitor
 from whyso_explain.wording.language import Language
 
 _MONTHS_REPORTED = 3
-_MONTHS_BEFORE, _REVIEWS_BEFORE = 12, 50
+_MONTHS_BEFORE = 12
+_REVIEWS_BEFORE = 50
 """The time before is so many months, and as many more as it takes to hold so many reviews."""
 _MONTHS_PLOTTED = 60
 _ITEMS_AT_ONCE = 10
@@ -42,7 +43,8 @@ class _Rise(NamedTuple):
 def rising_complaints(query: ComplaintsQuery, reading: Reading) -> Complaints:
     """Without `since`, the period is the last three months up to the site's newest review."""
     with reading() as (_, snapshot):
-        cases, period = snapshot.cases.cases, query.period
+        cases = snapshot.cases.cases
+        period = query.period
         latest = cases["latest"] * snapshot.graph.is_open
         last = min(snapshot.cases.latest_month(), period.months[-1])
         if query.since is None:
@@ -68,15 +70,18 @@ def rising_complaints(query: ComplaintsQuery, reading: Reading) -> Complaints:
 
 def _rises(node: int, period: Period, snapshot: Snapshot) -> Iterator[_Rise]:
     """One test for each aspect that has enough complaints, in both times together, to show a rise."""
-    (_, months, tallies), first = snapshot.cases.history([node]), period.months[0]
+    (_, months, tallies) = snapshot.cases.history([node])
+    first = period.months[0]
     earlier = tallies[:, 0, 0] * (months < first)
     counts = (months >= first - _MONTHS_BEFORE) | (earlier.cumsum() - earlier < _REVIEWS_BEFORE)
     since = int(months[counts].min())
     tested = np.flatnonzero(tallies[counts, 1:, NEGATIVE].sum(axis=0) >= COMPLAINTS_FOR_A_CON).tolist()
     if not tested or start_of(since) >= period.start:
         return
-    now, before = snapshot.tally(node, period), snapshot.tally(node, Period(start_of(since), period.start))
-    reviews, reviews_before = now.item(0, 0), before.item(0, 0)
+    now = snapshot.tally(node, period)
+    before = snapshot.tally(node, Period(start_of(since), period.start))
+    reviews = now.item(0, 0)
+    reviews_before = before.item(0, 0)
     for a in tested if reviews >= COMPLAINTS_FOR_A_CON and reviews_before else ():
         seen = now.item(1 + a, NEGATIVE), reviews, before.item(1 + a, NEGATIVE), reviews_before
         yield _Rise(snapshot.index.item_id(node), a, seen, since)
@@ -113,7 +118,8 @@ def _complaint(
     language: Language,
     snapshot: Snapshot,
 ) -> Complaint:
-    item_id, aspect = rise.item_id, snapshot.cases.aspects[rise.aspect]
+    item_id = rise.item_id
+    aspect = snapshot.cases.aspects[rise.aspect]
     _, months, tallies = snapshot.cases.history([node])
     by_month = dict(
         zip(months.tolist(), tallies[:, [1 + rise.aspect, 0], [NEGATIVE, 0]].tolist(), strict=True)

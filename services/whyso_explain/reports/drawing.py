@@ -65,7 +65,8 @@ def drawing_of(answer: Answer) -> Drawing:
 
     columns = _untangled(graph, last)
     heights = {place: float(y) for place, (_, y) in networkx.multipartite_layout(graph, columns).items()}
-    top, span = min(heights.values()), max(heights.values()) - min(heights.values()) or 1
+    top = min(heights.values())
+    span = max(heights.values()) - min(heights.values()) or 1
     rows = max(map(len, columns.values())) - 1
     numbers = {place: number for number, place in enumerate(graph)}
     return Drawing(

@@ -107,7 +107,8 @@ def facets_of(filters: list[str], snapshot: Snapshot) -> list[Facet]:
 
 
 def _facet(relation: int, name: str, filters: list[str], snapshot: Snapshot) -> Facet:
-    graph, others = snapshot.graph, [text for text in filters if text.partition(":")[0] != name]
+    graph = snapshot.graph
+    others = [text for text in filters if text.partition(":")[0] != name]
     links = graph.catalogue.rows(
         np.flatnonzero(snapshot.index.matching(others) & graph.is_item & graph.is_open)
     )

@@ -21,7 +21,9 @@ from whyso_explain.snapshot.visitor import ResolvedVisitor
 
 ORIGINS: tuple[Origin, ...] = "view", "cart", "purchase", "context", "like"
 """Those of a trail come in the order of `Cause`."""
-_PURCHASE, _CONTEXT, LIKE = Cause.PURCHASE.value, Cause.CONTEXT.value, ORIGINS.index("like")
+_PURCHASE = Cause.PURCHASE.value
+_CONTEXT = Cause.CONTEXT.value
+LIKE = ORIGINS.index("like")
 Links = Literal["all", "orders"]
 _NARROWED = 10
 """How many of the heaviest terms are spread again when their runs kept too few wanted items."""
@@ -85,8 +87,12 @@ class Activation:
     ) -> None:
         """If fewer than `needed` of the wanted items have any, it looks past the runs' cut."""
         over_orders = links == "orders"
-        spreader, starts, self._terms, self._constraints = runs.spreader, terms.starts, terms, constraints
-        graph, self._net = spreader.graph, spreader.network
+        spreader = runs.spreader
+        starts = terms.starts
+        self._terms = terms
+        self._constraints = constraints
+        graph = spreader.graph
+        self._net = spreader.network
         self._trend = graph.popularity.trend
         self._paper_runs: list[PaperRun] = []
         if graph.settings.spreading == "paper":
@@ -131,7 +137,9 @@ class Activation:
         return Shares(levels.tolist(), by_item, others.tolist())
 
     def _sum(self, reached: Records, counts: Nodes, wanted: Mask) -> None:
-        self._reached, self._counts, weights = reached, counts, self._terms.weights
+        self._reached = reached
+        self._counts = counts
+        weights = self._terms.weights
         self.items, self.levels = _summed(reached, counts, weights, self._trend, self._net.slots, wanted)
         """The wanted items that have any activation, and how much."""
 
@@ -140,10 +148,14 @@ class Activation:
 def _weighed(
     nodes: Nodes, causes: bytes, energies: tuple[float, ...], decay: float, recency: float
 ) -> tuple[Nodes, Nodes, Nodes, Floats]:
-    (starts, origins, ages), weights, size = np.empty((3, len(nodes)), np.intp), np.empty(len(nodes)), 0
+    (starts, origins, ages) = np.empty((3, len(nodes)), np.intp)
+    weights = np.empty(len(nodes))
+    size = 0
     for n in range(len(nodes)):
         if nodes[n] >= 0:
-            starts[size], origins[size], ages[size] = nodes[n], causes[n], len(nodes) - 1 - n
+            starts[size] = nodes[n]
+            origins[size] = causes[n]
+            ages[size] = len(nodes) - 1 - n
             weights[size] = (1 - decay) ** ages[size] * (1 + ages[size]) ** -recency * energies[causes[n]]
             size += 1
     return starts[:size], origins[:size], ages[:size], weights[:size]
@@ -153,16 +165,23 @@ def _weighed(
 def _summed(
     reached: Records, counts: Nodes, weights: Floats, trend: Floats, slots: Nodes, wanted: Mask
 ) -> tuple[Nodes, Floats]:
-    items, levels, size = np.empty(reached.size, np.intp), np.empty(reached.size), 0
+    items = np.empty(reached.size, np.intp)
+    levels = np.empty(reached.size)
+    size = 0
     for term in range(len(counts)):
         for place in range(counts[term]):
-            item, energy = reached[term, place].target, reached[term, place].energy * weights[term]
+            item = reached[term, place].target
+            energy = reached[term, place].energy * weights[term]
             if wanted[item] and energy > 0:
                 if slots[item] < 0:
-                    slots[item], items[size], levels[size], size = size, item, 0.0, size + 1
+                    slots[item] = size
+                    items[size] = item
+                    levels[size] = 0.0
+                    size += 1
                 levels[slots[item]] += energy
     for n in range(size):
-        slots[items[n]], levels[n] = -1, levels[n] * trend[items[n]]
+        slots[items[n]] = -1
+        levels[n] = levels[n] * trend[items[n]]
     return items[:size], levels[:size]
 
 
@@ -180,12 +199,16 @@ def _greatest_parts(
     count: int,
 ) -> tuple[Floats, Floats, Nodes, Records, Floats, Nodes, Records]:
     """What `Shares` begins with, and each share's start and newest entry."""
-    sums, newest = np.zeros((len(items), len(starts))), np.empty((len(items), len(starts), 2), np.intp)
-    levels, order, is_bought = np.zeros(len(items)), np.empty_like(starts), np.zeros(len(starts), np.bool_)
+    sums = np.zeros((len(items), len(starts)))
+    newest = np.empty((len(items), len(starts), 2), np.intp)
+    levels = np.zeros(len(items))
+    order = np.empty_like(starts)
+    is_bought = np.zeros(len(starts), np.bool_)
     for row in range(len(items)):
         slots[items[row]] = row
     for term in range(len(starts)):
-        first, order[term] = 0, -term  # the newer wins a tie
+        first = 0  # the newer wins a tie
+        order[term] = -term
         while starts[first] != starts[term] or (origins[first] == _CONTEXT) != (origins[term] == _CONTEXT):
             first += 1
         is_bought[first] |= origins[term] == _PURCHASE
@@ -194,30 +217,32 @@ def _greatest_parts(
             row = slots[entry.target]
             if row >= 0:
                 energy = entry.energy * weights[term] * trend[entry.target]
-                sums[row, first], levels[row] = sums[row, first] + energy, levels[row] + energy
-                newest[row, first, 0], newest[row, first, 1] = term, place
-    most, size, others, firsts = (
-        len(items) * count,
-        0,
-        np.empty_like(levels),
-        np.zeros(len(items) + 1, np.intp),
-    )
-    parts, energies = np.empty(most, _PART), np.empty(most)
-    sources, entries = np.empty(most, np.intp), np.empty(most, REACHED)
+                sums[row, first] = sums[row, first] + energy
+                levels[row] = levels[row] + energy
+                newest[row, first, 0] = term
+                newest[row, first, 1] = place
+    most = len(items) * count
+    size = 0
+    others = np.empty_like(levels)
+    firsts = np.zeros(len(items) + 1, np.intp)
+    parts = np.empty(most, _PART)
+    energies = np.empty(most)
+    sources = np.empty(most, np.intp)
+    entries = np.empty(most, REACHED)
     for row in range(len(items)):
-        slots[items[row]], listed = -1, 0.0
+        slots[items[row]] = -1
+        listed = 0.0
         for first in best(sums[row], order, count):
-            (term, place), part = newest[row, first], parts[size]
-            part.origin, part.age, part.term = (
-                _PURCHASE if is_bought[first] else origins[term],
-                ages[term],
-                term,
-            )
-            energies[size], sources[size], entries[size] = (
-                sums[row, first],
-                starts[term],
-                reached[term, place],
-            )
-            size, listed = size + 1, listed + sums[row, first]
-        others[row], firsts[row + 1] = max(0.0, levels[row] - listed), size
+            (term, place) = newest[row, first]
+            part = parts[size]
+            part.origin = _PURCHASE if is_bought[first] else origins[term]
+            part.age = ages[term]
+            part.term = term
+            energies[size] = sums[row, first]
+            sources[size] = starts[term]
+            entries[size] = reached[term, place]
+            size += 1
+            listed = listed + sums[row, first]
+        others[row] = max(0.0, levels[row] - listed)
+        firsts[row + 1] = size
     return levels, others, firsts, parts[:size], energies[:size], sources[:size], entries[:size]

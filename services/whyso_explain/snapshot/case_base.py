@@ -32,10 +32,12 @@ from whyso.settings import Opinions
 
 Tally = NDArray[np.int64]
 """Counts whose last two axes hold (reviews, ratings, tenths of stars), and then each aspect's votes."""
-REVIEWS, SINCE = 2, 3
+REVIEWS = 2
+SINCE = 3
 """These follow the positive and negative votes in `CaseBase.recent_votes`."""
 
-_ENOUGH_VOTES, _ENOUGH_REVIEWS = 5, 12
+_ENOUGH_VOTES = 5
+_ENOUGH_REVIEWS = 12
 """Where the recent months hold fewer votes or reviews than this, earlier months join them until they do."""
 _CHANGE = 3.5
 """By how many standard errors recent votes must differ from older ones to be compared without them.
@@ -78,7 +80,8 @@ class History(NamedTuple):
 
 class CaseBase:
     def __init__(self, graph: Graph, domain: Domain, settings: Opinions) -> None:
-        self._graph, self._settings = graph, settings
+        self._graph = graph
+        self._settings = settings
         self.aspects = list(domain.aspects)
         self.aspect_numbers = {aspect: number for number, aspect in enumerate(self.aspects)}
         fields = [
@@ -165,7 +168,8 @@ class CaseBase:
         keys, rows = np.unique(owners * _MONTHS + (_MONTHS - 1 - months), return_inverse=True)
         tallies = np.zeros((len(keys), len(self._columns)), np.int64)
         np.add.at(tallies, (rows, columns), counts)
-        items, by_aspect = keys // _MONTHS, tallies.reshape(len(keys), 1 + len(self.aspects), 3)
+        items = keys // _MONTHS
+        by_aspect = tallies.reshape(len(keys), 1 + len(self.aspects), 3)
         for node in nodes if self._limits else ():
             first, last = np.searchsorted(items, (node, node + 1))
             by_aspect[first:last, 1:][:, self._left_out.get(item_id(node), [])] = 0
@@ -218,9 +222,12 @@ class CaseBase:
     def _sum_months(self, history: History) -> None:
         items, months, tallies = history
         nodes, firsts = np.unique(items, return_index=True)
-        whole, cases = np.add.reduceat(tallies, firsts), self.cases
-        cases["reviews"][nodes], cases["ratings"][nodes] = whole[:, 0, 0], whole[:, 0, 1]
-        cases["stars"][nodes], cases["latest"][nodes] = whole[:, 0, 2] / TENTHS, months[firsts]
+        whole = np.add.reduceat(tallies, firsts)
+        cases = self.cases
+        cases["reviews"][nodes] = whole[:, 0, 0]
+        cases["ratings"][nodes] = whole[:, 0, 1]
+        cases["stars"][nodes] = whole[:, 0, 2] / TENTHS
+        cases["latest"][nodes] = months[firsts]
         self.all_votes[nodes] = whole[:, 1:]
 
         is_recent = _is_recent(history, self._settings)
@@ -229,7 +236,8 @@ class CaseBase:
         since = np.minimum.reduceat(np.where(is_recent[:, 1:], months[:, None], _MONTHS), firsts)
         lately = np.stack([votes[..., POSITIVE], votes[..., NEGATIVE], reviews, since], -1)
         always = np.zeros_like(lately)
-        always[..., :REVIEWS], always[..., REVIEWS] = whole[:, 1:, :REVIEWS], whole[:, 0, :1]
+        always[..., :REVIEWS] = whole[:, 1:, :REVIEWS]
+        always[..., REVIEWS] = whole[:, 0, :1]
         self.recent_votes[nodes] = np.where(
             _has_changed(votes, whole[:, 1:] - votes)[..., None], lately, always
         )
@@ -265,7 +273,8 @@ def _is_recent(history: History, settings: Opinions) -> Mask:
 
 def _has_changed(recent: Votes, older: Votes) -> Mask:
     """Leaving out older votes that agree with the recent ones would only make claims less sure."""
-    (now, variance), (then, older_variance) = smoothed_sentiment(recent), smoothed_sentiment(older)
+    (now, variance) = smoothed_sentiment(recent)
+    (then, older_variance) = smoothed_sentiment(older)
     is_different = abs(now - then) > _CHANGE * np.sqrt(variance + older_variance)
     has_changed: Mask = is_different & (older[..., POSITIVE] + older[..., NEGATIVE] > 0)
     return has_changed

@@ -56,7 +56,8 @@ class Column:
 
     def __init__(self, values: Mapping[int, object]) -> None:
         self._holders: defaultdict[str, set[int]] = defaultdict(set)
-        self._numbers, self._times = _Scale(number_of), _Scale(time_of)
+        self._numbers = _Scale(number_of)
+        self._times = _Scale(time_of)
         for node, value in values.items():
             self.change(node, None, value)
 
@@ -83,7 +84,8 @@ class Column:
         if not is_range:
             return
         for scale, read in ((self._numbers, number_of), (self._times, time_of)):
-            low, high = read(start) if start else -np.inf, read(end) if end else np.inf
+            low = read(start) if start else -np.inf
+            high = read(end) if end else np.inf
             if low is not None and high is not None and low <= high:
                 # A range that ends on a date takes in that whole day.
                 scale.mark(matching, low, high + (_DAY - 1) * (scale is self._times and len(end) == 10))

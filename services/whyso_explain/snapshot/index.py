@@ -24,7 +24,9 @@ _OWN_ATTRIBUTES = frozenset({"label", "type", "available", "created"})
 
 class Index:
     def __init__(self, graph: Graph, domain: Domain, language: Language) -> None:
-        self._graph, self._domain, self._language = graph, domain, language
+        self._graph = graph
+        self._domain = domain
+        self._language = language
         self._columns: LRUCache[str, Column] = LRUCache(_COLUMNS_KEPT)
         self._names: Counter[str] = Counter()
         """How many items have each attribute."""
@@ -51,7 +53,8 @@ class Index:
         graph = self._graph
         self.make_room()
         self._matching.cache_clear()
-        gone, come = [], []
+        gone = []
+        come = []
         for item_id, attributes in changes.items():
             node = graph.own_node(item_node(item_id))
             if (old := self.attributes.pop(node, None)) is not None:
@@ -59,7 +62,8 @@ class Index:
             if attributes is not None:
                 self.attributes[node] = attributes
                 come.append(attributes)
-            old, new = old or {}, attributes or {}
+            old = old or {}
+            new = attributes or {}
             self.available[node] = graph.is_open[node] and new.get("available", True)
             self.created[node] = time_of(new.get("created")) or arrivals.get(item_id, 0)
             for name, column in self._columns.items():

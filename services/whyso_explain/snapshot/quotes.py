@@ -45,7 +45,9 @@ def no_quotes(subjects: Sequence[Subject], depth: int) -> list[list[tuple[float,
 class QuoteCache:
     def __init__(self, names_of: Callable[[str], list[str]], settings: Showing, source: QuoteSource) -> None:
         """`names_of` gives the ids under which an item has reviews."""
-        self._names_of, self._source, self._shown = names_of, source, settings.quotes
+        self._names_of = names_of
+        self._source = source
+        self._shown = settings.quotes
         words = "|".join(r"\s+".join(map(re.escape, phrase.split())) for phrase in settings.blocked_words)
         self._blocked = re.compile(rf"(?<!\w)(?:{words or '(?!)'})(?!\w)", re.IGNORECASE)
         self._kept: dict[Subject, list[Quoted]] = {}

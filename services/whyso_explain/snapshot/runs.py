@@ -14,7 +14,8 @@ from whyso.model.feedback import Steering
 
 class Runs:
     def __init__(self, graph: Graph) -> None:
-        self._graph, self.spreader = graph, Spreader(graph)
+        self._graph = graph
+        self.spreader = Spreader(graph)
         self.site = Steering()
         """The site's steering, with its weights of aspects."""
 
@@ -33,16 +34,20 @@ class Runs:
 
         An entry's `via` is its place in its run.
         """
-        graph, total, last_age = self._graph, np.zeros(len(wanted)), ages.max(initial=0)
-        reached, counts, runs = (
-            np.zeros((len(starts), EXPLANATIONS), REACHED),
-            np.zeros(len(starts), np.intp),
-            [],
-        )
+        graph = self._graph
+        total = np.zeros(len(wanted))
+        last_age = ages.max(initial=0)
+        reached = np.zeros((len(starts), EXPLANATIONS), REACHED)
+        counts = np.zeros(len(starts), np.intp)
+        runs = []
         for n, (start, age) in enumerate(zip(starts.tolist(), ages.tolist(), strict=True)):
             total *= (1 - graph.settings.decay) ** (last_age - age)
             runs.append(run := PaperRun(self.spreader.network, graph.settings, constraints, start, total))
             kept = best(run.energies * wanted[run.nodes], graph.keys[run.nodes], EXPLANATIONS)
-            entries, counts[n], last_age = reached[n, : len(kept)], len(kept), age
-            entries["target"], entries["energy"], entries["via"] = run.nodes[kept], run.energies[kept], kept
+            entries = reached[n, : len(kept)]
+            counts[n] = len(kept)
+            last_age = age
+            entries["target"] = run.nodes[kept]
+            entries["energy"] = run.energies[kept]
+            entries["via"] = kept
         return reached, counts, runs

@@ -67,7 +67,8 @@ class Snapshot:
         quotes: QuoteSource = no_quotes,
         reviews: ReviewSource = lambda *_: iter(()),
     ) -> None:
-        self.domain, self.settings = domain, settings
+        self.domain = domain
+        self.settings = settings
         self._reviews = reviews
         self.graph = Graph(domain, settings.spreading)
         self.languages = Languages(domain)
@@ -122,7 +123,9 @@ class Snapshot:
         return kept
 
     def resolve(self, visitor: Visitor) -> ResolvedVisitor:
-        graph, names, causes = self.graph, visitor.trail.starts, visitor.trail.causes
+        graph = self.graph
+        names = visitor.trail.starts
+        causes = visitor.trail.causes
         found = graph.find_items(names)
         if None in found or CONTEXT in causes:
             visits = [*zip(found, names, causes, strict=True)]
@@ -158,7 +161,8 @@ class Snapshot:
     def tally(self, node: int, period: Period) -> Tally:
         """An item's counts in a period. Of a month that it only cuts into, the reviews are counted anew."""
         _, months, tallies = self.cases.history([node])
-        touched, counts = period.months, Counter[str]()
+        touched = period.months
+        counts = Counter[str]()
         is_whole = (months >= touched.start) & (months < touched.stop)
         for month in {touched[0], touched[-1]} & set(months.tolist()):
             if (part := period.part_in(month)) != (start_of(month), start_of(month + 1)):
@@ -208,7 +212,9 @@ class Snapshot:
     @cached_property
     def new_viewers(self) -> tuple[Floats, Floats]:
         """Each item's in the last week, and in an average week of the four before."""
-        popularity, meanings, earlier = self.graph.popularity, self.graph.meanings, DAYS_KEPT - TRENDING_DAYS
+        popularity = self.graph.popularity
+        meanings = self.graph.meanings
+        earlier = DAYS_KEPT - TRENDING_DAYS
         before = popularity.new_viewers(meanings, TRENDING_DAYS, earlier) * TRENDING_DAYS / earlier
         return popularity.new_viewers(meanings, 0, TRENDING_DAYS), before
 

@@ -36,7 +36,8 @@ class Store:
     """A request costs one round trip while nothing has changed: the versions, and its user."""
 
     def __init__(self, redis: Redis, domain: Domain, settings: Settings) -> None:
-        self._redis, self._using = redis, Lock()
+        self._redis = redis
+        self._using = Lock()
         self.prompt = PromptConnection(redis)
         self._patiently: RoundTrip = partial(round_trip, redis)
         self._holders_trip: RoundTrip = self._patiently
@@ -75,7 +76,8 @@ class Store:
         try:
             if versions != self._followed:
                 self._follow(versions)
-            snapshot, self._holders_trip = self._mirror.state, trip
+            snapshot = self._mirror.state
+            self._holders_trip = trip
             if read:
                 visitor.read_mentions = _mentions(read, snapshot)
             yield visitor, snapshot
@@ -92,7 +94,9 @@ class Store:
             # Deleted items' nodes are freed by building a snapshot while requests use the old.
             renewed = self._mirror.renewed()
             with self._using:
-                self._mirror, self._followed, self._garbage = renewed, None, None
+                self._mirror = renewed
+                self._followed = None
+                self._garbage = None
         self._freezer.note(snapshot := self._mirror.state, snapshot.rows_patched)
 
     def reviews_written(self, user_ids: Sequence[str]) -> list[str]:

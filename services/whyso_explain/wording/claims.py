@@ -86,9 +86,11 @@ def case_summary(language: Language, case: CaseAnswer) -> str:
     """The most mentioned aspects of each opinion. One that has changed is told as it is now."""
     groups: dict[tuple[Opinion, date | None], list[str]] = {(opinion, None): [] for opinion in _OPINIONS}
     for aspect in case.aspects:
-        opinion, since = aspect.opinion, None
+        opinion = aspect.opinion
+        since = None
         if aspect.recent and aspect.recent.opinion != opinion:
-            opinion, since = aspect.recent.opinion, aspect.recent.since
+            opinion = aspect.recent.opinion
+            since = aspect.recent.since
         if opinion:
             groups.setdefault((opinion, since), []).append(language.aspects[aspect.aspect].the_aspect)
     sentences: list[str] = []

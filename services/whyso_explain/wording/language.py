@@ -35,8 +35,11 @@ class Language:
             self._locale = Locale.parse(code, sep="-")
         except (ValueError, UnknownLocaleError):
             raise InvalidError(f"{shown(code)} is no language: give a code such as it or pt-BR") from None
-        self.code, self.iso_code = code, code.partition("-")[0]
-        self._catalogue, self._messages, self._domain = catalogue, catalogue.forms(), domain
+        self.code = code
+        self.iso_code = code.partition("-")[0]
+        self._catalogue = catalogue
+        self._messages = catalogue.forms()
+        self._domain = domain
         self._banded = {relation.type for relation in domain.relations.values() if relation.bands}
         self.say = lru_cache(KEPT_TEXTS)(self.fill)
         """`fill` with a cache, for words that recur. Give it no text that a visitor wrote."""

@@ -29,7 +29,8 @@ class Constraints(NamedTuple):
 
 def unconstrained(graph: Graph) -> Constraints:
     """Like all constraints, holds until the graph next gains a node or opens or closes one."""
-    factors, cuts = np.ones(len(graph.model.relations)), np.zeros(0, np.int64)
+    factors = np.ones(len(graph.model.relations))
+    cuts = np.zeros(0, np.int64)
     return Constraints(graph.is_open, factors, cuts, False, graph.is_open)
 
 
@@ -37,7 +38,9 @@ def constrained(graph: Graph, steering: Steering, base: Constraints) -> Constrai
     """Adds stops and weights to the constraints there are."""
     if not (steering.stops or steering.weights):
         return base
-    is_spared, altered, cuts = np.ones(len(base.is_open), np.bool_), list[int](), []
+    is_spared = np.ones(len(base.is_open), np.bool_)
+    altered = list[int]()
+    cuts = []
     for stop in steering.stops:
         is_spared[nodes := stopped_nodes(graph, stop)] = False
         altered += nodes[~graph.is_item[nodes]].tolist()
@@ -45,7 +48,8 @@ def constrained(graph: Graph, steering: Steering, base: Constraints) -> Constrai
         if one is not None and other is not None:
             cuts += [one << 32 | other, other << 32 | one]
             altered += [one, other]
-    is_open, factors = base.is_open & is_spared, _factors(graph, steering, base.factors)
+    is_open = base.is_open & is_spared
+    factors = _factors(graph, steering, base.factors)
     if not altered and factors is base.factors:
         return Constraints(is_open, factors, base.cuts, base.alters_links, is_spared)
     every_cut = np.union1d(base.cuts, np.array(cuts, np.int64))

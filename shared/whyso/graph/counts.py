@@ -53,7 +53,9 @@ def landmark(days: Keys, half_life: float) -> Floats:
 
 
 # A person in a pair is 21 bits: a fingerprint, what they did with the source, and with the target.
-VIEWED, CARTED, BOUGHT = 1, 2, 4
+VIEWED = 1
+CARTED = 2
+BOUGHT = 4
 _PERSON = (1 << 21) - 1
 
 
@@ -137,7 +139,8 @@ def kind_of(people: int, users: int) -> int:
     common = 63 if head_count(people) >= min(users, 2) else 0
     for place in range(head_count(people)):
         common &= person_at(people, place)
-    source, target = common >> 3, common & 7
+    source = common >> 3
+    target = common & 7
     if target & BOUGHT and source & (BOUGHT | VIEWED):
         return BOTH_BOUGHT if source & BOUGHT else VIEWED_AND_BOUGHT
     return BOTH_VIEWED if source & target & VIEWED else INTERESTED

@@ -12,8 +12,10 @@ class Garbage:
 
     def __init__(self, graph: Graph) -> None:
         # A new graph would have the nodes that are unused now, so they do not count.
-        self.graph, self._inherent = graph, _unused(graph)
-        self._counted_at, self._unused = graph.clock, self._inherent
+        self.graph = graph
+        self._inherent = _unused(graph)
+        self._counted_at = graph.clock
+        self._unused = self._inherent
 
     def calls_for_rebuild(self) -> bool:
         """Whether rebuilding would cost about as much as the changes that made the garbage."""

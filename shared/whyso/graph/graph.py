@@ -50,8 +50,12 @@ class Graph:
     """Node numbers are this process's own; keys and names mean the same everywhere."""
 
     def __init__(self, domain: Domain, settings: Spreading) -> None:
-        self.model, self.settings, self.names = SemanticModel(domain), settings, Names()
-        self.catalogue, self.pairs, self.order_pairs = Rows(LINK), Rows(PAIR), Rows(PAIR)
+        self.model = SemanticModel(domain)
+        self.settings = settings
+        self.names = Names()
+        self.catalogue = Rows(LINK)
+        self.pairs = Rows(PAIR)
+        self.order_pairs = Rows(PAIR)
         self.popularity = Popularity(settings)
         self.node_names: list[str] = []
         self.nodes = np.zeros(0, NODE)
@@ -126,7 +130,8 @@ class Graph:
         self.names.patch(changes)
         items = np.array([self._node(item_node(item_id)) for item_id in changes], np.intp)
         shown = [None if each is None or each.get("hidden") else each for each in changes.values()]
-        made, is_open = self._links_of(items, shown), np.array([each is not None for each in shown], np.bool_)
+        made = self._links_of(items, shown)
+        is_open = np.array([each is not None for each in shown], np.bool_)
         self._place_nodes()
         for item_id, node, opens in zip(changes, items.tolist(), is_open.tolist(), strict=True):
             if opens:
@@ -138,7 +143,8 @@ class Graph:
         ]
         sums = checksums(items, made, self.keys) * is_open
         changed = items[sums != self.nodes["checksum"][items]]
-        self.is_open[items], self.nodes["checksum"][items] = is_open, sums
+        self.is_open[items] = is_open
+        self.nodes["checksum"][items] = sums
         if len(changed):
             self._relink(changed, made[np.isin(made[:, 0], changed, kind="table")])
         edited: list[int] = changed.tolist()
@@ -160,7 +166,8 @@ class Graph:
         )
         has_retracted = summaries["retractions"] != self.popularity.summaries["retractions"][ids]
         self.nodes["retracted"][self.meanings[ids[has_retracted]]] = self.clock
-        self.popularity.summaries[ids], self.nodes["evidence"][ids] = summaries, summaries["evidence"]
+        self.popularity.summaries[ids] = summaries
+        self.nodes["evidence"][ids] = summaries["evidence"]
         self.nodes["landmark"][ids] = landmark(summaries["day"], self.settings.half_life_days)
         self.nodes["counted"][self.meanings[ids]] = self.clock
         self.nodes["shifted"][self.meanings[ids[before != after]]] = self.clock
@@ -169,7 +176,8 @@ class Graph:
     def note_counted(self, ids: list[int]) -> None:
         """Marks counts as changed since the runs that were adopted last."""
         self.clock += 1
-        items, has_retracted = self.meanings[ids], self.popularity.summaries["retractions"][ids] > 0
+        items = self.meanings[ids]
+        has_retracted = self.popularity.summaries["retractions"][ids] > 0
         self.nodes["counted"][items] = self.nodes["shifted"][items] = self.clock
         self.nodes["retracted"][items[has_retracted]] = self.clock
 
@@ -191,7 +199,8 @@ class Graph:
         linking = [
             (number, name, dict[object, list[int]]()) for number, name in enumerate(self.model.attributes)
         ]
-        links, ends = list[int](), [0]
+        links = list[int]()
+        ends = [0]
         for each in attributes:
             for relation, name, known in linking if each else ():
                 if (attribute := each.get(name)) is not None:  # type: ignore[union-attr]
@@ -245,7 +254,8 @@ class Graph:
         next_alias[moved] = -1
         for alias in aliases[np.argsort(self.keys[aliases])].tolist():
             item = self.meanings[alias]
-            next_alias[alias], next_alias[item] = next_alias[item], alias
+            next_alias[alias] = next_alias[item]
+            next_alias[item] = alias
         self._sum_up(moved)
         return moved
 
@@ -268,7 +278,8 @@ class Graph:
         return node
 
     def _place_nodes(self) -> None:
-        first, end = self._placed, len(self.node_names)
+        first = self._placed
+        end = len(self.node_names)
         if first == end:
             return
         if end > len(self.keys):
@@ -276,10 +287,8 @@ class Graph:
         names = self.node_names[first:]
         types = [name.partition(":")[0] for name in names]
         numbers = {name: self.type_number(name) for name in dict.fromkeys(types)}
-        self.keys[first:end], self.types[first:end] = (
-            [*map(key_of.__wrapped__, names)],
-            [*map(numbers.__getitem__, types)],
-        )
+        self.keys[first:end] = [*map(key_of.__wrapped__, names)]
+        self.types[first:end] = [*map(numbers.__getitem__, types)]
         self.is_item[first:end] = [name == ITEM for name in types]
         self.is_open[first:end] = ~self.is_item[first:end]
         self._enter_keys(first, end)

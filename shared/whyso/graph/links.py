@@ -91,8 +91,13 @@ def weigh_links(
         targets[n] = found[n].target
     sims = _similarities(net, node, targets)
 
-    learned, alike, keys = np.zeros(count), np.zeros(count), np.empty(count, np.int64)
-    levels, own_key, surplus, damped = net.levels, net.keys[node], 0.0, 0.0
+    learned = np.zeros(count)
+    alike = np.zeros(count)
+    keys = np.empty(count, np.int64)
+    levels = net.levels
+    own_key = net.keys[node]
+    surplus = 0.0
+    damped = 0.0
     for n in range(count):
         level = levels[targets[n]]
         # Mixed with the start's key, so that equal items take turns in winning a tie.
@@ -101,7 +106,8 @@ def weigh_links(
         if found[n].strength > 0:
             damping = (level.viewers + controls.damping_prior) ** -controls.damping
             learned[n] = found[n].strength * damping * (1 + controls.likeness * sims[n])
-            surplus, damped = surplus + found[n].strength, damped + learned[n]
+            surplus = surplus + found[n].strength
+            damped = damped + learned[n]
     evidence = _evidence(net.nodes, node) * surplus / mass if mass else 0.0
     trust = evidence / (evidence + controls.half_trust) / damped if damped else 0.0
 
@@ -111,7 +117,8 @@ def weigh_links(
         by_attributes[n] = alike[n] if wanted[targets[n]] else 0.0
     total = 0.0
     for n in best(by_attributes, keys, _BY_ATTRIBUTES_KEPT):
-        is_kept[n], total = 1.0, total + alike[n]
+        is_kept[n] = 1.0
+        total = total + alike[n]
     scale = scale or total
     share = controls.attribute_share * need(controls, levels[node].viewers) / scale if scale else 0.0
 
@@ -128,12 +135,17 @@ def weigh_links(
     for place in range(len(kept) + len(newcomers)):
         n = kept[place] if place < len(kept) else newcomers[place - len(kept)]
         link = row[place]
-        link.target, link.learned, link.sim = targets[n], learned[n], sims[n]
+        link.target = targets[n]
+        link.learned = learned[n]
+        link.sim = sims[n]
         link.by_attributes = share * alike[n] if is_kept[n] or place >= len(kept) else 0.0
         link.kind = kind_of(found[n].people, found[n].users) if learned[n] else BY_ATTRIBUTES
         link.people = found[n].people if learned[n] and found[n].users < MIN_USERS else 0
     for place in range(len(kept) + len(newcomers), WIDTH):
-        row[place].target, row[place].learned, row[place].by_attributes, row[place].sim = node, 0.0, 0.0, 0.0
+        row[place].target = node
+        row[place].learned = 0.0
+        row[place].by_attributes = 0.0
+        row[place].sim = 0.0
     return len(kept) + len(newcomers), scale
 
 
@@ -152,12 +164,21 @@ def need(controls: Controls, viewers: float) -> float:
 @compiled_helper
 def paired(net: Network, pairs: Csr, node: int, spare: int) -> tuple[Records, int]:
     """The open items that are paired with one, summed over the ids of both, and room for `spare` more."""
-    nodes, slots, table, meanings, is_open = net.nodes, net.slots, net.table, net.meanings, net.is_open
-    size, newest, source = spare, -np.inf, node
+    nodes = net.nodes
+    slots = net.slots
+    table = net.table
+    meanings = net.meanings
+    is_open = net.is_open
+    size = spare
+    newest = -np.inf
+    source = node
     while source >= 0:
         size += pairs.bounds[source, 1] - pairs.bounds[source, 0]
-        newest, source = max(newest, nodes[source].landmark), nodes[source].next_alias
-    found, count, source = np.zeros(size, _CANDIDATE), 0, node
+        newest = max(newest, nodes[source].landmark)
+        source = nodes[source].next_alias
+    found = np.zeros(size, _CANDIDATE)
+    count = 0
+    source = node
     while source >= 0:
         fade = 2.0 ** (nodes[source].landmark - newest)
         for pair in pairs.data[pairs.bounds[source, 0] : pairs.bounds[source, 1]]:
@@ -166,9 +187,11 @@ def paired(net: Network, pairs: Csr, node: int, spare: int) -> tuple[Records, in
             if target == node or not is_open[target]:
                 continue
             if slots[target] < 0:
-                slots[target], count = count, count + 1
+                slots[target] = count
+                count += 1
             sum_ = found[slots[target]]
-            sum_.target, sum_.strength = target, sum_.strength + (pair.strength - pair.error) * fade
+            sum_.target = target
+            sum_.strength = sum_.strength + (pair.strength - pair.error) * fade
             # One person may have made the pair under two ids, so users are not added up.
             sum_.people = together(sum_.people, pair.people) if sum_.people else pair.people
             sum_.users = max(sum_.users, pair.users, head_count(sum_.people))
@@ -182,7 +205,8 @@ def paired(net: Network, pairs: Csr, node: int, spare: int) -> tuple[Records, in
 def _evidence(nodes: Records, node: int) -> float:
     total = 0.0
     while node >= 0:
-        total, node = total + nodes[node].evidence, nodes[node].next_alias
+        total = total + nodes[node].evidence
+        node = nodes[node].next_alias
     return total
 
 
@@ -202,16 +226,21 @@ def _subtract_chance(levels: Records, controls: Controls, found: Records) -> flo
 @compiled_helper
 def _add_alike(net: Network, node: int, wanted: Mask, found: Records, count: int) -> int:
     """Adds wanted items that share an attribute with a node or are linked to it, until `found` is full."""
-    (bounds, links), slots, is_item, is_open = net.catalogue, net.slots, net.is_item, net.is_open
+    (bounds, links) = net.catalogue
+    slots = net.slots
+    is_item = net.is_item
+    is_open = net.is_open
     for n in range(count):
         slots[found[n].target] = n
     own = links[bounds[node, 0] : bounds[node, 1]][: _COMPARED if is_item[node] else 0]
-    rarities, keys = np.zeros(len(own)), np.empty(len(own), np.int64)
+    rarities = np.zeros(len(own))
+    keys = np.empty(len(own), np.int64)
     for n in range(len(own)):
         keys[n] = n
         if not is_item[own[n].target]:
             rarities[n] = net.nodes[own[n].target].rarity * net.weights[own[n].code // 2]
-    values, turns = best(rarities, keys, len(own)), len(own)
+    values = best(rarities, keys, len(own))
+    turns = len(own)
     # In a large catalogue, comparing a few wanted items costs less than finding them through the values.
     if len(wanted) > 10 * _COMPARED and _are_few(wanted, len(found) - count):
         for target in range(len(wanted)):
@@ -222,17 +251,20 @@ def _add_alike(net: Network, node: int, wanted: Mask, found: Records, count: int
                 and is_open[target]
                 and target != node
             ):
-                found[count].target, count = target, count + 1
+                found[count].target = target
+                count += 1
         turns = -1
     for turn in range(-1, min(turns, len(values))):
         holder = own[values[turn]].target if turn >= 0 else node
-        first, length = bounds[holder, 0], bounds[holder, 1] - bounds[holder, 0]
+        first = bounds[holder, 0]
+        length = bounds[holder, 1] - bounds[holder, 0]
         # Of a common value's items, different starts take different stretches.
         at = net.keys[node] % max(length, 1)
         for _ in range(min(length, 100 * _COMPARED)):
             if count == len(found):
                 break
-            target, at = links[first + at].target, at + 1 if at + 1 < length else 0
+            target = links[first + at].target
+            at = at + 1 if at + 1 < length else 0
             if (
                 slots[target] < 0
                 and wanted[target]
@@ -240,7 +272,8 @@ def _add_alike(net: Network, node: int, wanted: Mask, found: Records, count: int
                 and is_open[target]
                 and target != node
             ):
-                found[count].target, slots[target] = target, count
+                found[count].target = target
+                slots[target] = count
                 count += 1
     for n in range(count):
         slots[found[n].target] = -1
@@ -265,13 +298,11 @@ def _weight(nodes: Records, weights: Floats, link: np.record) -> float:
 @compiled_helper
 def _similarities(net: Network, node: int, targets: Nodes) -> Floats:
     """The squared cosine of a node's attributes with each target's, plus the weight of a direct link."""
-    (bounds, links), nodes, weights, vector, is_item = (
-        net.catalogue,
-        net.nodes,
-        net.weights,
-        net.vector,
-        net.is_item,
-    )
+    (bounds, links) = net.catalogue
+    nodes = net.nodes
+    weights = net.weights
+    vector = net.vector
+    is_item = net.is_item
     own = links[bounds[node, 0] : bounds[node, 1] if is_item[node] else bounds[node, 0]]
     norm = 0.0
     for link in own:
@@ -288,7 +319,8 @@ def _similarities(net: Network, node: int, targets: Nodes) -> Floats:
                 direct += weights[link.code // 2] * (1 if link.via < 0 else _CLASS_WEIGHT)
             elif not is_item[link.target]:
                 weight = _weight(nodes, weights, link)
-                dot, their_norm = dot + weight * vector[link.target], their_norm + weight**2
+                dot = dot + weight * vector[link.target]
+                their_norm = their_norm + weight**2
         sims[n] = direct + (dot**2 / (norm * their_norm) if dot else 0.0)
     for link in own:
         vector[link.target] = 0.0
@@ -314,13 +346,18 @@ def shared_values(
 
     Returns their number, and the share of the two's likeness that the constraints leave.
     """
-    (bounds, links), count, whole, left = catalogue, 0, 0.0, 0.0
+    (bounds, links) = catalogue
+    count = 0
+    whole = 0.0
+    left = 0.0
     for theirs in range(bounds[target, 0], bounds[target, 1]):
         link = links[theirs]
         if link.target == node:
-            first, end = -1, 0
+            first = -1
+            end = 0
         elif is_item[node] and not is_item[link.target]:
-            first, end = bounds[node, 0], bounds[node, 1]
+            first = bounds[node, 0]
+            end = bounds[node, 1]
         else:
             continue
         for own in range(first, end):
@@ -329,9 +366,12 @@ def shared_values(
             weight = _weight(nodes, weights, link) * (_weight(nodes, weights, links[own]) if own >= 0 else 1)
             steered = weight * _factor(constraints, target, link)
             steered *= _factor(constraints, node, links[own]) if own >= 0 else 1
-            whole, left = whole + weight, left + steered
+            whole = whole + weight
+            left = left + steered
             if steered > 0 and count < len(out):
-                out[count].weight, out[count].own, out[count].theirs = steered, own, theirs
+                out[count].weight = steered
+                out[count].own = own
+                out[count].theirs = theirs
                 count += 1
     return count, left / whole if whole else 0.0
 

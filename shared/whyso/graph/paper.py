@@ -50,14 +50,16 @@ class PaperRun:
 
     def paths(self, place: int) -> list[Path]:
         """The strongest path to `nodes[place]`, and others that are no longer."""
-        node, transfers = self.nodes.item(place), self._transfers
+        node = self.nodes.item(place)
+        transfers = self._transfers
         received = sorted(transfers[transfers["receiver"] == place].tolist(), key=lambda each: -each[3])
         paths = [self._path(node, sender, code) for _, sender, code, _ in received]
         paths = [path for path in paths if node not in path.nodes[:-1]] or [Path([node], [])]
         return [path for path in paths if len(path.nodes) <= len(paths[0].nodes)][:CATALOGUE_PATHS]
 
     def _path(self, node: int, sender: int, code: int) -> Path:
-        nodes, codes = [node], []
+        nodes = [node]
+        codes = []
         while sender >= 0:
             codes.append(code)
             node, _, _, sender, code = self._activated.item(sender)
@@ -69,21 +71,29 @@ class PaperRun:
 def _spread(
     net: Network, controls: _Controls, constraints: Constraints, start: int, total: Floats
 ) -> tuple[Records, Records]:
-    (bounds, links), slots, keys = net.catalogue, net.slots, net.keys
+    (bounds, links) = net.catalogue
+    slots = net.slots
+    keys = net.keys
     is_open, factors, cuts = constraints[:3]
     capacity = min(len(slots), controls.max_activated + controls.max_fan_out)
-    activated, transfers = np.zeros(capacity, _ACTIVATED), np.empty(controls.max_fan_out, _TRANSFER)
+    activated = np.zeros(capacity, _ACTIVATED)
+    transfers = np.empty(controls.max_fan_out, _TRANSFER)
     priorities = np.zeros(capacity)  # -1 once a node has been processed
-    activated[0].node, activated[0].sender, slots[start] = start, -1, 0
+    activated[0].node = start
+    activated[0].sender = -1
+    slots[start] = 0
     activated[0].energy = activated[0].strongest = controls.injected
-    count, sent = int(is_open[start]), 0
+    count = int(is_open[start])
+    sent = 0
     for _turn in range(controls.max_processed):
         sender = _next(priorities[:count], activated, keys)
         if sender < 0 or count >= controls.max_activated:
             break
-        i, priorities[sender] = activated[sender], -1.0
+        i = activated[sender]
+        priorities[sender] = -1.0
         output = min(i.energy, 1.0) * (2 - min(i.energy, 1.0)) if controls.is_parabolic else i.energy
-        first, length = bounds[i.node, 0], bounds[i.node, 1] - bounds[i.node, 0]
+        first = bounds[i.node, 0]
+        length = bounds[i.node, 1] - bounds[i.node, 0]
         if sent + controls.max_fan_out > len(transfers):
             transfers = np.concatenate((transfers, transfers))
         for n in range(min(length, controls.max_fan_out)):
@@ -92,17 +102,25 @@ def _spread(
             if share <= 0 or link.via >= 0 or not is_open[link.target] or is_cut(cuts, i.node, link.target):
                 continue
             if slots[link.target] < 0:
-                activated[count].node, priorities[count] = link.target, total[link.target]
-                slots[link.target], count = count, count + 1
+                activated[count].node = link.target
+                priorities[count] = total[link.target]
+                slots[link.target] = count
+                count += 1
             receiver = slots[link.target]
-            j, transfer, sent = activated[receiver], transfers[sent], sent + 1
+            j = activated[receiver]
+            transfer = transfers[sent]
+            sent += 1
             j.energy += output * share  # A_j += O_i * w_ij * attenuation
-            transfer.receiver, transfer.sender, transfer.code = receiver, sender, link.code
+            transfer.receiver = receiver
+            transfer.sender = sender
+            transfer.code = link.code
             transfer.energy = i.strongest * share
             if priorities[receiver] >= 0:
                 priorities[receiver] += output * share
                 if transfer.energy > j.strongest:
-                    j.strongest, j.sender, j.code = transfer.energy, sender, link.code
+                    j.strongest = transfer.energy
+                    j.sender = sender
+                    j.code = link.code
     for place in range(max(count, 1)):
         slots[activated[place].node] = -1
     return activated[:count], transfers[:sent]
@@ -111,11 +129,13 @@ def _spread(
 @compiled_helper
 def _next(priorities: Floats, activated: Records, keys: Nodes) -> int:
     """The waiting node with the most activation, or -1. The lower key wins a tie."""
-    chosen, most = -1, 0.0
+    chosen = -1
+    most = 0.0
     for place in range(len(priorities)):
         if priorities[place] > most or (
             priorities[place] == most
             and (chosen < 0 or keys[activated[place].node] < keys[activated[chosen].node])
         ):
-            chosen, most = place, priorities[place]
+            chosen = place
+            most = priorities[place]
     return chosen

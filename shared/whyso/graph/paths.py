@@ -84,11 +84,16 @@ def _trace(
         np.empty((depth, 2), np.int64),
         np.empty(CATALOGUE_PATHS, np.int64),
     )
-    ends, size = np.zeros(len(starts) + 1, np.intp), int64(0)
+    ends = np.zeros(len(starts) + 1, np.intp)
+    size = int64(0)
     for n in range(len(starts)):
-        entry, start, via, target = entries[n], starts[n], int64(entries[n].via), int64(entries[n].target)
+        entry = entries[n]
+        start = starts[n]
+        via = int64(entries[n].via)
+        target = int64(entries[n].target)
         if via >= 0 or entry.first != BY_ATTRIBUTES:
-            steps[size, 0], steps[size, 1] = BEGIN, start
+            steps[size, 0] = BEGIN
+            steps[size, 1] = start
             size = _step(
                 catalogue, constraints, start, via if via >= 0 else target, entry.first, scratch, size + 1
             )
@@ -113,7 +118,8 @@ def _step(
     """Extends a path by a learned link, or by the strongest way through the catalogue."""
     if kind == BY_ATTRIBUTES:
         return _shared(catalogue, constraints, source, target, scratch, size, int64(0))
-    scratch.steps[size, 0], scratch.steps[size, 1] = ~int64(kind), target
+    scratch.steps[size, 0] = ~int64(kind)
+    scratch.steps[size, 1] = target
     return size + 1
 
 
@@ -128,7 +134,9 @@ def _shared(
     paths: int,
 ) -> int:
     """Adds the strongest ways through shared attributes as so many paths. With 0, one way extends a path."""
-    (steps, ways, down, taken), links, found = scratch, catalogue.links, 0
+    (steps, ways, down, taken) = scratch
+    links = catalogue.links
+    found = 0
     count, _ = shared_values(
         links, catalogue.nodes, catalogue.weights, catalogue.is_item, constraints, source, target, ways
     )
@@ -136,7 +144,8 @@ def _shared(
         way = ways[0]
         for other in ways[1:count]:
             way = other if other.weight > way.weight else way
-        way.weight, first = -1.0, size + (paths > 0)
+        way.weight = -1.0
+        first = size + (paths > 0)
         top = end = first + (
             _climb(catalogue.chains, links.data[way.own], steps[first:]) if way.own >= 0 else 0
         )
@@ -144,7 +153,8 @@ def _shared(
         # Two items with the same value share every class above it, which adds nothing.
         is_new = True
         for k in range(depth - 1, -1, -1):
-            steps[end, 0], steps[end, 1] = down[k, 0] ^ 1, down[k - 1, 1] if k else target
+            steps[end, 0] = down[k, 0] ^ 1
+            steps[end, 1] = down[k - 1, 1] if k else target
             for climbed in range(first, top):
                 is_new = is_new and steps[climbed, 1] != steps[end, 1]
             end += 1
@@ -153,8 +163,10 @@ def _shared(
             is_new = is_new and taken[earlier] != taken[found]
         if is_new:
             if paths:
-                steps[size, 0], steps[size, 1] = BEGIN, source
-            size, found = end, found + 1
+                steps[size, 0] = BEGIN
+                steps[size, 1] = source
+            size = end
+            found += 1
             if found >= paths:
                 break
     return size
@@ -163,9 +175,13 @@ def _shared(
 @compiled_in_place
 def _climb(chains: Chains, link: np.record, steps: Steps) -> int:
     """Writes the steps from an item to a value of it, or on to a class. Returns their number."""
-    steps[0, 0], steps[0, 1], count = link.code, link.target if link.via < 0 else link.via, 1
+    steps[0, 0] = link.code
+    steps[0, 1] = link.target if link.via < 0 else link.via
+    count = 1
     if link.via >= 0:
         for node in chains.nodes[place_in(chains.keys, int64(link.via) << 32 | link.target), 1:]:
             if node >= 0:
-                steps[count, 0], steps[count, 1], count = chains.code, node, count + 1
+                steps[count, 0] = chains.code
+                steps[count, 1] = node
+                count += 1
     return count

@@ -20,7 +20,8 @@ class Popularity:
     """Keeps each id's summary, and for each item the sums over its ids, faded to `today`."""
 
     def __init__(self, settings: Spreading) -> None:
-        self._half_life, self._trend_power = settings.half_life_days, settings.trend
+        self._half_life = settings.half_life_days
+        self._trend_power = settings.trend
         self.summaries = np.zeros(0, SUMMARY)
         self.levels = np.zeros(0, LEVELS)
         self.trend = np.zeros(0)
@@ -38,7 +39,8 @@ class Popularity:
 
     def update(self, ids: Nodes, meanings: Nodes) -> bool:
         """Sums again the items that these ids mean, given all their ids. True if all links are outdated."""
-        today, totals = max(self.today, int(self.summaries["day"][ids].max(initial=0))), self.totals
+        today = max(self.today, int(self.summaries["day"][ids].max(initial=0)))
+        totals = self.totals
         if is_new_day := today != self.today:
             self.today, ids = today, np.arange(len(self.summaries))
         table = self.levels.view(np.float64).reshape(-1, len(_NAMES))
@@ -73,7 +75,8 @@ class Popularity:
     def _faded(self, summaries: Records) -> Floats:
         days = summaries["day"]
         fade = 2 ** (landmark(days, self._half_life) - self.today / self._half_life)
-        recent, live = np.zeros(len(days)), np.flatnonzero(days > self.today - DAYS_KEPT)
+        recent = np.zeros(len(days))
+        live = np.flatnonzero(days > self.today - DAYS_KEPT)
         ages = self._ages(days[live])
         weights = (ages < DAYS_KEPT) * 2 ** (-ages / _RECENT_HALF_LIFE)
         recent[live] = (summaries["daily"][live] * weights).sum(axis=1)

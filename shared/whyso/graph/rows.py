@@ -14,7 +14,8 @@ Keys = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 Floats = NDArray[np.float64]
 _Array = TypeVar("_Array", bound=NDArray[Any])
-_FEW, _BUCKETS = 12, 1024
+_FEW = 12
+_BUCKETS = 1024
 
 
 def grown(array: _Array, size: int, fill: float = 0) -> _Array:
@@ -79,16 +80,19 @@ class Rows:
         self.csr.bounds[nodes] = 0
         if self._used + len(records) > len(self.csr.data):
             every = np.arange(len(self.csr.bounds))
-            kept, kept_lengths = self.rows(every), self.lengths(every)
+            kept = self.rows(every)
+            kept_lengths = self.lengths(every)
             pool = np.zeros(2 * (len(kept) + len(records)) + 1024, records.dtype)
-            self.csr, self._used = Csr(self.csr.bounds, pool), 0
+            self.csr = Csr(self.csr.bounds, pool)
+            self._used = 0
             self._append(every, kept, kept_lengths)
         self._append(nodes, records, lengths)
 
     def _append(self, nodes: Nodes, records: Records, lengths: Nodes) -> None:
         bounds, data = self.csr
         ends = self._used + np.cumsum(lengths)
-        bounds[nodes, 0], bounds[nodes, 1] = ends - lengths, ends
+        bounds[nodes, 0] = ends - lengths
+        bounds[nodes, 1] = ends
         _opaque(data)[self._used : self._used + len(records)] = _opaque(records)
         self._used += len(records)
 
@@ -103,7 +107,8 @@ def put_keys(table: Keys, pairs: Keys) -> None:
     """Takes rows of a key and its value."""
     for n in range(len(pairs)):
         place = _place(table, pairs[n, 0])
-        table[place, 0], table[place, 1] = pairs[n, 0], pairs[n, 1]
+        table[place, 0] = pairs[n, 0]
+        table[place, 1] = pairs[n, 1]
 
 
 @compiled_in_place
@@ -123,7 +128,8 @@ def _place(table: Keys, key: int) -> int:
 @compiled_in_place
 def place_in(keys: Keys, key: int) -> int:
     """The place of a key among sorted keys, or -1."""
-    low, high = 0, len(keys)
+    low = 0
+    high = len(keys)
     while low < high:
         middle = (low + high) // 2
         low, high = (middle + 1, high) if keys[middle] < key else (low, middle)
@@ -142,16 +148,22 @@ def best(values: Floats, keys: Keys, count: int) -> Nodes:
 @compiled_in_place
 def _sort_best(values: Floats, keys: Keys, count: int, work: Nodes) -> int:
     """Puts the places in the first row of `work`, and returns their number. `_split` uses the last three."""
-    places, ends, size = work[0], work[1], 0
+    places = work[0]
+    ends = work[1]
+    size = 0
     for place in range(len(values)):
-        places[size], size = place, size + (values[place] > 0)
-    first, depth, ends[0] = 0, 1, size
+        places[size] = place
+        size = size + (values[place] > 0)
+    first = 0
+    depth = 1
+    ends[0] = size
     while first < min(count, size):
         depth -= 1
         part = places[first : ends[depth]]
         added = _split(part, values, keys, work, ends[depth:]) if len(part) > _FEW else 0
         for _ in range(added):
-            ends[depth], depth = ends[depth] + first, depth + 1
+            ends[depth] = ends[depth] + first
+            depth += 1
         if not added:
             _insertion_sort(part, values, keys)
             first += len(part)
@@ -161,13 +173,16 @@ def _sort_best(values: Floats, keys: Keys, count: int, work: Nodes) -> int:
 @compiled_in_place
 def _insertion_sort(places: Nodes, values: Floats, keys: Keys) -> None:
     for n in range(1, len(places)):
-        place, at = places[n], n
-        value, key = values[place], keys[place]
+        place = places[n]
+        at = n
+        value = values[place]
+        key = keys[place]
         while at > 0:
             other = places[at - 1]
             if values[other] > value or (values[other] == value and keys[other] <= key):
                 break
-            places[at], at = other, at - 1
+            places[at] = other
+            at = at - 1
         places[at] = place
 
 
@@ -177,7 +192,9 @@ def _split(places: Nodes, values: Floats, keys: Keys, work: Nodes, ends: Nodes) 
 
     Fills `ends` with the buckets' ends, the last first, and returns their number: 0 if all the places tie.
     """
-    ranks, spare, starts = work[2], work[3], work[4][: min(len(places) // 2, _BUCKETS) + 1]
+    ranks = work[2]
+    spare = work[3]
+    starts = work[4][: min(len(places) // 2, _BUCKETS) + 1]
     floats = ranks.view(np.float64)
     for n in range(len(places)):
         floats[n] = values[places[n]]
@@ -189,17 +206,20 @@ def _split(places: Nodes, values: Floats, keys: Keys, work: Nodes, ends: Nodes) 
         low, high = _span(ranks[: len(places)])
     if low == high:
         return 0
-    starts[:], shift = 0, 63
+    starts[:] = 0
+    shift = 63
     while shift and (high >> shift - 1) - (low >> shift - 1) < len(starts) - 1:
         shift -= 1
     for n in range(len(places)):
-        spare[n], ranks[n] = places[n], (ranks[n] >> shift) - (low >> shift)
+        spare[n] = places[n]
+        ranks[n] = (ranks[n] >> shift) - (low >> shift)
         starts[ranks[n] + 1] += 1
     for bucket in range(1, len(starts)):
         starts[bucket] += starts[bucket - 1]
     count = 0
     for bucket in range(len(starts) - 1, 0, -1):
-        ends[count], count = starts[bucket], count + (starts[bucket] > starts[bucket - 1])
+        ends[count] = starts[bucket]
+        count = count + (starts[bucket] > starts[bucket - 1])
     for n in range(len(places)):
         places[starts[ranks[n]]] = spare[n]
         starts[ranks[n]] += 1
@@ -210,5 +230,6 @@ def _split(places: Nodes, values: Floats, keys: Keys, work: Nodes, ends: Nodes) 
 def _span(numbers: Keys) -> tuple[int, int]:
     low = high = numbers[0]
     for n in range(len(numbers)):
-        low, high = min(low, numbers[n]), max(high, numbers[n])
+        low = min(low, numbers[n])
+        high = max(high, numbers[n])
     return low, high

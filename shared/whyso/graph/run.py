@@ -82,22 +82,29 @@ def spread(
     `links` has a row for each node, and must be up to date for the start and its first `FAN_OUT` targets.
     `direct` are the links that the first step follows on its own.
     """
-    ways, second = np.empty(0, SHARED), np.empty(FAN_OUT + _NEW_FAN_OUT, WEIGHED)
-    first, direct = links[start, :FAN_OUT].copy(), direct.copy()
+    ways = np.empty(0, SHARED)
+    second = np.empty(FAN_OUT + _NEW_FAN_OUT, WEIGHED)
+    first = links[start, :FAN_OUT].copy()
+    direct = direct.copy()
     _steer(net, controls, constraints, start, first, ways)
     _steer(net, controls, constraints, start, direct, ways)
-    slots, is_open = net.slots, constraints.is_open
-    reached, sums = (
-        np.zeros(WIDTH + FAN_OUT * (FAN_OUT + _NEW_FAN_OUT), REACHED),
-        np.zeros(WIDTH + FAN_OUT * (FAN_OUT + _NEW_FAN_OUT), _SUM),
-    )
+    slots = net.slots
+    is_open = constraints.is_open
+    reached = np.zeros(WIDTH + FAN_OUT * (FAN_OUT + _NEW_FAN_OUT), REACHED)
+    sums = np.zeros(WIDTH + FAN_OUT * (FAN_OUT + _NEW_FAN_OUT), _SUM)
     count = 0
     for link in direct:
         energy = _public(link)
         if energy > 0 and wanted[link.target]:
-            slots[link.target], entry, sum_ = count, reached[count], sums[count]
-            sum_.energy, sum_.strongest = energy, _DIRECT_PREFERENCE * energy
-            entry.target, entry.via, entry.first, entry.is_alike = link.target, -1, _kind(link), link.sim > 0
+            slots[link.target] = count
+            entry = reached[count]
+            sum_ = sums[count]
+            sum_.energy = energy
+            sum_.strongest = _DIRECT_PREFERENCE * energy
+            entry.target = link.target
+            entry.via = -1
+            entry.first = _kind(link)
+            entry.is_alike = link.sim > 0
             count += 1
     onward = controls.second_step * need(controls, net.levels[start].viewers)
     for one in first:
@@ -110,18 +117,18 @@ def spread(
             if energy <= 0 or two.target == start or not (wanted[two.target] and is_open[two.target]):
                 continue
             if slots[two.target] < 0:
-                slots[two.target], reached[count].target = count, two.target
+                slots[two.target] = count
+                reached[count].target = two.target
                 count += 1
-            entry, sum_ = reached[slots[two.target]], sums[slots[two.target]]
+            entry = reached[slots[two.target]]
+            sum_ = sums[slots[two.target]]
             public = onward * _public(one) * _public(two)
             sum_.energy += public
             if public > sum_.strongest:
-                sum_.strongest, entry.via, entry.first, entry.second = (
-                    public,
-                    one.target,
-                    _kind(one),
-                    _kind(two),
-                )
+                sum_.strongest = public
+                entry.via = one.target
+                entry.first = _kind(one)
+                entry.second = _kind(two)
             if one.people or two.people:
                 sum_.people = together(sum_.people, together(one.people, two.people))
                 sum_.pooled += energy - public
@@ -133,7 +140,8 @@ def spread(
             sums[n].energy += sums[n].pooled
             if sums[n].pooled > sums[n].strongest:
                 is_purchases = 2 * sums[n].pooled_purchases > sums[n].pooled
-                reached[n].via, reached[n].first = -1, POOLED_PURCHASES if is_purchases else POOLED_VIEWS
+                reached[n].via = -1
+                reached[n].first = POOLED_PURCHASES if is_purchases else POOLED_VIEWS
     return _keep(net, controls, start, reached[:count], sums[:count], out)
 
 
@@ -143,7 +151,9 @@ def spread_over_orders(
 ) -> int:
     """Fills `out` with the items that were ordered with the start, and then with `related` ones."""
     found, count = paired(net, net.order_pairs, start, 0)
-    weights, keys, total = np.zeros(count), np.empty(count, np.int64), 0.0
+    weights = np.zeros(count)
+    keys = np.empty(count, np.int64)
+    total = 0.0
     for n in range(count):
         keys[n] = net.keys[found[n].target]
         if found[n].users >= MIN_USERS:
@@ -155,12 +165,21 @@ def spread_over_orders(
             wanted[target] and constraints.is_open[start] and not is_cut(constraints.cuts, start, target)
         )
         weights[n] *= constraints.factors[-1] / total if is_allowed and total else 0.0
-    size, weakest, slots = 0, 1e-2, net.slots
+    size = 0
+    weakest = 1e-2
+    slots = net.slots
     for n in best(weights, keys, KEPT):
-        entry, slots[found[n].target], weakest = out[size], size, min(weakest, weights[n])
-        entry.target, entry.energy, entry.via = found[n].target, weights[n], -1
-        entry.first, entry.is_alike, size = ORDERED, False, size + 1
-    ordered, strongest = size, 1.0
+        entry = out[size]
+        slots[found[n].target] = size
+        weakest = min(weakest, weights[n])
+        entry.target = found[n].target
+        entry.energy = weights[n]
+        entry.via = -1
+        entry.first = ORDERED
+        entry.is_alike = False
+        size += 1
+    ordered = size
+    strongest = 1.0
     for entry in related:
         strongest = max(strongest, entry.energy)
     for entry in related:
@@ -182,7 +201,8 @@ def _onward(levels: Records, row: Records, out: Records) -> int:
         if count == len(out) or row[n].learned + row[n].by_attributes <= 0:
             break
         if n < FAN_OUT or levels[row[n].target].viewers == 0:
-            out[count], count = row[n], count + 1
+            out[count] = row[n]
+            count += 1
     return count
 
 
@@ -221,7 +241,8 @@ def _steer(
             # The last two relations are viewed_together and bought_together.
             link.learned *= constraints.factors[-1 if link.kind >= BOTH_BOUGHT else -2]
             link.learned *= (1 + controls.likeness * link.sim * left) / (1 + controls.likeness * link.sim)
-            link.by_attributes, link.sim = link.by_attributes * left, link.sim * left
+            link.by_attributes = link.by_attributes * left
+            link.sim = link.sim * left
         if not link.learned:
             link.people = 0
 
@@ -229,14 +250,17 @@ def _steer(
 @compiled_helper
 def _keep(net: Network, controls: Controls, start: int, reached: Records, sums: Records, out: Records) -> int:
     """Copies the most activated items, and then the best newcomers, who would seldom be among those."""
-    energies, keys = np.empty(len(sums)), np.empty(len(sums), np.int64)
+    energies = np.empty(len(sums))
+    keys = np.empty(len(sums), np.int64)
     for n in range(len(sums)):
-        energies[n], keys[n] = sums[n].energy, net.keys[reached[n].target] ^ net.keys[start]
+        energies[n] = sums[n].energy
+        keys[n] = net.keys[reached[n].target] ^ net.keys[start]
     size = 0
     for count in (KEPT, NEWCOMERS_KEPT):
         for n in best(energies, keys, count):
             out[size] = reached[n]
-            out[size].energy, energies[n] = sums[n].energy ** controls.activation_power, 0.0
+            out[size].energy = sums[n].energy ** controls.activation_power
+            energies[n] = 0.0
             size += 1
         for n in range(len(sums)):
             energies[n] = sums[n].energy * newness(net.levels[reached[n].target].viewers) * (energies[n] > 0)

@@ -89,7 +89,8 @@ class SemanticModel:
 
     def node_of(self, relation: int, value: object) -> str | None:
         """The node that one of an attribute's values links its item to, if any."""
-        text, bands = _text(value), self.relations[relation].bands
+        text = _text(value)
+        bands = self.relations[relation].bands
         if bands:
             text = "" if (number := number_of(text)) is None else band_of(number, bands)
         return f"{self.relations[relation].type}:{text}" if text else None

@@ -66,7 +66,8 @@ class Spreader:
         self._is_used = False
         self.steering = Steering()
         """The site's, which the kept runs obey."""
-        self._site, self._site_key = unconstrained(graph), 0
+        self._site = unconstrained(graph)
+        self._site_key = 0
         self._follow()
 
     @property
@@ -98,10 +99,8 @@ class Spreader:
     def steer(self, steering: Steering) -> None:
         """Sets the site's steering, and drops the runs that it changes."""
         if (steering := steering.of_links()) != self.steering:
-            self.steering, self._site_key = (
-                steering,
-                key_of.__wrapped__(msgspec.json.encode(steering).decode()),
-            )
+            self.steering = steering
+            self._site_key = key_of.__wrapped__(msgspec.json.encode(steering).decode())
             self._constrain()
             self._follow()
             runs = self._runs.runs
@@ -121,7 +120,8 @@ class Spreader:
             if (first := made.setdefault(start := starts.item(n), n)) == n:
                 counts[n] = self._spread(start, constraints, reached[n])
             else:
-                counts[n], reached[n] = counts[first], reached[first]
+                counts[n] = counts[first]
+                reached[n] = reached[first]
         return reached, counts
 
     def narrow(self, start: int, constraints: Constraints, wanted: Mask, reached: Records) -> int:
@@ -136,7 +136,8 @@ class Spreader:
 
     def out_of_date(self, starts: Nodes) -> Nodes:
         """Those of the starts that have no run, or one that a change has touched."""
-        nodes, self._is_used = self.network.nodes, True
+        nodes = self.network.nodes
+        self._is_used = True
         return _stale_runs(nodes, self._runs, self._clock, starts)
 
     def have_only_shifted(self, stale: Nodes) -> Mask:
@@ -155,8 +156,10 @@ class Spreader:
         If they are kept fresh by whoever stored them, new counts do not outdate them here.
         """
         held = [item_id for item_id in runs if self.graph.holds(item_node(item_id))]
-        starts, (stored, lengths) = self.graph.item_nodes(held), joined([runs[i] for i in held], STORED)
-        net, self._is_used = self.network, True
+        starts = self.graph.item_nodes(held)
+        (stored, lengths) = joined([runs[i] for i in held], STORED)
+        net = self.network
+        self._is_used = True
         given = np.array(starts, np.intp), stored, lengths
         _adopt(net.nodes, net.table, self._runs, self._clock.now, *given, self._seeds(), is_kept_fresh)
         if any(self.steering):  # whoever stored them may not have known
@@ -175,7 +178,8 @@ class Spreader:
 
     def _note_stopped(self, edited: list[int]) -> None:
         """Treats as edited the nodes that a patch has brought under the site's stops, or out of them."""
-        graph, was_open = self.graph, self._site.is_open
+        graph = self.graph
+        was_open = self._site.is_open
         self._constrain()
         if len(
             moved := np.setdiff1d(np.flatnonzero(was_open != self._site.is_open[: len(was_open)]), edited)
@@ -184,7 +188,9 @@ class Spreader:
 
     def _refresh(self, starts: Nodes) -> None:
         for start in set(self.out_of_date(starts).tolist()):
-            (runs, reached, steps), now, site = self._runs, self._clock.now, self.site
+            (runs, reached, steps) = self._runs
+            now = self._clock.now
+            site = self.site
             count = self._spread(start, site, reached[start])
             steps[start] = self._links["target"][start, :FAN_OUT]
             runs[start] = now, now, count, min(FAN_OUT, self._rows.item(start)[1]), False, False
@@ -195,7 +201,8 @@ class Spreader:
         self._weigh(np.array([start]))
         if not constraints.is_open[start]:
             return 0
-        net, (_, count, scale) = self._network, self._rows.item(start)
+        net = self._network
+        (_, count, scale) = self._rows.item(start)
         direct = self._links[start, :count]
         self._weigh(direct["target"][:FAN_OUT].astype(np.intp))
         if wanted is not None:
@@ -206,7 +213,8 @@ class Spreader:
 
     def _weigh(self, nodes: Nodes) -> None:
         """Brings these nodes' rows of links up to date. A row ends in links of no weight."""
-        net, self._is_used = self.network, True
+        net = self.network
+        self._is_used = True
         for node in _stale_links(net.nodes, self._rows, self._links, self._clock, nodes).tolist():
             self._rows[node] = (
                 self._clock.now,
@@ -215,14 +223,18 @@ class Spreader:
 
     def _follow(self) -> None:
         """Takes up the graph's present arrays, after a patch."""
-        graph, popularity, settings = self.graph, self.graph.popularity, self.graph.settings
+        graph = self.graph
+        popularity = self.graph.popularity
+        settings = self.graph.settings
         if self._clock.now == graph.clock:
             return
         if (size := len(graph.keys)) > len(self._runs.runs):
             held = np.flatnonzero(self._runs.runs["made"]).max(initial=-1) + 1
             self._runs = RunCache(*(grown(part[:held], size) for part in self._runs))  # type: ignore[arg-type]
-            self._rows, self._links = np.zeros(size, _ROW), np.zeros((size, WIDTH), WEIGHED)
-            self._slots, self._vector = np.full(size, -1, np.intp), np.zeros(size)
+            self._rows = np.zeros(size, _ROW)
+            self._links = np.zeros((size, WIDTH), WEIGHED)
+            self._slots = np.full(size, -1, np.intp)
+            self._vector = np.zeros(size)
         self._clock = Clock(graph.clock, graph.last_edit, graph.last_move)
         self._network = Network(
             graph.catalogue.csr,
@@ -252,14 +264,17 @@ class Spreader:
 @compiled
 def _stale_links(nodes: Records, rows: Records, links: Records, clock: Clock, sources: Nodes) -> Nodes:
     """Those of the nodes whose weighed links a change has touched."""
-    stale, count = np.empty(len(sources), np.intp), 0
+    stale = np.empty(len(sources), np.intp)
+    count = 0
     for node in sources:
-        row, own = rows[node], nodes[node]
+        row = rows[node]
+        own = nodes[node]
         is_stale = row.made < max(1, own.edited, own.touched, own.counted, clock.last_move)
         for n in range(row.count if row.made < clock.last_edit else 0):
             is_stale = is_stale or nodes[links[node, n].target].edited > row.made
         if is_stale:
-            stale[count], count = node, count + 1
+            stale[count] = node
+            count += 1
         row.made = clock.now
     return stale[:count]
 
@@ -267,9 +282,11 @@ def _stale_links(nodes: Records, rows: Records, links: Records, clock: Clock, so
 @compiled
 def _stale_runs(nodes: Records, cache: RunCache, clock: Clock, starts: Nodes) -> Nodes:
     """Those of the starts that have no run, or one that a change has touched."""
-    stale, count = np.empty(len(starts), np.intp), 0
+    stale = np.empty(len(starts), np.intp)
+    count = 0
     for start in starts:
-        run, own = cache.runs[start], nodes[start]
+        run = cache.runs[start]
+        own = nodes[start]
         if run.made and run.checked == clock.now:
             continue
         changed = max(1, own.edited, own.touched, own.retracted, 0 if run.is_adopted else own.counted)
@@ -278,14 +295,13 @@ def _stale_runs(nodes: Records, cache: RunCache, clock: Clock, starts: Nodes) ->
         shifted = 0
         for n in range(run.steps):
             step = nodes[cache.steps[start, n]]
-            changed, shifted = (
-                max(changed, step.edited, step.retracted),
-                max(shifted, 0 if run.is_adopted else step.shifted),
-            )
+            changed = max(changed, step.edited, step.retracted)
+            shifted = max(shifted, 0 if run.is_adopted else step.shifted)
         if changed > run.made:
             run.made = 0
         if changed > run.made or shifted > run.made:
-            stale[count], count = start, count + 1
+            stale[count] = start
+            count += 1
         else:
             run.checked = clock.now
     return stale[:count]
@@ -313,35 +329,48 @@ def _shared_runs(
     cache: RunCache, is_open: Mask, is_spared: Mask, starts: Nodes
 ) -> tuple[Records, Nodes, Nodes]:
     """Copies of the starts' runs, their sizes, and the places of those that a user's steering changes."""
-    reached, counts = np.empty((len(starts), WIDTH), REACHED), np.zeros(len(starts), np.intp)
-    own, size = np.empty(len(starts), np.intp), 0
+    reached = np.empty((len(starts), WIDTH), REACHED)
+    counts = np.zeros(len(starts), np.intp)
+    own = np.empty(len(starts), np.intp)
+    size = 0
     for n in range(len(starts)):
         if is_open[starts[n]] and _is_spared(cache, is_spared, starts[n]):
             counts[n] = cache.runs[starts[n]].count
             for place in range(counts[n]):
                 reached[n, place] = cache.reached[starts[n], place]
         elif is_open[starts[n]]:
-            own[size], size = n, size + 1
+            own[size] = n
+            size += 1
     return reached, counts, own[:size]
 
 
 @compiled
 def _pack(nodes: Records, keys: Keys, cache: RunCache, starts: Nodes, seeds: Keys) -> tuple[Records, Nodes]:
-    stored, counts = np.zeros((len(starts), 1 + FAN_OUT + WIDTH), STORED), np.zeros(len(starts), np.intp)
+    stored = np.zeros((len(starts), 1 + FAN_OUT + WIDTH), STORED)
+    counts = np.zeros(len(starts), np.intp)
     for n in range(len(starts)):
-        run, steps, out = cache.runs[starts[n]], cache.steps[starts[n]], stored[n]
+        run = cache.runs[starts[n]]
+        steps = cache.steps[starts[n]]
+        out = stored[n]
         checksum = seeds[int(run.is_steered)] + nodes[starts[n]].checksum
         for place in range(run.steps):
-            out[1 + place].key, checksum = keys[steps[place]], checksum + nodes[steps[place]].checksum
+            out[1 + place].key = keys[steps[place]]
+            checksum = checksum + nodes[steps[place]].checksum
         for place in range(run.count):
-            entry, record = cache.reached[starts[n], place], out[1 + run.steps + place]
-            record.key, checksum = keys[entry.target], checksum + nodes[entry.target].checksum
-            record.energy, record.is_alike = entry.energy, entry.is_alike
-            record.first, record.second = entry.first, entry.second
+            entry = cache.reached[starts[n], place]
+            record = out[1 + run.steps + place]
+            record.key = keys[entry.target]
+            checksum = checksum + nodes[entry.target].checksum
+            record.energy = entry.energy
+            record.is_alike = entry.is_alike
+            record.first = entry.first
+            record.second = entry.second
             for step in range(run.steps if entry.via >= 0 else 0):
                 if steps[step] == entry.via:
                     record.via = 1 + step
-        out[0].key, out[0].via, out[0].is_alike = checksum, run.steps, run.is_steered
+        out[0].key = checksum
+        out[0].via = run.steps
+        out[0].is_alike = run.is_steered
         counts[n] = 1 + run.steps + run.count
     return stored, counts
 
@@ -358,9 +387,12 @@ def _adopt(
     seeds: Keys,
     is_kept_fresh: bool,
 ) -> None:
-    members, end = np.empty(1 + FAN_OUT + WIDTH, np.int64), 0
+    members = np.empty(1 + FAN_OUT + WIDTH, np.int64)
+    end = 0
     for n in range(len(starts)):
-        start, records, end = starts[n], stored[end : end + lengths[n]], end + lengths[n]
+        start = starts[n]
+        records = stored[end : end + lengths[n]]
+        end = end + lengths[n]
         if not 0 < len(records) <= len(members):
             cache.runs[start].is_adopted = False
             continue
@@ -369,16 +401,25 @@ def _adopt(
         for at in range(1, len(records)):
             members[at] = node_of(table, records[at].key)
             checksum += nodes[members[at]].checksum if members[at] >= 0 else 1
-        run, steps = cache.runs[start], records[0].via
+        run = cache.runs[start]
+        steps = records[0].via
         if checksum != records[0].key:
             run.made = 0
             continue
-        run.made, run.checked, run.is_adopted, run.is_steered = now, now, is_kept_fresh, is_steered
-        run.count, run.steps = len(records) - 1 - steps, steps
+        run.made = now
+        run.checked = now
+        run.is_adopted = is_kept_fresh
+        run.is_steered = is_steered
+        run.count = len(records) - 1 - steps
+        run.steps = steps
         for place in range(steps):
             cache.steps[start, place] = members[1 + place]
         for place in range(run.count):
-            entry, record = cache.reached[start, place], records[1 + steps + place]
-            entry.target, entry.via = members[1 + steps + place], members[record.via] if record.via else -1
-            entry.energy, entry.is_alike = record.energy, record.is_alike
-            entry.first, entry.second = record.first, record.second
+            entry = cache.reached[start, place]
+            record = records[1 + steps + place]
+            entry.target = members[1 + steps + place]
+            entry.via = members[record.via] if record.via else -1
+            entry.energy = record.energy
+            entry.is_alike = record.is_alike
+            entry.first = record.first
+            entry.second = record.second
