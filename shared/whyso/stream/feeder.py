@@ -30,6 +30,7 @@ from whyso.store.transaction import ConflictError
 from whyso.stream import Log, Offsets, Partition, RecordRange
 from whyso.stream.consumer import CheckpointMovedError, Consumer
 from whyso.stream.heartbeat import Health, Heartbeat, Status
+from whyso.stream.progress import on_progress
 
 logger = logging.getLogger(__name__)
 
@@ -115,7 +116,8 @@ class Feeder:
             for batch in batches(span):
                 if self.stopping.is_set():
                     break
-                applied = self.consumer.apply(partition, batch.since, batch.records, batch.until)
+                with on_progress(lambda: self.beat("working")):
+                    applied = self.consumer.apply(partition, batch.since, batch.records, batch.until)
                 self._note_applied(batch)
         except Exception as error:
             self._trusted_until = 0
@@ -133,7 +135,8 @@ class Feeder:
 
     def _fed_together(self, spans: Sequence[RecordRange]) -> bool:
         try:
-            self.consumer.apply_together(spans)
+            with on_progress(lambda: self.beat("working")):
+                self.consumer.apply_together(spans)
         except Exception:
             return False  # `feed` finds whose fault it was, and lets the other partitions go on
         for span in spans:

@@ -1,5 +1,6 @@
 """Health means progress, and pressure is passed back to the sender."""
 
+import json
 import os
 import resource
 import signal
@@ -8,17 +9,25 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from threading import Event
 
 import httpx
 import pytest
 
 from tests.shared.stream.rig import rig_on
-from tests.support.events import click, erase, item
+from tests.support.events import click, erase, item, review
 from tests.support.redis_server import RedisServer
 from tests.support.servers import Up
 from tests.support.site import eventually
+from whyso.model.domain import load_domain
+from whyso.settings import load_settings
+from whyso.stream import Partition, Record, RecordRange
+from whyso.stream.consumer import Consumer
+from whyso.stream.feeder import Feeder
 from whyso.stream.heartbeat import Heartbeat
 from whyso.stream.redis_streams import StreamsLog
+from whyso_reviews.miners import Mined
+from whyso_reviews.service import review_worker
 from whyso_runtime.health_server import serve_health
 
 
@@ -71,6 +80,34 @@ def test_a_handler_that_hangs_is_stuck(log, redis, request):
         rig.flowing.set()
         eventually(lambda: rig.health() == "idle")
         assert rig.clicked("ann") == ["a"]
+
+
+@pytest.mark.parametrize("partitions", [1, 2])
+def test_a_batch_that_is_mined_for_longer_than_the_watchdog_waits_is_not_stuck(
+    redis, monkeypatch, partitions
+):
+    class SlowMiner:
+        fingerprint = "slow"
+
+        def mine(self, reviews):
+            now[0] += sum(len(each.text) for each in reviews) / 1_000
+            statuses.add(heartbeat.health().status)
+            return [Mined()] * len(reviews)
+
+    now = [0.0]
+    statuses = set()
+    heartbeat = Heartbeat(30, lambda: now[0])
+    heartbeat.beat("idle")
+    monkeypatch.setattr("whyso_reviews.processor.miner_for", lambda *_: SlowMiner())
+    consumer = Consumer(review_worker(redis, load_domain("hotels"), load_settings()), redis, "log", 400)
+    spans = []
+    for number in range(partitions):
+        reviews = [review(f"{number} {n}", "a", text="word " * 400) for n in range(50)]
+        record = Record(0, 1, json.dumps(reviews).encode())
+        spans.append(RecordRange(Partition("reviews", number), 0, 1, [record]))
+    Feeder(consumer, StreamsLog(redis), heartbeat, Event()).feed_all(spans)
+    assert (now[0], statuses) == (100 * partitions, {"idle", "working"})
+    assert [consumer.checkpoint(span.partition) for span in spans] == [1] * partitions
 
 
 def test_up_notices_a_worker_that_is_alive_but_stuck_and_a_disk_that_is_full(tmp_path):
