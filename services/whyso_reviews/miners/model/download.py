@@ -18,7 +18,10 @@ WEIGHTS, TOKENIZER = "model.safetensors", "tokenizer.json"
 TUNING = Path(__file__).with_name("tuning.npz")
 """What `make model` trains: changes to the encoder's upper layers, and the two heads."""
 _REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
-_WEIGHTS_SHA256 = "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b"
+_SHA256 = {
+    WEIGHTS: "eaa086f0ffee582aeb45b36e34cdd1fe2d6de2bef61f8a559a1bbc9bd955917b",
+    TOKENIZER: "2c3387be76557bd40970cec13153b3bbf80407865484b209e655e5e4729076b8",
+}
 
 
 @cache
@@ -59,8 +62,7 @@ def published_folder(named: Path | None) -> Path:
     """The folder of the encoder as it was published. The tuning fits no other weights."""
     if named is None:
         return _download()
-    has_files = (named / WEIGHTS).is_file() and (named / TOKENIZER).is_file()
-    if not has_files or _sha256(named / WEIGHTS) != _WEIGHTS_SHA256:
+    if _wrong_file(named):
         raise InvalidError(
             f"{named} does not hold the sentence encoder. Set WHYSO_ENCODER to a copy of the folder that "
             f"this release's `whyso fetch` prints, or to one with {WEIGHTS} and {TOKENIZER} of {PUBLISHED}"
@@ -79,7 +81,21 @@ def _download() -> Path:
             f"cannot fetch the sentence encoder from Hugging Face ({type(error).__name__}). Run `whyso "
             "fetch` where there is a network, copy the folder that it prints, and set WHYSO_ENCODER to it"
         ) from error
-    return Path(paths[0]).parent
+    folder = Path(paths[0]).parent
+    if wrong := _wrong_file(folder):
+        raise UnavailableError(
+            f"the sentence encoder's {wrong.name} was damaged or changed on its way: its checksum is wrong. "
+            f"Delete {wrong.resolve()} to have it fetched again, or set WHYSO_ENCODER to a sound copy"
+        )
+    return folder
+
+
+def _wrong_file(folder: Path) -> Path | None:
+    """A file of the published encoder that the folder lacks, or holds with other contents."""
+    for name, digest in _SHA256.items():
+        if not (folder / name).is_file() or _sha256(folder / name) != digest:
+            return folder / name
+    return None
 
 
 def _cached() -> Path:

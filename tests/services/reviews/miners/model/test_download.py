@@ -4,8 +4,14 @@ import subprocess
 import pytest
 
 from tests.support.site import WHYSO
-from whyso.errors import InvalidError
-from whyso_reviews.miners.model.download import TOKENIZER, WEIGHTS, fetch_encoder
+from whyso.errors import InvalidError, UnavailableError
+from whyso_reviews.miners.model.download import (
+    TOKENIZER,
+    WEIGHTS,
+    converted_folder,
+    fetch_encoder,
+    published_folder,
+)
 
 
 def test_a_copy_of_the_fetched_folder_needs_no_cache(tmp_path, monkeypatch):
@@ -20,6 +26,18 @@ def test_a_folder_with_other_weights_is_refused(tmp_path, monkeypatch):
         (tmp_path / name).write_text("{}")
     with pytest.raises(InvalidError, match="WHYSO_ENCODER"):
         fetch_encoder(tmp_path)
+
+
+@pytest.mark.parametrize("damaged", [WEIGHTS, TOKENIZER])
+def test_a_download_with_a_wrong_checksum_is_refused(tmp_path, monkeypatch, damaged):
+    (sound,) = {WEIGHTS, TOKENIZER} - {damaged}
+    (tmp_path / sound).symlink_to(published_folder(None) / sound)
+    (tmp_path / damaged).write_text("{}")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda _, name, revision: tmp_path / name)
+    with pytest.raises(UnavailableError, match=f"checksum is wrong. Delete .*{damaged}"):
+        fetch_encoder(None)
+    assert converted_folder(None) is None
 
 
 def test_without_a_network_mine_says_how_to_get_the_encoder(tmp_path):
