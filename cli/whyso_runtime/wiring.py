@@ -3,18 +3,14 @@
 import gc
 import socket
 import sys
-from collections.abc import Sequence
-from datetime import UTC, datetime
-from threading import Lock
+from functools import partial
 from typing import TYPE_CHECKING
 
 from redis import Redis
 
-from whyso.errors import UnavailableError
-from whyso.events import Review
-from whyso.model.cases import Contribution
 from whyso.model.domain import Domain
 from whyso.settings import Settings
+from whyso.store.trials import try_review
 from whyso.stream import Log
 from whyso.stream.consumer import Worker
 
@@ -22,7 +18,6 @@ if TYPE_CHECKING:
     from fastapi import FastAPI
 
     from whyso.web.app import WebService
-    from whyso_explain.reports.miner_trial import Mine, Opinion
 
 WORKERS = ("reviews", "clicks")
 _OBJECTS_BETWEEN_COLLECTIONS = 20_000
@@ -51,28 +46,7 @@ def web_service(name: str, redis: Redis, log: Log, domain: Domain, settings: Set
         return collector(redis, log, domain, settings)
     from whyso_explain.service import explainer
 
-    return explainer(redis, domain, settings, _trial_miner(domain, settings))
-
-
-def _trial_miner(domain: Domain, settings: Settings) -> "Mine":
-    """The review service's miner, for the console. Most processes never need it, so it loads on first use."""
-    miner, loader, mining = None, None, Lock()
-
-    def mine(review: Review) -> tuple[Sequence["Opinion"], Contribution]:
-        from whyso_reviews.contribution import contribution
-        from whyso_reviews.miners import miner_for
-        from whyso_reviews.miners.model.loading import BackgroundLoader
-
-        nonlocal miner, loader
-        with mining:
-            loader = loader or BackgroundLoader(settings.opinions.encoder)
-            miner = miner or miner_for(domain, settings.opinions, loader)
-            [mined] = miner.mine([review])
-        if mined.unread:
-            raise UnavailableError(f"this review cannot be read yet: {loader.problem}")
-        return mined.opinions, contribution(review, mined, domain, settings.opinions, datetime.now(UTC))
-
-    return mine
+    return explainer(redis, domain, settings, partial(try_review, redis))
 
 
 def serve_http(app: "FastAPI", listener: socket.socket) -> None:

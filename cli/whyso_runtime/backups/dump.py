@@ -31,6 +31,9 @@ _LEFT_OUT = (
     keys.UNREAD_REASON,
     keys.lease(""),
     keys.blockages(""),
+    # Requests in flight.
+    keys.TRIALS,
+    keys.trial(""),
     # Rate limits.
     keys.requests(""),
     keys.stored(""),

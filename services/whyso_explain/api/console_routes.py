@@ -6,7 +6,7 @@ from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from msgspec import Meta, Struct, field
 
 from whyso import limits
-from whyso.errors import InvalidError, shown
+from whyso.errors import InvalidError, UnavailableError, shown
 from whyso.events import Filters, Id, Options, Review, Stars
 from whyso.model.domain import Domain
 from whyso.web.access import Owner, Viewer
@@ -110,6 +110,9 @@ def console_routes(store: Store, domain: Domain, mine: Mine) -> APIRouter:
     def try_the_miner(_: Owner, pasted: Annotated[PastedReview, Depends(_PASTED.from_body)]) -> Response:
         """What the miner makes of a review. Nothing is stored."""
         review = Review("pasted", "pasted", text=pasted.text, rating=pasted.rating)
-        return json_response(trial_of(review, mine, domain))
+        try:
+            return json_response(trial_of(review, mine, domain))
+        except UnavailableError as error:  # the owner may see the cause, which is not the storage
+            raise HTTPException(503, str(error)) from None
 
     return router

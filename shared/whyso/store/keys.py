@@ -42,6 +42,8 @@ UNREAD_REASON = f"{PREFIX}unread_reason"
 """String: why reviews wait for the encoder. It expires unless a worker says it again."""
 FOREIGN = f"{PREFIX}foreign"
 """Hash: how many live reviews are not in English, in the field `reviews`."""
+TRIALS = f"{PREFIX}trials"
+"""List: reviews from the console that wait for a worker to try its miner on them."""
 ACCEPTED_CHOICES = "accepted"
 """The table of the stops and weights that the collector has accepted lately."""
 SIGNING_KEY = f"{PREFIX}signing_key"
@@ -91,6 +93,11 @@ def stored(day: str) -> str:
 def taught(pseudonym: str) -> str:
     """Hash: the items that a user or an address has taught in a day, each with who taught it."""
     return f"{PREFIX}taught:{pseudonym}"
+
+
+def trial(name: str) -> str:
+    """List: what a worker has found in one of the `TRIALS`."""
+    return f"{PREFIX}trial:{name}"
 
 
 def feed(name: str) -> str:

@@ -4,9 +4,11 @@ import pytest
 
 from tests.support.events import item, review
 from tests.support.site import eventually
+from whyso.errors import UnavailableError
+from whyso.events import Review
 from whyso.model.domain import load_domain
 from whyso.settings import load_settings
-from whyso.store import keys
+from whyso.store import keys, trials
 from whyso.store.lease import MINER
 from whyso.store.transaction import ConflictError, Transaction
 from whyso_reviews.miners.model.download import fetch_encoder
@@ -82,3 +84,15 @@ def test_a_canary_that_has_gone_does_not_stall_mining(site, redis):
 
     eventually(lambda: site.votes("a") == {"pool": (1, 0)})
     site.settle()
+
+
+def test_a_trial_says_why_it_cannot_be_read_yet(start_site, missing):
+    answer = start_site(encoder=missing[0]).http.post("/v1/console/mine", json={"text": GERMAN})
+    assert answer.status_code == 503 and "WHYSO_ENCODER" in answer.json()["detail"]
+
+
+def test_a_trial_that_no_worker_takes_is_withdrawn(redis, monkeypatch):
+    monkeypatch.setattr(trials, "PATIENCE_SECONDS", 1)
+    with pytest.raises(UnavailableError, match="review service"):
+        trials.try_review(redis, Review("r", "a", text=GERMAN))
+    assert redis.keys() == []
