@@ -63,7 +63,10 @@ def remembered_domain(folder: Path) -> str | None:
 
 
 def remember_domain(folder: Path, domain: str) -> None:
-    (folder / _LAST_DOMAIN_FILE).write_text(f"{domain}\n", encoding="utf-8")
+    """A write that fails leaves the domain that was remembered before."""
+    unfinished = folder / f"{_LAST_DOMAIN_FILE}.new"
+    unfinished.write_text(f"{domain}\n", encoding="utf-8")
+    unfinished.replace(folder / _LAST_DOMAIN_FILE)
 
 
 @contextmanager

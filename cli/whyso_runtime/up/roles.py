@@ -24,6 +24,9 @@ from whyso_runtime.up.cores import usable_cores
 from whyso_runtime.up.forks import run_in_forks
 from whyso_runtime.wiring import WORKERS, serve_http, web_service, worker
 
+_MOST_WEB_PROCESSES = 4
+"""Unless the settings say otherwise. As the catalogue changes, each comes to hold its own copy of it."""
+
 
 def main(role: str, listener: str = "") -> None:
     start_logging(role)
@@ -66,7 +69,7 @@ def _serve(
         name_process("web" if number == 1 else f"web-{number}")
         serve_http(app, listener)
 
-    run_in_forks(serve, settings.service.web_processes or usable_cores())
+    run_in_forks(serve, settings.service.web_processes or min(usable_cores(), _MOST_WEB_PROCESSES))
 
 
 def _consume(role: str, redis: Redis, domain: Domain, settings: Settings, heartbeat: Heartbeat) -> None:

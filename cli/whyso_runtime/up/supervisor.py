@@ -1,11 +1,13 @@
 """Starts Redis and the services on a data folder, keeps them running, and stops them in order."""
 
+import errno
 import os
 import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from threading import Event
 
@@ -14,7 +16,7 @@ from redis import RedisError
 
 from whyso.errors import WhysoError
 from whyso.model.domain import built_in_names, load_domain
-from whyso.observability.exposition import share_metrics
+from whyso.observability.exposition import keep_metrics_folder, shared_metrics
 from whyso.settings import Service, Settings
 from whyso.store import keys
 from whyso.store.connection import connect, open_store
@@ -50,7 +52,7 @@ class Machine:
 def running(settings: Settings, web_role: str = "web") -> Iterator[Machine]:
     """Yields once everything is ready. Leaves no process behind, however the block ends."""
     folder, stopping = settings.service.data, _stop_on_signals()
-    with ExitStack() as stack:
+    with _naming_a_full_disk(folder), ExitStack() as stack:
         lock = stack.enter_context(data_folder.lock(folder))
         domain = _domain(settings.service, folder)
         # The parent holds the port, so requests wait rather than fail while a child starts again.
@@ -70,13 +72,15 @@ def running(settings: Settings, web_role: str = "web") -> Iterator[Machine]:
             "WHYSO_REDIS_URL": socket_url(redis_socket),
             "WHYSO_SECRET_KEY": key,
             "WHYSO_ORIGINS": ",".join(settings.access.origins),
-            **share_metrics(folder / "whyso-metrics"),
+            **stack.enter_context(shared_metrics(folder)),
         }
         for name in WORKERS:
             Heartbeat.reset(data_folder.heartbeat_file(folder, name))
         role = [sys.executable, "-P", "-m", "whyso_runtime.up.roles"]
+        before_start = partial(keep_metrics_folder, environment)
         # The web process takes longest to start, so it loads its code while Redis loads the data.
-        services = [Child("web", [*role, web_role, str(listener.fileno())], environment, [listener.fileno()])]
+        web_command = [*role, web_role, str(listener.fileno())]
+        services = [Child("web", web_command, environment, [listener.fileno()], before_start)]
         stack.callback(lambda: Child.stop(*services))
         _wait_until(
             lambda: _prepare(socket_url(redis_socket)),
@@ -84,12 +88,22 @@ def running(settings: Settings, web_role: str = "web") -> Iterator[Machine]:
             stopping,
             f"See {folder / 'redis' / 'redis.log'}",
         )
-        services += (Child(name, [*role, name], environment, []) for name in WORKERS)
+        services += (Child(name, [*role, name], environment, [], before_start) for name in WORKERS)
         url = url_of(listener)
         stack.enter_context(data_folder.announcing(folder, url))
         _wait_until(lambda: _is_ready(url), [redis, *services], stopping, "Its message is above")
         data_folder.remember_domain(folder, domain)
         yield Machine(url, key, domain, [redis, *services], stopping)
+
+
+@contextmanager
+def _naming_a_full_disk(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise WhysoError(f"the disk that holds {folder} is full: make room, and start again") from None
 
 
 def _stop_on_signals() -> Event:

@@ -2,27 +2,52 @@
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from prometheus_client import REGISTRY, Metric, ProcessCollector, generate_latest
 from prometheus_client.multiprocess import MultiProcessCollector
 
 _FOLDER_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
+_MEMORY = Path("/dev/shm")
 
 
-def share_metrics(folder: Path) -> dict[str, str]:
-    """Empties a folder, and returns the variables that make child processes count in it."""
+@contextmanager
+def shared_metrics(data: Path) -> Iterator[dict[str, str]]:
+    """Yields the variables that make child processes count in one folder, which lasts as long as the block.
+
+    They count in files that are mapped into memory, and writing to one on a full disk ends a process with
+    SIGBUS. So the folder is itself in memory, where the system offers that.
+    """
+    on_disk = data.resolve() / "whyso-metrics"
+    shutil.rmtree(on_disk, ignore_errors=True)
+    # It is named after the data folder, so that the next start there clears what a killed one has left.
+    folder = _MEMORY / f"whyso-metrics-{data.stat().st_dev}-{data.stat().st_ino}"
     shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
-    return {_FOLDER_VARIABLE: str(folder.resolve())}
+    try:
+        folder.mkdir(mode=0o700)
+    except OSError:
+        folder = on_disk
+        folder.mkdir()
+    try:
+        yield {_FOLDER_VARIABLE: str(folder)}
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def keep_metrics_folder(variables: Mapping[str, str]) -> None:
+    """Call before a process starts to count. systemd empties a user's shared memory when they log out."""
+    if folder := variables.get(_FOLDER_VARIABLE):
+        Path(folder).mkdir(mode=0o700, exist_ok=True)
 
 
 def name_process(service: str) -> None:
     """Lets the process that is scraped find this one's memory and CPU time."""
     if folder := os.environ.get(_FOLDER_VARIABLE):
-        Path(folder, f"{service}.pid").write_text(str(os.getpid()))
+        with suppress(OSError):
+            keep_metrics_folder(os.environ)
+            Path(folder, f"{service}.pid").write_text(str(os.getpid()))
 
 
 def scrape(gauges: Iterable[Metric]) -> bytes:

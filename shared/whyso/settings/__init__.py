@@ -46,7 +46,7 @@ class Service(FromEnvironment):
     """The Redis of `whyso serve`; `rediss://:PASSWORD@HOST` adds a password and TLS, and
     `redis+sentinel://:PASSWORD@HOST,HOST,HOST/NAME` finds the primary through Sentinel."""
     web_processes: Annotated[int, Field(ge=1)] | None = None
-    """How many processes of `whyso up` answer requests, on Linux. By default, one for each core."""
+    """How many processes of `whyso up` answer requests, on Linux. By default, one a core, up to four."""
     redis_server: Path | None = None
     """The Redis program that `whyso up` starts. By default it comes from conda-forge."""
     redis_max_memory: ByteSize | None = None

@@ -1,16 +1,18 @@
 """`whyso up` as a process: what it starts, keeps and leaves behind."""
 
 import os
+import shutil
 import signal
 import stat
 import subprocess
+from pathlib import Path
 
 import psutil
 import pytest
 
 from tests.support.events import click, item, review
 from tests.support.servers import Up
-from tests.support.site import WHYSO, Site, eventually
+from tests.support.site import WHYSO, Site, eventually, free_port
 
 
 def is_running(group):
@@ -71,6 +73,31 @@ def test_each_web_process_answers_with_what_is_new_and_a_dead_one_is_replaced(tm
         fork.kill()
         assert len(up.recommended("u")) == 3
         eventually(lambda: len(set(parent.children()) - forks) == 1)
+
+
+def test_no_service_maps_a_file_of_the_data_folder_or_a_miner(tmp_path):
+    """On a full disk, writing to a mapped file ends a process. An encoder in each is too large."""
+    with Up(tmp_path, "--domain", "hotels") as up:
+        tried = up.http.post("/v1/console/mine", json={"text": "Das Schwimmbad ist wirklich sehr schön."})
+        assert [(each["label"], each["positive"]) for each in tried.json()["aspects"]] == [("Pool", 1)]
+        children = psutil.Process(up.process.pid).children(recursive=True)
+        mapped = [(child.cmdline()[-1], part.path) for child in children for part in child.memory_maps()]
+        assert not [path for _, path in mapped if path.startswith(str(up.data))]
+        assert {role for role, path in mapped if "ctranslate2" in path} == {"reviews"}
+        (metrics,) = {Path(path).parent for _, path in mapped if path.endswith(".db")}
+
+        shutil.rmtree(metrics)
+        (reviews,) = (child for child in children if child.cmdline()[-1] == "reviews")
+        reviews.kill()
+        up.send(item("a"), review("r", "a", text="Great pool."))
+        assert up.votes("a") == {"pool": (1, 0)}
+    assert not metrics.exists()
+
+
+def test_a_start_on_a_full_disk_says_so(site, tmp_path):
+    (tmp_path / "clicks.heartbeat").symlink_to("/dev/full")
+    done = site.run("up", "--data", tmp_path, "--port", free_port())
+    assert done.stderr == f"whyso: the disk that holds {tmp_path} is full: make room, and start again\n"
 
 
 def test_a_port_in_use_is_named(site, tmp_path):
