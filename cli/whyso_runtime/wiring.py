@@ -59,6 +59,7 @@ def serve_http(app: "FastAPI", listener: socket.socket) -> None:
     config = uvicorn.Config(
         app,
         http=BoundedProtocol,
+        ws="none",
         log_config=None,
         access_log=False,
         server_header=False,

@@ -70,8 +70,9 @@ def make_app(
     app = FastAPI(openapi_url=None, lifespan=with_tasks, telemetry=_NO_TELEMETRY)
     app.state.authenticator = authenticator
     answer_with_problems(app)
-    app.add_middleware(BareRoutes, routes=app.routes)
+    # A request passes through the middleware from the last to the first.
     app.add_middleware(BoundedBodies)
+    app.add_middleware(BareRoutes, routes=app.routes)
     proxies = ["127.0.0.1", "::1", *settings.access.trusted_proxies]
     app.add_middleware(ProxyHeadersMiddleware, trusted_hosts=proxies)
     app.add_middleware(

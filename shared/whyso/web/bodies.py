@@ -19,6 +19,7 @@ BYTES_A_REQUEST = 8 * 1024
 """So much of a visitor's body counts as one more request."""
 _VISITOR_SECONDS = 30
 _DISCARDING_SECONDS = 5
+_ADMITS_ANYONE = Admits(*Role)
 _GZIP = zlib.MAX_WBITS | 16
 _READING, _ENDED = "whyso.reading_body", "whyso.body_ended"
 """Marks in a request's scope."""
@@ -52,6 +53,14 @@ async def read_body(
     return _inflated(body, request.headers.get("content-encoding", ""), limit, count) if inflate else body
 
 
+async def body_of(request: Request) -> bytes:
+    """The body, which is read only once the route's dependency has admitted the caller."""
+    calls = (dependency.call for dependency in request.scope["route"].dependant.dependencies)
+    admit = next((call for call in calls if isinstance(call, Admits)), _ADMITS_ANYONE)
+    caller = await admit(request)
+    return await read_body(request, authenticator_of(request).rate_limit, caller.address)
+
+
 def check_size(size: int, limit: int) -> None:
     if size > limit:
         raise HTTPException(413, f"the body is over {limit:,} bytes, as sent or once inflated: split it")
@@ -62,7 +71,10 @@ async def discard_body(request: Request) -> None:
 
     Closing on unread bytes would reset it, and the sender would never see the refusal.
     """
-    scope, headers = request.scope, request.headers
+    scope = request.scope
+    if scope.get(_ENDED):
+        return
+    headers = request.headers
     closes = headers.get("connection", "").lower() == "close" or scope["http_version"] == "1.0"
     if not closes or "expect" in headers:
         return
@@ -90,15 +102,10 @@ class BoundedBodies:
         async def receive_whole() -> Message:
             if scope.get(_READING):
                 return await receive()
-            request = Request(scope, receive)
-            calls = (dependency.call for dependency in scope["route"].dependant.dependencies)
-            caller = await next((call for call in calls if isinstance(call, Admits)), Admits(*Role))(request)
-            body = await read_body(request, authenticator_of(request).rate_limit, caller.address)
-            return {"type": "http.request", "body": body}
+            return {"type": "http.request", "body": await body_of(Request(scope, receive))}
 
         async def send_after_body(message: Message) -> None:
-            if not scope.get(_ENDED):
-                await discard_body(Request(scope, receive))
+            await discard_body(Request(scope, receive))
             await send(message)
 
         await self._app(scope, receive_whole, send_after_body)

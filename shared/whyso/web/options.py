@@ -12,6 +12,7 @@ from whyso.events import Options
 from whyso.events.codec import MALFORMED, read_field
 from whyso.events.declared import Reader, taken_apart
 from whyso.events.fields import declared_reader
+from whyso.web.bodies import body_of
 from whyso.web.openapi import Json, schema
 
 Query = TypeVar("Query", bound=Options)
@@ -37,7 +38,7 @@ class OptionsReader(Generic[Query]):
         return self.read({name: texts if name in self._lists else texts[-1] for name, texts in given.items()})
 
     async def from_body(self, request: Request) -> Query:
-        body = await request.body()
+        body = await body_of(request)
         try:
             given = msgspec.json.decode(body.removeprefix(codecs.BOM_UTF8))
         except MALFORMED as error:

@@ -1,15 +1,16 @@
-"""A request's line, headers and trailers are bounded, as its body is."""
+"""A request's line, headers and trailers are bounded, as its body is. An answer takes one write."""
 
 import asyncio
 import socket
 from contextlib import suppress
+from unittest.mock import Mock, call
 
 import pytest
 import uvicorn
 from starlette.responses import Response
 
 from whyso import limits
-from whyso.web.protocol import BoundedProtocol
+from whyso.web.protocol import BoundedProtocol, PairedWrites
 
 
 async def echo_size(scope, receive, send):
@@ -49,3 +50,20 @@ def test_a_body_does_not_count_as_headers():
     size = 8 * limits.HEADER_BYTES
     head = b"POST / HTTP/1.1\r\nConnection: close\r\nContent-Length: %d\r\n\r\n" % size
     assert asyncio.run(answer_to(head + bytes(size))).endswith(b"\r\n%d" % size)
+
+
+def test_headers_go_with_their_body_and_no_write_is_left_behind():
+    transport = Mock(is_closing=lambda: False)
+
+    async def write():
+        paired = PairedWrites(transport, asyncio.get_running_loop())
+        paired.write(b"100 Continue")
+        await asyncio.sleep(0)
+        assert transport.mock_calls == [call.write(b"100 Continue")]
+        for data in (b"head ", b"body", b"last"):
+            paired.write(data)
+        paired.close()
+        await asyncio.sleep(0)
+
+    asyncio.run(write())
+    assert transport.mock_calls[1:] == [call.write(b"head body"), call.write(b"last"), call.close()]
