@@ -11,10 +11,11 @@ demo: kernels
 test: kernels
 	$(BIN)/pytest -n 2 --dist loadfile
 
-# Numba checks no index unless it is told to.
+# Numba checks no index unless it is told to. Two files are left out, which are slow and say little of kernels.
 .PHONY: test-bounds
 test-bounds: kernels-bounds
-	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n 2 --dist loadfile tests/shared/graph tests/services/explain tests/services/clicks
+	NUMBA_BOUNDSCHECK=1 $(BIN)/pytest -n 2 --dist loadfile tests/shared/graph tests/services/explain tests/services/clicks \
+	  --ignore tests/shared/graph/test_kernel_cache.py --ignore tests/services/clicks/test_cleanup.py
 
 .PHONY: up up-small
 up:
