@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from ipaddress import IPv4Address
 from random import Random
 from statistics import quantiles
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlsplit
 from zlib import crc32
 
 import jwt
@@ -24,7 +24,7 @@ def from_browser(user_id, path, body=None):
     """The bytes of a request with the user's token, as a proxy passes it on from the user's own address."""
     token = jwt.encode({"sub": user_id, "exp": time.time() + 3600}, KEY, "HS256")
     address = IPv4Address("10.0.0.0") + crc32(user_id.encode()) % 2**24
-    headers = {"Origin": ORIGIN, "User-Agent": _AGENT, "X-Forwarded-For": address}
+    headers = {"Origin": ORIGIN, "User-Agent": _AGENT, "Accept-Encoding": "gzip", "X-Forwarded-For": address}
     return _request(path, body, headers | {"Authorization": f"Bearer {token}"})
 
 
@@ -34,7 +34,8 @@ def from_backend(path, body=None):
 
 
 def top_ten(user_id, **options):
-    return from_browser(user_id, f"recommendations?{urlencode({'user_id': user_id} | options, doseq=True)}")
+    """The widget's request for a list."""
+    return from_browser(user_id, "recommendations", {"user_id": user_id, "detail": "brief"} | options)
 
 
 def _request(path, body, headers):
@@ -54,7 +55,8 @@ async def connection(url):
     async def ask(request):
         writer.write(request)
         head = await reader.readuntil(b"\r\n\r\n")
-        body = await reader.readexactly(int(_LENGTH.search(head)[1]))
+        length = _LENGTH.search(head)
+        body = await (reader.readexactly(int(length[1])) if length else _read_chunks(reader))
         assert head.startswith(b"HTTP/1.1 20"), head + body
         return body
 
@@ -62,6 +64,15 @@ async def connection(url):
         yield ask
     finally:
         writer.close()
+
+
+async def _read_chunks(reader):
+    """A body in chunked encoding, as a proxy sends what it compresses."""
+    body = b""
+    while size := int(await reader.readline(), 16):
+        body += (await reader.readexactly(size + 2)).removesuffix(b"\r\n")
+    await reader.readline()
+    return body
 
 
 async def in_turn(url, requests):

@@ -30,7 +30,7 @@ def measure(bench):
         with _services(bench, kafka, released(), "release.") as (site, _):
             release = visible.waits(bench, site, ids)
         with _services(bench, kafka, WHYSO, "today.") as (site, worker):
-            yield from visible.figures("on Kafka", visible.waits(bench, site, ids), release, at_most=1 / 3)
+            yield from visible.figures("on Kafka", visible.waits(bench, site, ids), release, at_most=1.1)
             until_settled(site)
             # Both read the same backlog, so that neither is timed against a producer.
             worker.send_signal(signal.SIGSTOP)

@@ -53,7 +53,7 @@ def _costs(bench, share):
     yield "`learn`", cost("learn", reviews, "--out", folder / "learned")
     yield "`evaluate clicks`", cost("evaluate", "clicks", items, clicks, *hotels)
     yield "`evaluate explanations`", cost("evaluate", "explanations", items, reviews, *hotels)
-    yield "The migration from release 0.1", _migration(bench, recipe)
+    yield "The migration from release 0.2", _migration(bench, recipe)
 
 
 def _write_files(recipe, folder):

@@ -52,7 +52,8 @@ def _requests(n, ids):
     trial = {"text": f"Room {n} was spotless, but the breakfast was cold."}
     return {
         "A top ten": top_ten(user),
-        "A top ten for nobody": from_browser(user, "recommendations"),
+        "A top ten with every field": top_ten(f"visitor-{20 + n}", detail="compelling"),
+        "A top ten for nobody": from_browser(user, "recommendations", {"detail": "brief"}),
         "A top ten in German": top_ten(f"visitor-{10 + n}", language="de"),
         "A top ten under filters": top_ten(user, filter=[f"price:{50 + n}..120", f"amenities:Amenity {n}"]),
         "A top ten of 100 candidates": top_ten(user, candidate=ids[n :: len(ids) // 100]),

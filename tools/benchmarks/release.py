@@ -1,4 +1,4 @@
-"""Release 0.1, installed from the project's history with its own pins. Several targets are shares of it."""
+"""Release 0.2, installed from the project's history with its own pins. Several targets are shares of it."""
 
 import subprocess
 import sys
@@ -8,8 +8,10 @@ from tempfile import TemporaryDirectory
 
 from tools.benchmarks.rig import CACHE, ROOT, Machine
 
-COMMIT = "d00f0089e7ef7b27505153c4b031710909920ce9"
-IN_RELEASE = "in release 0.1"
+COMMIT = "5ff1ac4c6c97f6b6588fd40062643653ab82ebcd"
+IN_RELEASE = "in release 0.2"
+WIDGET_DETAIL = "compelling"
+"""What its widget asks for. It has no brief answer."""
 
 
 @cache
@@ -18,7 +20,7 @@ def released():
     venv, uv = CACHE / f"venv-{COMMIT[:7]}", Path(sys.executable).with_name("uv")
     program, complete = venv / "bin" / "whyso", venv / ".complete"
     if not complete.exists():
-        print("Installing release 0.1", file=sys.stderr)
+        print("Installing release 0.2", file=sys.stderr)
         with TemporaryDirectory() as source:
             archive = subprocess.check_output(["git", "archive", COMMIT], cwd=ROOT)
             subprocess.run(["tar", "-x"], input=archive, cwd=source, check=True)

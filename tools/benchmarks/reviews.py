@@ -1,4 +1,4 @@
-"""Reviews a CPU second from the request to Redis, beside release 0.1 and beside `--method paper`."""
+"""Reviews a CPU second from the request to Redis, beside release 0.2 and beside `--method paper`."""
 
 from random import Random
 
@@ -24,7 +24,7 @@ def measure(bench):
 
     name, ours = "Reviews applied a CPU second", rate(Machine(bench.folder / "today"), REVIEWS)
     release = rate(Machine(bench.folder / "release", program=released()), REVIEWS)
-    yield Figure(name, "", ours, IN_RELEASE, release, at_least=0.5)
+    yield Figure(name, "", ours, IN_RELEASE, release, at_least=0.87)
     paper = rate(Machine(bench.folder / "paper", "--method", "paper"), FOR_THE_PAPER)
     yield Figure(name, "", ours, "with `--method paper`", paper, at_least=20)
 

@@ -9,7 +9,7 @@ from statistics import median
 
 import uvloop
 
-from tools.benchmarks.answers import lists_among, reading_rounds
+from tools.benchmarks.answers import is_top_ten, lists_among, reading_rounds
 from tools.benchmarks.browser import in_turn, percentile_ms
 from tools.benchmarks.data import clicks
 from tools.benchmarks.figures import Figure
@@ -34,7 +34,7 @@ def measure(bench):
             until_settled(site)
         pauses.write_text("")
         cpu, latencies = _requests(sites)
-        yield figure("CPU for an explained top ten", "ms", cpu, at_most=1.25)
+        yield figure("CPU for the widget's top ten", "ms", cpu, at_most=1.25)
         yield figure(
             "Its p99.9 latency", "ms", {site: percentile_ms(latencies[site], 99.9) for site in sites}
         )
@@ -59,7 +59,7 @@ def _requests(sites):
             if turn:
                 spent[site] += answering.cpu
                 latencies[site] += [
-                    each for each, asked in zip(seconds, requests, strict=True) if asked[:3] == b"GET"
+                    each for each, asked in zip(seconds, requests, strict=True) if is_top_ten(asked)
                 ]
     return {site: 1000 * spent[site] / len(latencies[site]) for site in sites}, latencies
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from random import Random
 
 from tests.support.site import WHYSO
-from tools.benchmarks import data
+from tools.benchmarks import data, release
 from tools.benchmarks.rig import CACHE, ROOT, Machine, post, until, until_settled
 from whyso.model.domain import load_domain
 from whyso.settings import Opinions
@@ -110,10 +110,11 @@ def _label(recipe, program):
 
 
 def _digest(recipe, program):
-    """Changes with what is loaded, with the miner, and with the stored format, whose fixture is remade."""
+    """Changes with what is loaded, the miner, the release, and the stored format, whose fixture is remade."""
     sizes = recipe.items, recipe.reviews, recipe.users, recipe.visitors, recipe.real and recipe.real.resolve()
     miniature = list(Recipe("miniature", 50, 50, 50, 5).events())
     fixtures = sorted((ROOT / "tests/cli/runtime/backups").glob("format-*.zip")) if program == WHYSO else []
     miner = [ReviewProcessor(load_domain("hotels"), Opinions()).fingerprint] if program == WHYSO else []
-    described = repr((sizes, miniature, [file.read_bytes() for file in fixtures] + miner))
+    commit = [] if program == WHYSO else [release.COMMIT]
+    described = repr((sizes, miniature, [file.read_bytes() for file in fixtures] + miner + commit))
     return blake2b(described.encode(), digest_size=6).hexdigest()

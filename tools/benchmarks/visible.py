@@ -1,4 +1,4 @@
-"""From a browser's click until it shows in reads, at 1,000 clicks a second, beside release 0.1."""
+"""From a browser's click until it shows in reads, at 1,000 clicks a second, beside release 0.2."""
 
 import asyncio
 import json
