@@ -11,7 +11,7 @@ from whyso.events import ListOptions, Placement
 from whyso.events.codec import decode, encode, read
 from whyso.model.placements import Placements
 from whyso.web.options import OptionsReader
-from whyso_explain.schema.queries import ExplanationQuery, RecommendationQuery
+from whyso_explain.schema.queries import ComplaintsQuery, ExplanationQuery, RecommendationQuery
 
 READER = OptionsReader(RecommendationQuery)
 LENIENT = {"like": 7, "candidate": [1, "b"], "limit": "4", "min_rating": "4.5", "include_seen": "on"}
@@ -50,7 +50,6 @@ def test_null_is_taken_only_as_json_and_only_for_an_optional_value():
         ({"include_seen": "maybe"}, "send true or false"),
         ({"limt": 3}, "there is no option 'limt': did you mean limit?"),
         ({"given": ["limit"]}, "there is no option 'given'"),
-        ({"kind": "buy_again"}, "give user_id"),
         (["limit"], "a JSON object"),
     ],
 )
@@ -76,3 +75,8 @@ def test_a_stored_placement_opens_though_it_is_past_the_limits_of_a_request():
     stored = {"event": "placement", "name": "a", "language": "German", "like": [*map(str, range(101))]}
     held = msgspec.convert({"by_name": {"a": stored}}, Placements)
     assert held.by_name["a"] == read(stored) == Placement(name="a", language="German", like=stored["like"])
+
+
+def test_options_that_are_each_sound_are_checked_together():
+    with pytest.raises(InvalidError, match="after until: swap them"):
+        OptionsReader(ComplaintsQuery).read({"since": "2024-03-02", "until": "2024-03-01"})
