@@ -28,7 +28,7 @@ def product(
     """`via` is the id of the list that led here."""
     events: list[dict[str, Any]] = [{"event": "click", "item_id": id, "recommendation_id": via}]
     try:
-        query = {"placement": "product", "like": id, "user_id": user}
+        query = {"placement": "product", "like": id, "user_id": user, "detail": "brief"}
         answer = whyso.post("/v1/recommendations", json=query).raise_for_status().json()
     except httpx.HTTPError:
         cards = ""  # the page must not fail with Whyso

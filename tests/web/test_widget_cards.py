@@ -22,10 +22,11 @@ THREE = ["lis-02", "lis-03", "lis-05"]
 
 
 def opened(page, shop, **attributes):
-    """Shows one widget, and returns the items of the answer that it got."""
-    with page.expect_response(lambda answer: answer.url.endswith(("recommendations", "explanations"))) as got:
+    """Shows one widget, and returns its items as Whyso gives them by default, with their paths and quotes."""
+    with page.expect_request(lambda sent: sent.url.endswith(("recommendations", "explanations"))) as asked:
         page.goto(shop.publish(widget(**attributes)))
-    return got.value.json()["items"]
+    body = asked.value.post_data_json | {"detail": "compelling"}
+    return page.request.post(asked.value.url, data=body, headers=asked.value.headers).json()["items"]
 
 
 def card_of(page, item):
@@ -56,6 +57,7 @@ def test_a_reason_opens_to_its_paths_and_a_comparison_to_its_alternatives(page, 
 
     card.locator(".pros summary").first.press("Enter")
     beaten = {other["label"] for other in items if other["item_id"] in item["pros"][0]["alternatives"]}
+    expect(card.locator(".alternatives:visible li")).to_have_count(len(beaten))
     assert set(card.locator(".alternatives:visible li").all_inner_texts()) == beaten
 
 
@@ -94,12 +96,14 @@ def test_a_card_leaves_roundabout_paths_to_more(page, shop):
         answer = route.fetch()
         body = answer.json()
         reason = body["items"][0]["reasons"][0]
-        reason["paths"] = [{"length": 2, "text": "Direct."}, {"length": 4, "text": "Roundabout."}]
-        reason["text"] = "Direct. Roundabout."
+        if "paths" in reason:
+            reason["paths"] = [{"length": 2, "text": "Direct."}, {"length": 4, "text": "Roundabout."}]
+            reason["text"] = "Direct. Roundabout."
         route.fulfill(response=answer, json=body)
 
     page.route("**/v1/recommendations", with_a_long_path)
     page.goto(shop.publish(widget(like="lis-02")))
+    page.locator(".because summary").first.click()
     expect(page.locator(".because li").first).to_have_text("Direct.")
     page.locator(".more").first.click()
     expect(page.get_by_role("dialog")).to_contain_text("Direct. Roundabout.")
@@ -152,6 +156,7 @@ def test_hostile_labels_ids_quotes_and_addresses_stay_text(page, shop):
     page.goto(shop.publish(widget(items=both, consent="true") + widget(items=both, layout="table")))
     assert names(page)[0] == HOSTILE
     expect(page.locator(".card h3 a")).to_have_attribute("href", f"{shop.url}/plain")
+    expect(page.locator(".card li > blockquote").first).to_contain_text(HOSTILE)
     page.locator(".sentiment").first.focus()
     expect(page.get_by_role("tooltip")).to_contain_text(HOSTILE)
     page.get_by_role("button", name=f"More about {HOSTILE}").first.click()
@@ -193,6 +198,7 @@ def test_the_language_words_the_widget_its_prices_and_whysos_answer(page, shop, 
     expect(page.get_by_role("heading", name="Das könnte Ihnen auch gefallen")).to_be_visible()
     expect(page.locator(".price")).to_have_text("118\u00a0€")
     [german] = demo.get("recommendations", language="de", **options)["items"]
+    page.locator(".because summary").click()
     expect(page.locator(".because li")).to_have_text(german["reasons"][0]["text"])
 
 

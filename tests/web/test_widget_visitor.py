@@ -29,7 +29,7 @@ def test_without_consent_nothing_is_stored_tracked_or_personal(page, shop, demo,
     expect(page.get_by_role("dialog").locator(".finding").first).to_be_visible()
 
     assert (events, stored(page)) == ([], [])
-    assert [read.post_data_json.get("user_id") for read in reads] == [None, None]
+    assert {read.post_data_json.get("user_id") for read in reads} == {None}
     expect(page.get_by_text("Because you").or_(page.get_by_text("Not for me"))).to_have_count(0)
 
 
@@ -145,6 +145,7 @@ def test_feedback_acts_at_once_and_can_be_undone_by_keyboard(page, shop, demo):
     page.goto(shop.publish(widget(consent="true", token=signed_in(demo, "picky", "lis-02"))))
     before = names(page)
     page.get_by_role("button", name=f"Not for me: {before[0]}").press("Enter")
+    page.get_by_role("checkbox").first.wait_for()
     page.keyboard.press("Tab")
     expect(page.get_by_label(f"Not interested in {before[0]}")).to_be_focused()
     page.keyboard.press("Space")

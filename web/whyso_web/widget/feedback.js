@@ -6,10 +6,8 @@ import { visitor } from "./visitor.js";
 const SHOWN = 6;
 
 /** The frame's notice keeps the last choice, and its undo, once the form has closed. */
-export function showFeedback(item, frame) {
+export function showFeedback(item, rest, frame) {
   const { say, open } = frame;
-  // A mild choice would mostly leave the list as it is.
-  const offered = item.feedback.filter((option) => !option.mild);
   const status = h("p.note", { role: "status", tabindex: -1 });
 
   const choice = (option) => {
@@ -30,11 +28,13 @@ export function showFeedback(item, frame) {
   };
   const list = (options) => h("ul.choices", { role: "list" }, options.map(choice));
 
-  open(
-    say("feedback_title"),
-    h("p.quiet", say("feedback_hint")),
-    list(offered.slice(0, SHOWN)),
-    offered.length > SHOWN && h("details.further", h("summary.link", say("feedback_more")), list(offered.slice(SHOWN))),
-    status,
-  );
+  const form = (whole) => {
+    if (!whole?.feedback.length) return rest.outdated();
+    // Broad stops come last, but a shopper who distrusts a whole kind of link should not have to look for it.
+    const shown = whole.feedback.filter((option, place) => place < SHOWN || option.stop.relation);
+    const further = whole.feedback.filter((option) => !shown.includes(option));
+    return [list(shown), further.length > 0 && h("details.further", h("summary.link", say("feedback_more")), list(further)), status];
+  };
+
+  open(say("feedback_title"), h("p.quiet", say("feedback_hint")), rest.part(item, form));
 }

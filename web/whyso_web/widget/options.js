@@ -18,7 +18,8 @@ export function listOf(element, name) {
 
 /** `body` is null if there is nothing to ask about. */
 export function queryOf(element, isKnown) {
-  const detail = element.getAttribute("layout") === "table" ? "full" : undefined;
+  // A table shows every pro and con at once.
+  const detail = element.getAttribute("layout") === "table" ? "full" : "brief";
   const body = { detail, language: localeOf(element)?.baseName };
   const items = listOf(element, "items");
   if (items) return { topic: "items", path: "v1/explanations", body: items.length ? { ...body, item_id: items } : null };

@@ -8,45 +8,61 @@ const DIRECT = 2; // links: from one item, by something that both have, to the o
 /** A set that the page chose is not there because of any click. */
 export const hasReasons = (item) => item.source !== "given" && item.reasons.length > 0;
 
+/** In the other kinds of list, a reason is one sentence, such as "Listed since May". */
+const hasPaths = (item) => hasReasons(item) && ["activation", "pinned"].includes(item.source);
+
 /** An experiment's other arms must not get their explanations by another way. */
 export const isExplained = ({ arm = "whyso" }) => arm === "whyso";
 
 /** "Because you viewed…", which opens to the paths. */
-export function because(item, { say, answer }) {
+export function because(item, { say, answer, rest, isBoughtTogether }) {
   // Where all are general, the heading says so.
   if (!hasReasons(item)) return item.source === "fallback" && answer.items.some(hasReasons) && h("p.general", say("general"));
-  const [first, ...others] = item.reasons;
-  if (!first.paths.length && !others.length) return h("p.because.plain", first.brief);
+  const [strongest] = item.reasons;
+  if (!hasPaths(item)) return h("p.because.plain", strongest.brief);
+  const paths = (whole) => h("ul", { role: "list" }, reasonsAsShown(item, whole).reasons.map((reason) => h("li", plainest(reason))));
+  // "Often bought with…" says more than "Related to…".
+  const headline = isBoughtTogether ? plainest(strongest) : startOf(strongest, say);
+  return h("details.because", h("summary", h("span", headline)), rest.part(item, paths));
+}
+
+/** The strongest reason in words, for a card that has room for it. */
+export function gist(item, { isBoughtTogether }) {
+  return hasPaths(item) && !isBoughtTogether && h("p.gist", plainest(item.reasons[0]));
+}
+
+/** Every reason with its share of the item's activation. The shares add up to the whole. */
+export function reasonList(item, whole, say) {
+  const { reasons, activation } = reasonsAsShown(item, whole);
+  const otherEnergy = reasons.reduce((left, reason) => left - reason.energy, activation);
+  const share = (energy) => activation > 0 && h("span.quiet", say("share", { percent: percent(energy / activation, say.locale) }));
+  const entry = (reason) =>
+    hasPaths(item)
+      ? h("li", h("strong", startOf(reason, say)), share(reason.energy), h("p", reason.text))
+      : h("li", h("strong", reason.brief), share(reason.energy));
   return h(
-    "details.because",
-    h("summary", h("span", brief(first, say), others.length > 0 && [" ", more(others, say)])),
-    h("ul", { role: "list" }, item.reasons.map((reason) => h("li", plainest(reason)))),
+    "ul.reasons",
+    { role: "list" },
+    reasons.map(entry),
+    otherEnergy > activation / 200 && h("li", h("strong", say("other_reasons")), share(otherEnergy)),
   );
 }
 
+/**
+ * The whole item, if it still has the reason that its card gave, and the visitor has clicked nothing since.
+ * Otherwise the card's own item, with its one reason: a later click is not why the item was listed.
+ */
+function reasonsAsShown(item, whole) {
+  const isSame = ["start", "action", "age"].every((name) => whole?.reasons[0]?.[name] === item.reasons[0][name]);
+  return isSame ? whole : item;
+}
+
 /** A reason without its roundabout paths, which would fill a card. "More" shows them all. */
-export function plainest({ paths, text }) {
+function plainest({ paths = [], text }) {
   const direct = paths.filter((path) => path.length <= DIRECT);
   if (direct.length === paths.length) return text;
   return (direct.length ? direct : paths.slice(0, 1)).map((path) => path.text).join(" ");
 }
 
-/** Every reason with its share of the item's activation. The shares add up to the whole. */
-export function reasonList(item, say) {
-  const share = (energy) => item.activation > 0 && h("span.quiet", say("share", { percent: percent(energy / item.activation, say.locale) }));
-  return h(
-    "ul.reasons",
-    { role: "list" },
-    item.reasons.map((reason) => h("li", h("strong", brief(reason, say)), share(reason.energy), reason.paths.length > 0 && h("p", reason.text))),
-    item.other_energy > item.activation / 200 && h("li", h("strong", say("other_reasons")), share(item.other_energy)),
-  );
-}
-
-/** Whyso's own words where they say more than the widget's, as in "Often bought with…". */
-function brief(reason, say) {
-  if (!reason.paths.length) return reason.brief;
-  const boughtWith = reason.action === "like" && reason.paths.find(({ relations }) => relations?.join() === "bought_together");
-  return boughtWith?.text ?? say(`because_${reason.action}`, reason);
-}
-
-const more = (others, say) => h("span.quiet", say("and_more", { count: others.length }));
+/** The widget has words of its own for the usual starts, so that a page can change them. */
+const startOf = (reason, say) => say(`because_${reason.action}`, reason) ?? reason.brief;

@@ -60,7 +60,8 @@ export class Recommendations extends HTMLElement {
   refresh() {
     return this.#frame.load(async () => {
       this.#watching?.abort();
-      const { topic, path, body } = queryOf(this, visitor.consented);
+      const query = queryOf(this, visitor.consented);
+      const { topic, path, body } = query;
       this.#name(topic, visitor.consented);
       if (body) this.#frame.showLoading();
       this.#recordView();
@@ -68,7 +69,7 @@ export class Recommendations extends HTMLElement {
       const answer = body ? await visitor.read(path, body) : { items: [] };
       const cases = this.getAttribute("layout") === "table" ? await casesOf(answer) : null;
       // Only the answer knows a placement's kind.
-      return () => this.#showAnswer(answer, body?.placement ? topicOf({ ...body, kind: answer.kind }) : topic, cases);
+      return () => this.#showAnswer(query, answer, body?.placement ? topicOf({ ...body, kind: answer.kind }) : topic, cases);
     }, "failed");
   }
 
@@ -81,11 +82,11 @@ export class Recommendations extends HTMLElement {
   }
 
   /** `cases` are given for a table. */
-  #showAnswer(answer, topic, cases) {
+  #showAnswer(query, answer, topic, cases) {
     const frame = this.#frame;
     const { say } = frame;
     const { items } = answer;
-    const showing = new Showing(this, answer, say);
+    const showing = new Showing(this, query, answer, say);
     const actions = (item) => this.#actions(item, showing);
     this.#name(topic, items.some(({ source }) => source === "activation"));
     stampButtons(this, items);
@@ -112,11 +113,11 @@ export class Recommendations extends HTMLElement {
       const about = { "aria-label": showing.say(`${name}_about`, item), "aria-haspopup": "dialog" };
       return h(`button.link.${name}`, { onclick, ...about }, showing.say(name));
     };
-    const canSteer = visitor.consented && item.source !== "given" && item.feedback.length > 0;
+    const canSteer = visitor.consented && item.source !== "given";
     return h(
       "div.actions",
       isExplained(showing.answer) && (hasReasons(item) || item.reviews > 0) && button("more", () => showMore(item, showing, this.#frame.open)),
-      canSteer && button("feedback", () => showFeedback(item, this.#frame)),
+      canSteer && button("feedback", () => showFeedback(item, showing.rest, this.#frame)),
     );
   }
 

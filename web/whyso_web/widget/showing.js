@@ -4,17 +4,21 @@ import { slotOf } from "./buttons.js";
 import { h, webAddress } from "./dom.js";
 import { factsOf, ratingOf } from "./facts.js";
 import { listOf } from "./options.js";
+import { Rest } from "./rest.js";
 import { money } from "./strings.js";
 import { trackClick, trackImpression } from "./tracking.js";
 
 export class Showing {
   #widget;
 
-  constructor(widget, answer, say) {
+  /** `query` is the request that gave `answer`. */
+  constructor(widget, query, answer, say) {
     this.#widget = widget;
     this.say = say;
     this.answer = answer;
     this.items = new Map(answer.items.map((item) => [item.item_id, item]));
+    this.rest = new Rest(query, answer, say, () => widget.refresh());
+    this.isBoughtTogether = (answer.kind ?? query.body?.kind) === "bought_together";
     this.isRow = widget.getAttribute("layout") === "row";
     this.currency = widget.getAttribute("currency") || answer.currency;
     /** The attributes that the page chose to show, if it did. */

@@ -55,11 +55,11 @@ function aspectsOf(answer) {
 function cell(item, aspect, showing, itsCase) {
   for (const side of SIDES) {
     const found = item[side].find((found) => found.aspect === aspect);
-    if (found) return finding(found, side, showing);
+    if (found) return finding(found, side, item, showing);
   }
   const votes = itsCase?.find((votes) => votes.aspect === aspect && votes.sentiment !== null);
   if (itsCase && !votes) return h("span.none", showing.say("no_opinion"));
   // An answer without cons may be a site's choice to hide them, so it gets no mostly negative count either.
   const mayShow = votes && (votes.sentiment >= 0.5 || showing.answer.items.some((other) => other.cons.length));
-  return mayShow ? finding({ ...votes, quotes: [] }, "counts", showing) : h("span.none", showing.say("no_finding"));
+  return mayShow ? finding({ ...votes, quotes: [] }, "counts", item, showing) : h("span.none", showing.say("no_finding"));
 }

@@ -14,10 +14,14 @@ export function withTip(button, ...content) {
     closeOpen();
     tip.showPopover();
     place(tip, button.getBoundingClientRect());
+    // Its quotes may still be on their way.
+    const growth = new ResizeObserver(() => place(tip, button.getBoundingClientRect()));
+    growth.observe(tip);
     const watching = new AbortController();
     const { signal } = watching;
     closeOpen = () => {
       watching.abort();
+      growth.disconnect();
       if (tip.matches(":popover-open")) tip.hidePopover();
     };
     const onEscape = (event) => {
