@@ -9,10 +9,10 @@ from whyso.model.cases import POLARITIES, Contribution, Polarity, Quote
 from whyso.model.domain import Domain
 from whyso.settings import Opinions
 from whyso_reviews.miners import Mined, Opinion
-from whyso_reviews.miners.opinion import CLEAR, MIDDLING_STARS
+from whyso_reviews.miners.opinion import CLEAR, HIGH_STARS, LOW_STARS, MIDDLING_STARS
 from whyso_reviews.miners.quotes import Quoter
 
-VERSION = "votes 8"
+VERSION = "votes 9"
 """Raise it whenever the same opinions give other votes or quotes, so that reviews are mined again."""
 _COMPLAINT_WEIGHT = 1.6
 """How much more a complaint weighs than praise, which people also give in passing."""
@@ -48,10 +48,14 @@ def _aspect_ratings(review: Review, domain: Domain) -> dict[str, Polarity]:
     names = {_folded(aspect.label): name for name, aspect in domain.aspects.items()}
     names |= {_folded(name): name for name in domain.aspects}
     return {
-        names[_folded(given)]: "positive" if stars > 3.5 else "negative" if stars < 2.5 else "neutral"
+        names[_folded(given)]: _side_of(stars)
         for given, stars in review.aspect_ratings.items()
         if _folded(given) in names
     }
+
+
+def _side_of(stars: float) -> Polarity:
+    return "positive" if stars > HIGH_STARS else "negative" if stars < LOW_STARS else "neutral"
 
 
 def _folded(name: str) -> str:

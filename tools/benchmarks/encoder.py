@@ -20,9 +20,9 @@ from whyso_import import read_reviews
 from whyso_reviews.miners.model.download import TOKENIZER, WEIGHTS, published_folder
 from whyso_reviews.miners.model.loading import load_encoder
 from whyso_reviews.miners.model.miner import ModelMiner
-from whyso_reviews.miners.model.sentences import sentences_in
+from whyso_reviews.miners.model.sentences import sentences_of
 from whyso_reviews.processor import REVIEWS_AT_ONCE
-from whyso_reviews.text import language_of
+from whyso_reviews.text import text_of
 
 REVIEWS = 500
 SENTENCES_A_BATCH = 32
@@ -40,8 +40,7 @@ def under_torch():
 
     @torch.inference_mode()
     def encode(reviews):
-        texts = [text for review in reviews for text in (review.title, review.text) if text]
-        sentences = {text[a:b] for text in texts for a, b in sentences_in(text, language_of(text))}
+        sentences = {sentence.text for review in reviews for sentence in sentences_of(text_of(review))}
         ordered = sorted(sentences, key=len)
         for first in range(0, len(ordered), SENTENCES_A_BATCH):
             model(**tokenizer(ordered[first : first + SENTENCES_A_BATCH], padding=True, return_tensors="pt"))

@@ -48,8 +48,11 @@ def count_text(
     one_vote: bool,
 ) -> str:
     """3 of 4 reviews praise the sound (1 against)."""
+    if positive == negative:
+        words = language.aspects[aspect]._asdict()
+        return language.fill("split", count=positive, since=_since(language, since), **words)
     side, most, rest = (
-        ("praise", positive, negative) if positive >= negative else ("criticism", negative, positive)
+        ("praise", positive, negative) if positive > negative else ("criticism", negative, positive)
     )
     total, noun = (reviews, "reviews") if one_vote else (positive + negative, "mentions")
     subject = language.fill(f"of_{noun}", some=most, count=total, since=_since(language, since))

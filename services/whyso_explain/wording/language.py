@@ -119,8 +119,16 @@ class Language:
         whole = pattern.replace(".00", "") if number.is_integer() else pattern
         return format_currency(number, self._domain.currency, whole, self._locale, currency_digits=False)
 
+    def _in_english(self, label: str) -> str:
+        """The English for a label that a built-in catalogue has in the domain's language. Others stay."""
+        own = built_in().get(self._domain.language.lower().partition("-")[0])
+        translated = own.aspects.items() if own else ()
+        return next((english for english, words in translated if words.label == label), label)
+
     def _aspect(self, source: str) -> NamedAspect:
-        words = self._catalogue.aspects.get(source, AspectWords(source))
+        known = self._catalogue.aspects
+        english = self._in_english(source)
+        words = known.get(source) or known.get(english) or AspectWords(english)
         plain = mid_sentence(words.label)
         return NamedAspect(
             words.label, plain, words.object or self.say("the", aspect=plain, label=words.label)

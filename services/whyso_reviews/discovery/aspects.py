@@ -20,7 +20,7 @@ from whyso_reviews.discovery.choosing import MIN_REVIEWS, SURE, Judgements, choo
 from whyso_reviews.discovery.sample import Sample
 from whyso_reviews.miners import Miner, miner_for
 from whyso_reviews.miners.model.loading import load_encoder
-from whyso_reviews.miners.model.sentences import sentences_in
+from whyso_reviews.miners.model.sentences import sentences_of
 from whyso_reviews.text import text_of
 
 if TYPE_CHECKING:
@@ -176,8 +176,7 @@ def _in_turn(reviews: list[Review], category_of: Mapping[str, str]) -> Iterator[
         by_category[category_of.get(review.item_id, "")].append(review)
     count = 0
     for review in filter(None, chain.from_iterable(zip_longest(*by_category.values()))):
-        parts, language = text_of(review)
-        texts = (part.text[start:end] for part in parts for start, end in sentences_in(part.text, language))
+        texts = (sentence.text for sentence in sentences_of(text_of(review)))
         first = list(islice(texts, _SENTENCES_A_REVIEW))
         yield review, first
         count += len(first)

@@ -26,12 +26,12 @@ def miner_for(domain: Domain, settings: Opinions, loader: LoadEncoder | None = N
         from whyso_reviews.miners.paper import PaperMiner  # spaCy takes seconds to import
 
         return PaperMiner(domain, settings)
-    model = ModelMiner(domain, loader or partial(load_encoder, settings.encoder))
+    loader = loader or partial(load_encoder, settings.encoder)
     if not _is_rich(domain):
-        return model
+        return ModelMiner(domain, loader)
     from whyso_reviews.miners.rules.miner import RuleMiner
 
-    return _ByLanguage(RuleMiner(domain, settings), model)
+    return _ByLanguage(RuleMiner(domain, settings), ModelMiner(domain, loader, beside_rules=True))
 
 
 def _is_rich(domain: Domain) -> bool:
@@ -44,11 +44,16 @@ class _ByLanguage:
     """The rules read English, and the model reads what they leave."""
 
     def __init__(self, rules: Miner, model: Miner) -> None:
-        self._rules, self._model = rules, model
+        self._rules = rules
+        self._model = model
         self.fingerprint = fingerprint_of(rules.fingerprint, model.fingerprint)
 
     def mine(self, reviews: Sequence[Review]) -> list[Mined]:
         answers = self._rules.mine(reviews)
         foreign = [review for review, mined in zip(reviews, answers, strict=True) if mined.foreign]
         others = iter(self._model.mine(foreign))
-        return [next(others) if mined.foreign else mined for mined in answers]
+        return [_joined(mined, next(others)) if mined.foreign else mined for mined in answers]
+
+
+def _joined(by_rules: Mined, by_model: Mined) -> Mined:
+    return Mined(by_rules.opinions + by_model.opinions, foreign=True, unread=by_model.unread)

@@ -9,11 +9,15 @@ from msgspec import Struct
 
 from whyso.events import Review
 from whyso.model.cases import Polarity
+from whyso_reviews.text import ENGLISH
 
 CLEAR = 0.5
 """The confidence from which wording is clear, and so beyond the reach of stars."""
 MIDDLING_STARS = 3.5
 """The rating that leans neither way. Most reviews give four or five, so three is a mild complaint."""
+LOW_STARS = 2.5
+HIGH_STARS = 3.5
+"""A rating below the first is a complaint, and one above the second is praise."""
 
 
 class Opinion(Struct, frozen=True):
@@ -33,6 +37,8 @@ class Opinion(Struct, frozen=True):
     """Whether the miner is sure enough for the words to be shown. That takes more than a vote does."""
     backs_up: bool = True
     """Whether the words may be shown all the same, for a pro or con that has no better quote."""
+    language: str = ENGLISH
+    """That of its sentence."""
 
 
 class Mined(Struct, frozen=True):
@@ -40,7 +46,7 @@ class Mined(Struct, frozen=True):
 
     opinions: list[Opinion] = []
     foreign: bool = False
-    """Whether the text is not in English. Only the model finds opinions in such a text."""
+    """Whether some of the text is not in English. Only the model finds opinions there."""
     unread: bool = False
     """Whether the text must be mined again once the encoder is there."""
 

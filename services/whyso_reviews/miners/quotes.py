@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from datetime import datetime
-from functools import cache, cached_property
+from functools import cache
 from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from whyso.events import Review
 from whyso.model.cases import BACKUP_BELOW, Polarity, Quote
 from whyso.model.domain import Aspect
 from whyso_reviews.miners.opinion import MIDDLING_STARS, Mined, Opinion
-from whyso_reviews.text import ENGLISH, Span, is_safe, language_of, text_of
+from whyso_reviews.text import Span, is_safe
 from whyso_reviews.text.word_lists import FunctionWords, function_words
 
 LONGEST = 140
@@ -64,7 +64,7 @@ class Quoter:
     """Finds the quotes in one review."""
 
     def __init__(self, review: Review, mined: Mined, written_at: datetime) -> None:
-        self._review, self._mined = review, mined
+        self._review = review
         self._recency = _PER_SECOND * written_at.timestamp()
         self._gists = [(opinion.gist or opinion.quote, opinion) for opinion in mined.opinions]
         self._gists_against = {
@@ -87,7 +87,7 @@ class Quoter:
         for opinion in opinions:
             if best and base + opinion.confidence <= best.score:
                 break
-            language = self._language(opinion)
+            language = opinion.language
             words = function_words(language)
             if words is None or len(opinion.sentence or opinion.quote) > _LONGEST_SENTENCE:
                 continue
@@ -98,17 +98,6 @@ class Quoter:
                         best = Quote(opinion.aspect, opinion.polarity, text, score, language)
                     break
         return best
-
-    def _language(self, opinion: Opinion) -> str:
-        """A review may hold two languages, but a short sentence says too little about its own."""
-        sentence = opinion.sentence or opinion.quote
-        if not self._mined.foreign and sentence.isascii():
-            return ENGLISH
-        return language_of(sentence) if len(sentence) > 40 else self._review_language
-
-    @cached_property
-    def _review_language(self) -> str:
-        return text_of(self._review).language
 
     def _excerpt(self, opinion: Opinion, names: _Names, words: FunctionWords) -> Iterator[str]:
         """The parts of an opinion's sentence that state it as a whole thought, the longest first."""

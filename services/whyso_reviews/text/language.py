@@ -1,72 +1,81 @@
-"""Identifies a text's language: with the Compact Language Detector 2, and for a few words by word lists."""
+"""Identifies a text's language with py3langid, helped on short texts by lists of common words."""
 
 import re
-
-import pycld2
+from functools import cache
+from typing import TYPE_CHECKING
 
 from whyso_reviews.text.phrases import words_in
 from whyso_reviews.text.word_lists import common_words, languages, personal_names
 
+if TYPE_CHECKING:
+    from py3langid.langid import LanguageIdentifier
+
 ENGLISH = "en"
 _SAMPLE = 600
-_REFUSED = re.compile(r"[^\w .,'’!?-]")
-"""The detector raises on control characters, and needs only the words."""
-_FEW_WORDS = 12
-"""On so few the detector can only guess, and mostly guesses English."""
+_NO_WORD = re.compile("[a-zA-Z]{50,}")
+_LATIN_LETTER = re.compile("[a-zA-Z]")
 _NEARLY_ALL = 0.8
-_PER_UNLISTED_WORD = 0.5
-"""What a word counts for the language that only the detector gives it. That language also wins a tie."""
-_ISO_CODES = {"iw": "he", "jw": "jv", "un": ENGLISH, "xx": ENGLISH}
-"""The detector's outdated codes, and those for a text without a language, such as "5/5"."""
+"""A text with this share of common English words is English, and the detector is not asked."""
+
+# What a language adds to its log-likelihood for...
+_BEING_LISTED = 6  # having word lists, as the commonest languages of reviews do,
+_BEING_ENGLISH = 4
+_BEING_THE_REVIEWS = 8  # being that of the review around a sentence,
+_PER_COMMON_WORD = 5  # and each word that is on its list.
+_PER_ENGLISH_WORD = 3  # The English list is far longer, and shares many words with other languages.
 
 
-def language_of(text: str) -> str:
-    """The ISO 639 code of the language that most of a text without markup is in."""
+def language_of(text: str, review_language: str | None = None) -> str:
+    """The ISO 639 code of the language that most of a text without markup is in.
+
+    For one sentence of a review, give the review's language: a few words seldom outweigh it.
+    """
     sample = text[:_SAMPLE]
-    if not sample.isprintable():
-        sample = _REFUSED.sub(" ", sample)
-    words = words_in(sample.lower())
-    return _detected(sample) if len(words) > _FEW_WORDS else _of_few_words(sample, words)
-
-
-def _detected(text: str) -> str:
-    _, _, ((_, code, _, _), *_) = pycld2.detect(text, isPlainText=True, bestEffort=True)
-    code = code.partition("-")[0]
-    return str(_ISO_CODES.get(code, code))
-
-
-def _of_few_words(text: str, words: list[str]) -> str:
-    """The detector's guess, unless the word lists speak against it."""
-    others = [word for word in words if word not in common_words()]
-    english = len(words) - len(others)
-    if english >= _NEARLY_ALL * len(words):
+    if _is_english(words_in(sample.lower())):
         return ENGLISH
-    guess = _detected(text)
-    if guess == ENGLISH:
-        return _by_word_lists(words, others)
-    is_misspelt_english = english >= len(others) and "".join(others).isascii()
-    if is_misspelt_english and not _listing(_telling(others)) and guess not in _listing(set(words)):
+    words = _without_names(words_in(_NO_WORD.sub(" ", sample)))
+    if review_language and len(words) < 2 and sample.isascii():
+        return review_language
+    if _is_english(words):
         return ENGLISH
-    return guess
+    scores: dict[str, float] = dict(_detector().rank(" ".join(words)))
+    for language in languages():
+        per_word = _PER_ENGLISH_WORD if language == ENGLISH else _PER_COMMON_WORD
+        scores[language] += _BEING_LISTED + per_word * _count_common(words, language)
+    scores[ENGLISH] += _BEING_ENGLISH
+    if review_language in scores:
+        scores[review_language] += _BEING_THE_REVIEWS
+    if not _LATIN_LETTER.search(sample):
+        del scores[ENGLISH]
+    # The detector gives every language the same score where it recognises nothing.
+    return max(scores, key=lambda language: (scores[language], language == ENGLISH))
 
 
-def _by_word_lists(words: list[str], others: list[str]) -> str:
-    """The language that has most of the words, where those that English shares misled the detector."""
-    telling = _telling(others)
-    counts = {ENGLISH: float(len(words) - len(others))}
-    guess = _detected(" ".join(others))
-    for language in _listing(telling):
-        counts[language] = sum(word in common_words(language) for word in words)
-        if language == guess:
-            counts[language] += _PER_UNLISTED_WORD * (1 + len(telling - common_words(language)))
-    return max(counts, key=counts.__getitem__)
+def _is_english(words: list[str]) -> bool:
+    return _count_common(words, ENGLISH) >= _NEARLY_ALL * len(words)
 
 
-def _telling(words: list[str]) -> set[str]:
-    """Without names and the shortest words, which turn up in every language."""
-    return {word for word in words if len(word) > 2 and word not in personal_names()}
+def _count_common(words: list[str], language: str) -> int:
+    return sum(map(common_words(language).__contains__, words))
 
 
-def _listing(words: set[str]) -> list[str]:
-    """The languages whose lists hold one of these words."""
-    return [language for language in languages() if not words.isdisjoint(common_words(language))]
+def _without_names(words: list[str]) -> list[str]:
+    """The words in lower case, less the names of people, places and brands, which tell no language."""
+    kept = []
+    for place, word in enumerate(words):
+        lower = word.lower()
+        may_be_name = lower in personal_names() or (place > 0 and word.istitle())
+        if not may_be_name or any(lower in common_words(language) for language in languages()):
+            kept.append(lower)
+    return kept
+
+
+@cache
+def _detector() -> "LanguageIdentifier":
+    """Loaded on first use, since it takes half a second and 100 MB."""
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    detector = LanguageIdentifier.from_model_file(MODEL_FILE)
+    # The codes of three letters are dialects and creoles, which would win short texts from their neighbours.
+    detector.set_languages([code for code in detector.labels if len(code) == 2])
+    return detector

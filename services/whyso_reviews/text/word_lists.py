@@ -22,6 +22,7 @@ class FunctionWords:
     condition: Phrases
     """Other products too: after either, nothing is stated of this one."""
     wish: Phrases
+    no_praise: Phrases | None
     negation: Phrases
     before_name: Phrases
     concession: re.Pattern[str]
@@ -45,6 +46,7 @@ def function_words(language: str) -> FunctionWords | None:
         contrast=Phrases(lists["contrast"] + lists["concession"]),
         condition=Phrases(lists["condition"] + lists["other"]),
         wish=Phrases(lists["wish"]),
+        no_praise=Phrases(lists["no_praise"]) if "no_praise" in lists else None,
         negation=Phrases(lists["negation"]),
         before_name=Phrases(lists["before_name"]),
         concession=any_of(lists["concession"]),

@@ -65,6 +65,15 @@ class Relation(Struct, forbid_unknown_fields=True, omit_defaults=True):
     """Each class with the values or classes under it: Music = ["Jazz", "Rock"]."""
 
 
+class FittedPolarity(Struct, forbid_unknown_fields=True):
+    """What `whyso init` learned from a site's stars about which wording is praise and which a complaint."""
+
+    model: str
+    """The digest of the model's weights that it was fitted to. It means nothing to any others."""
+    weights: Annotated[list[Annotated[float, Meta(ge=-100, le=100)]], Meta(min_length=384, max_length=384)]
+    """One for each dimension of the encoder's vectors."""
+
+
 class Domain(Struct, forbid_unknown_fields=True, omit_defaults=True):
     aspects: dict[str, Aspect] = {}
     relations: dict[str, Relation] = {}
@@ -80,6 +89,7 @@ class Domain(Struct, forbid_unknown_fields=True, omit_defaults=True):
     """Attributes that browsers may see although they make no links."""
     neutral: list[str] = []
     """Words and phrases that are no praise or complaint on this site: "horror", said of a film."""
+    polarity: FittedPolarity | None = None
     folder: str = ""
     """Set on loading: the folder that holds what `whyso learn` fitted, if the domain is one."""
 

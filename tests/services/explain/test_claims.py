@@ -43,6 +43,12 @@ def test_few_reviews_give_plain_counts_and_no_comparison(site):
     assert ours["summary"] == "3 of 4 reviews praise the breakfast (1 against)."
 
 
+def test_a_tie_is_neither_praise_nor_criticism(site):
+    site.send(item("a"), item("b"), *rated("a", "breakfast", 2, 2))
+    ours, _ = explained(site, detail="full")
+    assert ours["summary"] == "Reviews are split on the breakfast (2 in favour, 2 against)."
+
+
 def test_quotes_are_verbatim_on_the_claims_side_and_never_repeat(site):
     site.send(
         item("a"),

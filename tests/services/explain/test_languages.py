@@ -118,3 +118,10 @@ def test_quotes_in_the_readers_language_come_first_however_many_others_score_hig
     for code, quoted in {"de": ["de", "fr"], "en": ["en", "fr"], "es": ["fr", "fr"]}.items():
         (count,) = site.get("explanations", item_id="a", language=code)["items"][0]["counts"]
         assert [quote["language"] for quote in count["quotes"]] == quoted
+
+
+def test_a_label_in_the_domains_language_is_translated_like_the_english_one():
+    domain = parse_domain('language = "de"\n[aspects.a]\nlabel = "Stoff"\n[aspects.b]\nlabel = "Saum"')
+    de, en, fr = (Languages(domain).nearest(code).aspects for code in ("de", "en", "fr"))
+    assert (de["a"].the_aspect, en["a"].label, fr["a"].the_aspect) == ("den Stoff", "Fabric", "le tissu")
+    assert en["b"].label == "Saum"

@@ -28,7 +28,10 @@ def test_a_language_is_named_by_its_iso_code(text, language):
     [
         ("Der Pool ist wirklich wunderbar.", "de"),
         ("Das Hotel war super.", "de"),
-        ("Alles top!", "de"),
+        ("Personale scortese", "it"),
+        ("Camera sporca", "it"),
+        ("Chambre sale", "fr"),
+        ("Service schlecht", "de"),
         ("Hotel excelente, muy bonito", "es"),
         ("Funciona genial.", "es"),
         ("Super service, merci", "fr"),
@@ -44,6 +47,21 @@ def test_words_shared_with_english_do_not_make_a_short_text_english(text, langua
 )
 def test_a_name_a_slip_or_a_rare_word_leaves_a_short_text_english(text):
     assert language_of(text) == "en"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "review", "language"),
+    [
+        ("Das Frühstück war schrecklich.", "en", "de"),
+        ("The breakfast was awful.", "de", "en"),
+        ("Handy location for Praça do Comércio.", "en", "en"),
+        ("Ciao!", "en", "en"),
+        ("Prima!", "nl", "nl"),
+        ("房间很脏。", "en", "zh"),
+    ],
+)
+def test_a_sentence_has_its_reviews_language_unless_its_words_tell_another(sentence, review, language):
+    assert language_of(sentence, review) == language
 
 
 @given(st.text(st.characters(), max_size=20))

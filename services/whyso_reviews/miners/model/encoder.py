@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from whyso.model.cases import NEGATIVE, POSITIVE
 from whyso.model.domain import Aspect
 from whyso_reviews.miners.model.download import TOKENIZER, TUNING
 
@@ -20,6 +21,8 @@ SHARPNESS = 20
 """Turns a cosine into a logit."""
 _MIDPOINT = 0.6
 """The cosine between a token and an aspect's name at which the aspect is as likely present as not."""
+_MOST_SHIFT = 2
+"""How far a site's own weights may move the log-odds of praise: too little to reverse clear wording."""
 _LONGEST = 192
 _TOKENS_A_BATCH = 256
 """A larger batch no longer fits the processor's cache, and is slower."""
@@ -38,6 +41,29 @@ class Scores(NamedTuple):
     """From 0 to 1, by sentence, aspect and polarity, in the order of `POLARITIES`."""
     places: NDArray[np.int32]
     """By sentence and aspect, the last character of the token that matches best."""
+    tones: Floats
+    """By sentence, from -1 for a complaint about anything to 1 for praise."""
+
+
+class Match(NamedTuple):
+    """How the tokens of one sentence match some aspects."""
+
+    sentence: int
+    """Its place among the sentences that were given."""
+    tokens: Floats
+    ends: NDArray[np.int32]
+    """Where each token ends in the sentence."""
+    cosines: Floats
+    """By aspect and token."""
+
+    def presence(self) -> Floats:
+        """For each aspect, how likely the sentence is about it."""
+        likelihoods: Floats = 1 / (1 + np.exp(SHARPNESS * (_MIDPOINT - self.cosines.max(1))))
+        return likelihoods
+
+    def pooled(self) -> Floats:
+        """For each aspect, the mean of the tokens that match it, from which its polarity is read."""
+        return _softmax(SHARPNESS * self.cosines) @ self.tokens
 
 
 class _Tokens(NamedTuple):
@@ -81,11 +107,31 @@ class Encoder:
             rows += [*means, _unit(means.mean(0))]
         return Queries(np.array(rows), starts)
 
-    def score(self, sentences: Sequence[str], queries: Queries, compete: bool = True) -> Scores:
+    def score(
+        self,
+        sentences: Sequence[str],
+        queries: Queries,
+        compete: bool = True,
+        site_weights: Sequence[float] = (),
+    ) -> Scores:
         """Scores every sentence on every aspect. More aspects add little to the cost."""
         shape = len(sentences), len(queries.starts)
-        scores = Scores(np.zeros((*shape, 3), np.float32), np.zeros(shape, np.int32))
-        weight, bias = self._polarity
+        scores = Scores(
+            confidence=np.zeros((*shape, 3), np.float32),
+            places=np.zeros(shape, np.int32),
+            tones=np.zeros(len(sentences), np.float32),
+        )
+        weights = np.array(site_weights, np.float32) if site_weights else None
+        for match in self.matches(sentences, queries, compete):
+            overall = self.polarities(match.tokens.mean(0, keepdims=True), weights)[0]
+            polarities = self.polarities(match.pooled(), weights)
+            scores.confidence[match.sentence] = match.presence()[:, None] * polarities
+            scores.places[match.sentence] = match.ends[match.cosines.argmax(1)] - 1
+            scores.tones[match.sentence] = overall[POSITIVE] - overall[NEGATIVE]
+        return scores
+
+    def matches(self, sentences: Sequence[str], queries: Queries, compete: bool = True) -> Iterator[Match]:
+        """Matches each sentence that has a token, in no set order."""
         for number, (vectors, ends) in self._recalled(sentences):
             if len(tokens := vectors[1:-1].astype(np.float32, copy=False)):
                 keys = _unit(tokens + tokens @ self._projection)
@@ -93,11 +139,23 @@ class Encoder:
                 # A token that matches another aspect better counts for less: "pool" is no "pool bar".
                 if compete:
                     cosines -= cosines.max(0) - cosines
-                presence = 1 / (1 + np.exp(SHARPNESS * (_MIDPOINT - cosines.max(1, keepdims=True))))
-                polarity = _softmax(_softmax(SHARPNESS * cosines) @ (tokens @ weight + bias))
-                scores.confidence[number] = presence * polarity
-                scores.places[number] = ends[cosines.argmax(1) + 1] - 1
-        return scores
+                yield Match(number, tokens, ends[1:-1], cosines)
+
+    def polarities(self, vectors: Floats, site_weights: Floats | None = None) -> Floats:
+        """For each mean of tokens, how likely each of `POLARITIES` is.
+
+        A site's own weights only move likelihood between praise and complaint, so they make no opinion of a
+        passing mention.
+        """
+        weight, bias = self._polarity
+        likelihoods = _softmax(vectors @ weight + bias)
+        if site_weights is not None:
+            opinion = likelihoods[:, POSITIVE] + likelihoods[:, NEGATIVE]
+            shift = np.clip(vectors @ site_weights, -_MOST_SHIFT, _MOST_SHIFT)
+            praise = likelihoods[:, POSITIVE] * np.exp(shift)
+            likelihoods[:, POSITIVE] = opinion * praise / (praise + likelihoods[:, NEGATIVE])
+            likelihoods[:, NEGATIVE] = opinion - likelihoods[:, POSITIVE]
+        return likelihoods
 
     def _recalled(self, texts: Sequence[str]) -> Iterator[tuple[int, _Tokens]]:
         """Each text's number and tokens, which are encoded unless they are remembered."""

@@ -1,104 +1,124 @@
-"""Turns the encoder's scores for each sentence of a review into opinions."""
+"""Turns what the model reads in each sentence into opinions, in the light of the review's stars or tone."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from whyso.events import Review
-from whyso.model.cases import POLARITIES, Polarity
-from whyso.model.domain import Domain
+from whyso.model.cases import Polarity
+from whyso.model.domain import Aspect, Domain
 from whyso_reviews.miners.model.download import tuning_digest
-from whyso_reviews.miners.model.sentences import clause_at, sentences_in
-from whyso_reviews.miners.opinion import Mined, Opinion, fingerprint_of
-from whyso_reviews.text import ENGLISH, Plain, text_of
+from whyso_reviews.miners.model.reading import Finding, Reader, Reading, Wording
+from whyso_reviews.miners.model.sentences import Sentence, sentences_of
+from whyso_reviews.miners.opinion import HIGH_STARS, LOW_STARS, Mined, Opinion, fingerprint_of
+from whyso_reviews.text import ENGLISH, text_of
 
 if TYPE_CHECKING:
-    from whyso_reviews.miners.model.encoder import Encoder, Floats, Queries
+    from whyso_reviews.miners.model.encoder import Encoder
 
-VERSION = "model 4"
+VERSION = "model 5"
 """Raise it whenever the output changes under the same weights, so that stored reviews are mined again."""
-_ACCEPTED = {"positive": 0.55, "negative": 0.7, "neutral": 0.7}
-"""The least confidence of an opinion. Lower ones find more complaints, and read more praise backwards."""
-_PER_STAR = 0.08
-"""What each star that goes against an opinion adds to that least confidence."""
+_ACCEPTED = {"positive": 0.55, "negative": 0.5, "neutral": 0.7}
+"""The least confidence of an opinion that the rest of its review does not go against."""
+_AGAINST_THE_TONE = 0.8
+"""The least confidence of one that it goes clearly against."""
 _PLAIN_WORDS = 7
-"""A sentence this short that names its aspect stands against any stars: "The fit is poor"."""
+_PLAIN_CHARACTERS = 50
+"""A sure sentence this short that names its aspect stands against any stars: "The fit is poor"."""
 _QUOTABLE = 0.85
 _BACKS_UP = 0.7
+_WORDS_BESIDE_RULES = 4
+"""The model reads worse with all the names of parts that a domain lists for the rules."""
 
 LoadEncoder = Callable[[], "Encoder | None"]
 
 
-class _Sentence(NamedTuple):
-    part: Plain
-    start: int
-    end: int
-    language: str
-
-    @property
-    def text(self) -> str:
-        return self.part.text[self.start : self.end]
-
-
 class ModelMiner:
-    """Asks for the encoder only when a review has words. If it gets none, that review is left unread."""
+    """Asks for the encoder only when a review has words. If it gets none, that review is left unread.
 
-    def __init__(self, domain: Domain, load_encoder: LoadEncoder) -> None:
-        self._aspects, self._load_encoder = domain.aspects, load_encoder
-        self._queries: Queries | None = None
-        self.fingerprint = fingerprint_of(VERSION, tuning_digest(), list(domain.aspects.items()))
+    With `beside_rules` it leaves out the sentences that the rules read: the English of English reviews.
+    """
+
+    def __init__(self, domain: Domain, load_encoder: LoadEncoder, beside_rules: bool = False) -> None:
+        self._domain = domain
+        self._load_encoder = load_encoder
+        self._beside_rules = beside_rules
+        self._reader: Reader | None = None
+        aspects = list(domain.aspects.items())
+        self.fingerprint = fingerprint_of(VERSION, tuning_digest(), aspects, domain.polarity)
 
     def mine(self, reviews: Sequence[Review]) -> list[Mined]:
-        split = list(map(_split, reviews))
-        texts = list(dict.fromkeys(sentence.text for _, sentences in split for sentence in sentences))
-        if not texts or not self._aspects:
-            return [Mined(foreign=foreign) for foreign, _ in split]
+        split = list(map(self._sentences, reviews))
+        wordings = list(dict.fromkeys(_wording(sentence) for sentences in split for sentence in sentences))
+        if not wordings or not self._domain.aspects:
+            return [Mined(foreign=_is_foreign(sentences)) for sentences in split]
         if (encoder := self._load_encoder()) is None:
-            return [Mined(foreign=foreign, unread=bool(sentences)) for foreign, sentences in split]
-        self._queries = self._queries or encoder.queries(self._aspects.values())
-        scores = encoder.score(texts, self._queries)
-        scored = dict(zip(texts, zip(scores.confidence, scores.places.tolist(), strict=True), strict=True))
+            return [Mined(foreign=_is_foreign(sentences), unread=bool(sentences)) for sentences in split]
+        self._reader = self._reader or Reader(encoder, self._aspects_to_find(), self._domain.polarity)
+        readings = self._reader.read(wordings)
         return [
-            Mined([o for s in sentences for o in self._opinions(s, review.rating, *scored[s.text])], foreign)
-            for review, (foreign, sentences) in zip(reviews, split, strict=True)
+            Mined(list(self._opinions(sentences, readings, review.rating)), _is_foreign(sentences))
+            for review, sentences in zip(reviews, split, strict=True)
         ]
 
+    def _sentences(self, review: Review) -> list[Sentence]:
+        text = text_of(review)
+        if self._beside_rules and text.language == ENGLISH:
+            return [sentence for sentence in sentences_of(text) if sentence.language != ENGLISH]
+        return list(sentences_of(text))
+
+    def _aspects_to_find(self) -> dict[str, Aspect]:
+        most = _WORDS_BESIDE_RULES if self._beside_rules else None
+        return {name: Aspect(a.label, a.words[:most]) for name, a in self._domain.aspects.items()}
+
     def _opinions(
-        self, sentence: _Sentence, rating: float | None, confidences: "Floats", places: list[int]
+        self, sentences: list[Sentence], readings: dict[Wording, Reading], rating: float | None
     ) -> Iterator[Opinion]:
-        """At most one for each aspect. Its quote is the sentence, and its gist the clause that matched."""
-        part, start, end, language = sentence
-        for aspect, sides, place in zip(self._aspects, confidences.tolist(), places, strict=True):
-            confidence, polarity = max(zip(sides, POLARITIES, strict=True))
-            if confidence < _ACCEPTED[polarity]:
-                continue
-            first, last = clause_at(sentence.text, place, language)
-            gist = part.verbatim(start + first, start + last)
-            named = any(word.lower() in gist.lower() for word in self._aspects[aspect].words)
-            is_plain = len(sentence.text.split()) <= _PLAIN_WORDS and (named or language != ENGLISH)
-            against = 0 if is_plain else _stars_against(polarity, rating)
-            if confidence >= _ACCEPTED[polarity] + _PER_STAR * against:
-                yield Opinion(
-                    aspect,
-                    polarity,
-                    part.verbatim(start, end),
-                    round(confidence, 2),
-                    gist,
-                    quotable=confidence >= _QUOTABLE and (named or against < 2),
-                    backs_up=confidence >= _BACKS_UP and named and against < 2,
-                )
+        """At most one for each sentence and aspect. Its gist is the clause that matched."""
+        read = [readings[_wording(sentence)] for sentence in sentences]
+        # Dividing by one more makes the tone of a short review count for less.
+        tone = sum(reading.tone for reading in read) / (len(read) + 1)
+        for sentence, reading in zip(sentences, read, strict=True):
+            part, start, end, language = sentence
+            for finding in reading.findings:
+                gist = part.verbatim(start + finding.clause[0], start + finding.clause[1])
+                words = self._domain.aspects[finding.aspect].words
+                is_named = any(word.lower() in gist.lower() for word in words)
+                if _is_accepted(finding, rating, tone, is_named and _is_short(sentence.text)):
+                    yield Opinion(
+                        finding.aspect,
+                        finding.polarity,
+                        part.verbatim(start, end),
+                        round(finding.confidence, 2),
+                        gist,
+                        quotable=finding.confidence >= _QUOTABLE,
+                        backs_up=finding.confidence >= _BACKS_UP and is_named,
+                        language=language,
+                    )
 
 
-def _stars_against(polarity: Polarity, rating: float | None) -> float:
-    """The stars above two for a complaint, or below three for praise. Complaints are misread more often."""
-    if rating is None or polarity == "neutral":
-        return 0
-    return max(0, rating - 2 if polarity == "negative" else 3 - rating)
+def _is_accepted(finding: Finding, rating: float | None, tone: float, is_plain: bool) -> bool:
+    """Whether a finding is sure enough. Most that go against the rest of their review are misread."""
+    least = _ACCEPTED[finding.polarity]
+    if rating is None or LOW_STARS <= rating <= HIGH_STARS:
+        against = max(0, _opposition(finding.polarity, tone))
+        return finding.confidence >= min(least + against, _AGAINST_THE_TONE)
+    if _opposition(finding.polarity, 1 if rating > HIGH_STARS else -1) > 0:
+        return is_plain and finding.confidence >= _QUOTABLE
+    return finding.confidence >= least
 
 
-def _split(review: Review) -> tuple[bool, list[_Sentence]]:
-    """Whether a review is in another language than English, and its sentences."""
-    parts, language = text_of(review)
-    sentences = [
-        _Sentence(part, *span, language) for part in parts for span in sentences_in(part.text, language)
-    ]
-    return language != ENGLISH, sentences
+def _opposition(polarity: Polarity, tone: float) -> float:
+    """How far a tone goes against an opinion, from -1 where it agrees to 1."""
+    return {"positive": -tone, "negative": tone, "neutral": 0}[polarity]
+
+
+def _is_short(sentence: str) -> bool:
+    return len(sentence) <= _PLAIN_CHARACTERS and len(sentence.split()) <= _PLAIN_WORDS
+
+
+def _wording(sentence: Sentence) -> Wording:
+    return Wording(sentence.text, sentence.language)
+
+
+def _is_foreign(sentences: list[Sentence]) -> bool:
+    return any(sentence.language != ENGLISH for sentence in sentences)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
-from whyso_reviews.text import ENGLISH, Span, sentences
+from whyso_reviews.text import ENGLISH, Plain, ReviewText, Span, language_of, sentences
 from whyso_reviews.text.word_lists import function_words
 
 if TYPE_CHECKING:
@@ -19,12 +19,26 @@ _UNSPACED = {"ja": "zh"}
 """spaCy splits Chinese by character, which finds Japanese full stops without a dictionary."""
 
 
-def sentences_in(text: str, language: str) -> Iterator[Span]:
-    """The sentences that hold a letter. English is split as the rules split it, and the rest by spaCy."""
-    for start, end in sentences(text) if language == ENGLISH else _by_spacy(text, language):
-        for piece in _PIECE.finditer(text, start, end):
-            if any(map(str.isalpha, piece[0])):
-                yield piece.start(), piece.start() + len(piece[0].rstrip())
+class Sentence(NamedTuple):
+    part: Plain
+    """The title or the body that holds it."""
+    start: int
+    end: int
+    language: str
+
+    @property
+    def text(self) -> str:
+        return self.part.text[self.start : self.end]
+
+
+def sentences_of(review: ReviewText) -> Iterator[Sentence]:
+    """A review's sentences, each with its own language."""
+    for part in review.parts:
+        for start, end in _whole_sentences(part.text, review.language):
+            language = language_of(part.text[start:end], review.language)
+            for piece in _PIECE.finditer(part.text, start, end):
+                if any(map(str.isalpha, piece[0])):
+                    yield Sentence(part, piece.start(), piece.start() + len(piece[0].rstrip()), language)
 
 
 def clause_at(sentence: str, place: int, language: str) -> Span:
@@ -37,7 +51,10 @@ def clause_at(sentence: str, place: int, language: str) -> Span:
     return end - len(clause.lstrip()), start + len(clause.rstrip())
 
 
-def _by_spacy(text: str, language: str) -> list[Span]:
+def _whole_sentences(text: str, language: str) -> list[Span]:
+    """English is split as the rules split it, and other languages by spaCy."""
+    if language == ENGLISH:
+        return sentences(text)
     pipeline = _pipeline(_UNSPACED.get(language, language))
     with pipeline.memory_zone():  # or spaCy would keep every word that it has seen
         return [

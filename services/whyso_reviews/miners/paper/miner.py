@@ -22,7 +22,7 @@ from whyso_reviews.text import ENGLISH, Plain, text_of
 
 logger = logging.getLogger(__name__)
 
-VERSION = "paper 4"
+VERSION = "paper 5"
 """Raise it whenever the output changes, so that stored reviews are mined again."""
 _QUOTED_WORDS = 30
 """How far a quote reaches on each side of the feature, in a sentence that goes on and on."""

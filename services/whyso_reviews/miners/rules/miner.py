@@ -14,9 +14,9 @@ from whyso_reviews.miners.rules.scope import Sentence, opening_mood
 from whyso_reviews.miners.rules.targets import assign_targets
 from whyso_reviews.miners.rules.tokens import TOKEN
 from whyso_reviews.miners.rules.vocabulary import Vocabulary
-from whyso_reviews.text import ENGLISH, Plain, sentences, text_of
+from whyso_reviews.text import ENGLISH, Plain, Span, language_of, sentences, text_of
 
-VERSION = "rules 8"
+VERSION = "rules 9"
 """Raise it whenever the output changes, so that stored reviews are mined again."""
 _QUOTABLE = 0.48
 """The confidence of a domain's own phrases of praise. Fainter wording votes, but is not shown."""
@@ -35,11 +35,18 @@ class RuleMiner:
         parts, language = text_of(review)
         if language != ENGLISH:
             return Mined(foreign=True)
-        return Mined([opinion for part in parts for opinion in self._opinions(part, review.rating)])
+        opinions: list[Opinion] = []
+        is_foreign = False
+        for part in parts:
+            spans = sentences(part.text)
+            english = [span for span in spans if language_of(part.text[slice(*span)], ENGLISH) == ENGLISH]
+            is_foreign |= len(english) < len(spans)
+            opinions += self._opinions(part, english, review.rating)
+        return Mined(opinions, is_foreign)
 
-    def _opinions(self, plain: Plain, rating: float | None) -> Iterator[Opinion]:
+    def _opinions(self, plain: Plain, spans: list[Span], rating: float | None) -> Iterator[Opinion]:
         about_other = False
-        for start, end in sentences(plain.text):
+        for start, end in spans:
             pieces = TOKEN.split(plain.text[start:end])
             written = pieces[1::2]
             words = list(map(self._vocabulary.word, written))

@@ -6,6 +6,7 @@ Where the rules cannot tell which way a verdict goes, they mute it. No vote is b
 from msgspec import Struct
 
 from whyso_reviews.miners.rules.clauses import FAULT, Clause, Verdict
+from whyso_reviews.miners.rules.vocabulary import CUE
 
 UNASSERTED = frozenset({"suppose", "other", "longing", "asking"})
 """The moods in which nothing is stated of this item.
@@ -16,6 +17,7 @@ EXCESS_FAULT = 1.2
 
 # How many tokens a negation reverses. Beyond them it only mutes praise.
 _NEGATE_REACH, _LACK_REACH = 4, 3
+_DISMISSAL_REACH = 5
 _OUT_OF_REACH = -99
 _STRESSED, _HEDGED = 1.4, 0.7
 
@@ -40,6 +42,8 @@ _ENTHUSING = _words("recomend praise thank say speak stress rate compliment come
 _QUESTIONING = _FINITE | _words("not do does did can could would will should where what why how who")
 _ORDERING = _words("be bring buy get give hire install invest keep make provide put serve use")
 _COMPARING = _words("than to with like over")
+_DENYING = _words("no not never nothing")
+_ABOUT = _words("about with regarding from")
 _TIMES = _words("night day morning evening afternoon visit stay trip week minute meal")
 
 
@@ -169,6 +173,8 @@ class Scope:
             if clause.verb == start - 1 and self._ends_clause(end):  # "comfortable it is not"
                 for verdict in clause.verdicts:
                     clause.mute(verdict)
+        elif role == "dismissal":
+            self._take_back_faults(clause.verdicts)
         elif role == "belief":
             self._note_belief(start)
         elif role == "wish":
@@ -179,6 +185,13 @@ class Scope:
         elif role in ("suppose", "asking", "complaint"):
             self._note_mood(role, start)
         ends[role] = end
+
+    def _take_back_faults(self, verdicts: list[Verdict]) -> None:
+        """Mutes the complaints among some verdicts, and keeps the stars from bringing them back."""
+        self.clause.mood = self.clause.mood or "suppose"
+        for verdict in verdicts:
+            if verdict.strength() < 0 or (verdict.factor > 0 and verdict.term.strength_for):
+                self.clause.mute(verdict)
 
     def _note_mood(self, mood: str, start: int) -> None:
         clause = self.clause
@@ -313,6 +326,8 @@ class Scope:
         """Applies negation, degree and mood to a verdict."""
         if verdict.term.negates and self._enthuses(verdict.start):
             verdict.factor = -2 * _STRESSED
+        elif self.follows("dismissal", verdict.start, _DISMISSAL_REACH):
+            verdict.factor = 0.0
         elif self._ends or self.clause.negated:
             self._apply_negation(verdict)
         if self.clause.mood:
@@ -321,6 +336,8 @@ class Scope:
     def spend_negation(self, verdict: Verdict) -> None:
         """Ends a negation at the verdict that it reversed, and starts one at a phrase that holds its own."""
         term = verdict.term
+        if self._denies_fault(verdict):
+            self._extend_denial(verdict)
         if term.strength and verdict.factor and self.sentence.at(verdict.end) not in _ALTERNATIVE:
             self._ends.pop("negate", None)
             self._ends.pop("lack", None)
@@ -334,6 +351,21 @@ class Scope:
             self._ends["negated_verb"] = verdict.end
             self.clause.negated = self._shadowed = True
             self._emphatic = self._is_emphatic(verdict.start)
+
+    def _denies_fault(self, verdict: Verdict) -> bool:
+        """Whether a verdict is praise by way of a negation: "never woke us", "no complaints"."""
+        is_negated = verdict.factor < 0 or self.sentence.words[verdict.start] in _DENYING
+        return is_negated and verdict.strength() > 0
+
+    def _extend_denial(self, denial: Verdict) -> None:
+        """Lets a denial cover the fault that it is said of, whether that comes before it or after."""
+        at = self.sentence.at
+        if at(denial.end) in _ABOUT or at(denial.end - 1) in ("a", "any", "the"):  # "never heard any noise"
+            self._ends["relief"] = denial.end
+        for subject in self.clause.verdicts[-2:-1]:  # "the noise never woke us"
+            is_subject = subject.end >= denial.start - 3 and self.clause.verb < 0
+            if is_subject and subject.term.naming == CUE and subject.strength() < 0:
+                self._take_back_faults([subject])
 
     def _apply_negation(self, verdict: Verdict) -> None:
         start, ends, term = verdict.start, self._ends, verdict.term

@@ -12,6 +12,7 @@ from whyso_reviews.contribution import contribution
 from whyso_reviews.miners.opinion import Mined, Opinion
 from whyso_reviews.miners.quotes import LONGEST
 from whyso_reviews.miners.rules.miner import RuleMiner
+from whyso_reviews.text import language_of
 
 DOMAIN = load_domain("hotels")
 MINER = RuleMiner(DOMAIN, Opinions())
@@ -29,7 +30,7 @@ def quotes(text, **fields):
 
 def foreign_quotes(text, gist=""):
     """The quotes, backups too, if a miner takes the whole text for praise of the service."""
-    mined = Mined([Opinion("service", "positive", text, gist=gist)], foreign=True)
+    mined = Mined([Opinion("service", "positive", text, gist=gist, language=language_of(text))], foreign=True)
     return [(quote.text, quote.language) for quote in added(text, mined).quotes]
 
 

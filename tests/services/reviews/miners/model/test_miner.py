@@ -9,6 +9,8 @@ from whyso_demo import sample
 from whyso_import import read_reviews
 from whyso_reviews.miners import miner_for
 from whyso_reviews.miners.model.download import TUNING
+from whyso_reviews.miners.model.miner import _is_accepted
+from whyso_reviews.miners.model.reading import Finding
 
 LAWN_MOWERS = parse_domain("""
 [aspects.cut]
@@ -75,13 +77,90 @@ def test_a_quote_is_its_verbatim_sentence_and_its_gist_the_clause_that_matched()
     assert opinion.gist == "the handle is great"
 
 
-def test_only_plain_or_sure_wording_stands_against_the_stars():
-    def complaints(rating):
-        review = Review("r", "item", text="The engine is poor. It took a while to come.", rating=rating)
-        return {o.aspect for o in MINER.mine([review])[0].opinions if o.polarity == "negative"}
+def sides(text, rating=None, miner=MINER):
+    (answer,) = miner.mine([Review("r", "item", text=text, rating=rating)])
+    return {(o.aspect, o.polarity) for o in answer.opinions if o.polarity != "neutral"}
 
-    assert {"engine", "delivery"} <= complaints(1)
-    assert complaints(5) == {"engine"}
+
+@pytest.mark.parametrize(
+    ("text", "opinion", "agreeing", "opposed"),
+    [
+        ("It turned up two weeks late.", ("delivery", "negative"), (1, 2, 3), (4, 5)),
+        ("Kam zwei Wochen zu spät.", ("delivery", "negative"), (1, 2), (4, 5)),
+        ("It arrived the very next day.", ("delivery", "positive"), (3, 4, 5), (1, 2)),
+    ],
+)
+def test_a_vote_that_the_stars_contradict_is_dropped(text, opinion, agreeing, opposed):
+    assert all(sides(text, rating) == {opinion} for rating in agreeing)
+    assert not any(sides(text, rating) for rating in opposed)
+
+
+def test_a_short_sure_sentence_that_names_its_aspect_stands_against_the_stars():
+    assert sides("The engine is terrible.", 5) == {("engine", "negative")}
+    assert sides("The handle is excellent.", 1) == {("handle", "positive")}
+
+
+@pytest.mark.parametrize(
+    ("tone", "rating", "accepted"), [(-0.6, None, True), (0.6, None, False), (0.6, 3, False), (0.6, 1, True)]
+)
+def test_without_telling_stars_a_doubtful_complaint_needs_the_tone_on_its_side(tone, rating, accepted):
+    doubtful = Finding("engine", "negative", 0.6, (0, 1))
+    assert _is_accepted(doubtful, rating, tone, is_plain=False) == accepted
+    assert _is_accepted(doubtful._replace(confidence=0.9), None, tone, is_plain=False)
+
+
+HOTELS = miner_for(load_domain("hotels"), Opinions())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Das Zimmer war nicht laut.",
+        "Das Bad war nicht schmutzig.",
+        "La habitación no era ruidosa.",
+        "La chambre n'était pas bruyante.",
+        "We never heard any noise.",
+        "We couldn't hear any traffic noise.",
+        "No complaints about the noise.",
+        "The noise never woke us.",
+        "The street noise didn't bother us.",
+        "The small room didn't bother us.",
+        "We didn't mind the noise.",
+    ],
+)
+@pytest.mark.parametrize("rating", [None, 1])
+def test_a_denied_fault_is_no_complaint(text, rating):
+    assert "negative" not in {polarity for _, polarity in sides(text, rating, HOTELS)}
+
+
+@pytest.mark.parametrize(
+    ("text", "aspect"),
+    [
+        ("Das Zimmer war laut.", "noise"),
+        ("Das Bett war nicht bequem.", "bed"),
+        ("Wegen des Lärms konnten wir nicht schlafen.", "noise"),
+        ("The noise never stopped.", "noise"),
+        ("I have never heard so much noise.", "noise"),
+        ("The windows did not block the noise.", "noise"),
+        ("The staff didn't bother to help.", "service"),
+        ("Personale scortese", "service"),
+    ],
+)
+def test_a_complaint_that_denies_no_fault_stands(text, aspect):
+    assert (aspect, "negative") in sides(text, miner=HOTELS)
+
+
+@pytest.mark.parametrize("text", ["Size up!", "Order a size larger.", "This was my favorite flavor."])
+def test_advice_on_size_and_what_the_item_once_was_are_no_praise(text):
+    products = miner_for(load_domain("products"), Opinions())
+    assert "positive" not in {polarity for _, polarity in sides(text, miner=products)}
+
+
+def test_each_sentence_is_read_once_and_in_its_own_language():
+    text = "We stayed for a week with the children and the staff were friendly. Das Bett war sehr unbequem."
+    (answer,) = mined(text, miner=HOTELS)
+    found = [(o.aspect, o.polarity, o.language) for o in answer.opinions]
+    assert found == [("service", "positive", "en"), ("bed", "negative", "de")]
 
 
 def test_no_answer_depends_on_the_other_reviews():

@@ -2,11 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from whyso_reviews.miners.model.sentences import clause_at, sentences_in
+from whyso_reviews.miners.model.sentences import clause_at, sentences_of
+from whyso_reviews.text import ReviewText, strip_markup
 
 
 def split(text, language):
-    return [text[start:end] for start, end in sentences_in(text, language)]
+    return [sentence.text for sentence in sentences_of(ReviewText([strip_markup(text)], language))]
 
 
 @pytest.mark.parametrize(
