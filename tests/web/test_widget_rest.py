@@ -24,7 +24,7 @@ def details_of(requests):
 
 @pytest.fixture
 def inns(demo, shop, page):
-    """Shows a new town's three inns, and gives their ids. The first beats the others on breakfast."""
+    """Shows three inns of a town of their own, and gives their ids. The first beats the others on breakfast."""
     town = f"Innsville {next(NUMBERS)}"
     ids = [f"{town} {letter}" for letter in "ABC"]
     demo.send(

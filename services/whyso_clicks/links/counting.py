@@ -15,11 +15,13 @@ from whyso.graph.counts import (
     DAYS_KEPT,
     MIN_USERS,
     PAIR,
+    RECENT_HALF_LIFE,
     SUMMARY,
     Counts,
     find_person,
     landmark,
     person_of,
+    recent_orders_of,
     with_person,
     without_person,
 )
@@ -94,10 +96,18 @@ class EvidenceIndex:
         days = summaries["day"].astype(np.int64)
         half_life = settings.half_life_days
         old_landmarks = landmark(days, half_life)
+        recent_orders = recent_orders_of(before, summaries, half_life)
         for table in (updates, order_updates):
             _raise_days(days, table)
         landmarks = landmark(days, half_life)
         fades = 2 ** (old_landmarks - landmarks)
+        recent_orders *= 2 ** ((summaries["day"] - days) / RECENT_HALF_LIFE)
+        orders = order_updates[order_updates["target"] == _NOBODY]
+        np.add.at(
+            recent_orders,
+            orders["source"],
+            2 ** ((orders["day"] - days[orders["source"]]) / RECENT_HALF_LIFE),
+        )
         _move_on(summaries, days, fades)
         _sum_up(summaries, updates, False, landmarks, half_life)
         _sum_up(summaries, order_updates, True, landmarks, half_life)
@@ -107,7 +117,7 @@ class EvidenceIndex:
             [counts.order_pairs for counts in before], order_updates, summaries, fades, self._keys
         )
         packed = _split(summaries, np.arange(len(known)), np.ones(len(known), np.intp))
-        return list(map(Counts, packed, rows, order_rows))
+        return list(map(Counts, packed, rows, order_rows, recent_orders.tolist()))
 
 
 def count_evidence(evidence: Iterable[Evidence], settings: Spreading) -> dict[str, Counts]:

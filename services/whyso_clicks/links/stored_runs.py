@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 from redis import Redis
 
-from whyso.graph.rows import Mask, Nodes, grown
+from whyso.graph.rows import Mask, Nodes, best, grown
 from whyso.graph.semantics import item_node
 from whyso.graph.spreader import Spreader
 from whyso.store import keys
@@ -43,8 +43,8 @@ class StoredRuns:
             for feed, version in zip((ITEMS_FEED, COUNTS_FEED), swept_versions(self.swept), strict=True)
         )
         if item_ids:
-            graph.note_counted(counted)
-            spreader.note_edits(edited)
+            spreader.note_retracted(graph.note_counted(counted))
+            spreader.note_edited(edited)
 
     def due(self) -> list[Nodes]:
         """The nodes whose runs are to be stored or deleted, the most viewed first, in one page or more."""
@@ -52,13 +52,15 @@ class StoredRuns:
         needed = self._needs_run(slice(None))
         self._is_stored = grown(self._is_stored, len(needed))
         stale = self.spreader.out_of_date(np.flatnonzero(needed & self._is_stored))
-        can_wait = self.spreader.have_only_shifted(stale)
-        due = np.concatenate([stale[~can_wait], np.flatnonzero(needed != self._is_stored)])
-        # In a large catalogue each click shifts a step of dozens of runs, and changes each of them little.
+        waited = self.spreader.waiting_times(stale)
+        urgent = np.concatenate([stale[waited == 0], np.flatnonzero(needed != self._is_stored)])
+        # Each click is on a second step of dozens of runs, and changes each of them little. So those take
+        # turns, and a run that is viewed more has its turn sooner.
         viewers = int(graph.viewers.sum())
-        room = max(viewers - self._viewers - len(due), 0) + SPARE_RUNS
+        room = max(viewers - self._viewers - len(urgent), 0) + SPARE_RUNS
         self._viewers = viewers
-        due = self._by_viewers(np.concatenate([due, self._by_viewers(stale[can_wait])[:room]]))
+        waiting = stale[best(np.sqrt(graph.viewers[stale]) * waited, graph.keys[stale], room)]
+        due = self._by_viewers(np.concatenate([urgent, waiting]))
         return np.split(due, range(_RUNS_AT_ONCE, len(due), _RUNS_AT_ONCE))
 
     def store(self, transaction: Transaction, due: Nodes) -> None:

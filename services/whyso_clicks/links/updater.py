@@ -17,7 +17,7 @@ from whyso.model.sightings import Sighting
 from whyso.settings import Settings
 from whyso.store import keys
 from whyso.store.epochs import read_epoch
-from whyso.store.items import ITEMS_FEED, SITE_FEED, read_items, read_site_steering
+from whyso.store.items import ITEMS_FEED, SITE_FEED, read_items_and_arrivals, read_site_steering
 from whyso.store.lease import SWEEPING, Lease
 from whyso.store.links import (
     COUNTS,
@@ -57,10 +57,8 @@ class LinkUpdater:
             redis,
             lambda: Spreader(Graph(domain, settings.spreading)),
             {
-                ITEMS_FEED: lambda spreader, ids: spreader.note_edits(
-                    spreader.graph.patch_items(read_items(redis, ids))
-                ),
-                COUNTS_FEED: lambda spreader, ids: spreader.graph.patch_counts(read_counts(redis, ids)),
+                ITEMS_FEED: lambda spreader, ids: spreader.patch_items(*read_items_and_arrivals(redis, ids)),
+                COUNTS_FEED: lambda spreader, ids: spreader.patch_counts(read_counts(redis, ids)),
                 SITE_FEED: lambda spreader, _: spreader.steer(read_site_steering(redis)),
             },
         )
@@ -167,8 +165,8 @@ class LinkUpdater:
 
 def warm_up(settings: Settings) -> None:
     """Counts one click and packs its run, so that numba compiles what the updater will call."""
-    spreader = Spreader(graph := Graph(Domain(), settings.spreading))
-    graph.patch_items({"a": {}})
-    graph.patch_counts(count_evidence([Sighting(1, True, 0, ["a"], b"\1", [0])], settings.spreading))
+    spreader = Spreader(Graph(Domain(), settings.spreading))
+    spreader.patch_items({"a": {"label": "An item"}}, {})
+    spreader.patch_counts(count_evidence([Sighting(1, True, 0, ["a"], b"\1", [0])], settings.spreading))
     spreader.steer(Steering((Stop(node="item:b"),)))
     spreader.adopt({"a": spreader.packed(np.zeros(1, np.intp))[0]}, is_kept_fresh=False)

@@ -48,7 +48,7 @@ class FeedbackForms:
             own = self._own_values(item)
             values = list(dict.fromkeys([*own[:1], *entry_names, *own[1:]]))
             stops += [Stop(all=(value,)) for value in values[:_VALUES_OFFERED]]
-        if paths:
+        if paths and all(share.paths for share in shares):
             # An item that the site named as the start is not the user's to stop.
             stops += self._items_on_every_path(paths, with_start=shares[0].origin != "like")
         used = dict.fromkeys(relation for path in paths for relation in relations_of(path, graph.model))
@@ -60,7 +60,9 @@ class FeedbackForms:
             stops.append(Stop(type=item_type))
         form = [self._option(stop) for stop in stops]
         if self._is_papers:
-            mild = dict.fromkeys(stop for share in shares for stop in self._parts_of(share.paths))
+            mild = dict.fromkeys(
+                stop for share in shares if share.paths for stop in self._parts_of(share.paths)
+            )
             form += [self._option(stop, True) for stop in mild if stop not in stops]
         return form
 

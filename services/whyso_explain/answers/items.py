@@ -7,6 +7,7 @@ from msgspec import UNSET
 from whyso.graph.semantics import values_of
 from whyso_explain.answers.feedback_form import FeedbackForms
 from whyso_explain.answers.findings import FindingWriter
+from whyso_explain.answers.openings import OpeningWriter
 from whyso_explain.answers.reasons import ReasonWriter
 from whyso_explain.opinions.findings import Findings
 from whyso_explain.retrieval.activation import Shares
@@ -78,6 +79,7 @@ class ItemWriter:
         """Adds to each item its reasons, pros, cons, summary and feedback form."""
         snapshot = self._snapshot
         reasons = snapshot.derived(ReasonWriter, self._language)
+        openings = snapshot.derived(OpeningWriter, self._language)
         writer = FindingWriter(snapshot, self._language, self._is_owner, self._is_brief, rival)
         verdicts = writer.add_findings(items, findings)
         for item, node, own_shares, other_energy, verdict in zip(
@@ -88,13 +90,13 @@ class ItemWriter:
                 item.other_energy = 0.0
                 opening = item.reasons[0].text
             elif self._is_brief:
-                item.reasons = [reasons.without_paths(own_shares[0])] if own_shares else []
+                item.reasons = [reasons.without_paths(own_shares[0], node)] if own_shares else []
                 item.other_energy = max(0.0, item.activation - own_shares[0].energy) if own_shares else 0.0
-                opening = reasons.opening(own_shares, item.activation)
+                opening = openings.opening(own_shares, item.activation)
             else:
-                item.reasons = [reasons.with_paths(share) for share in own_shares]
+                item.reasons = [reasons.with_paths(share, node) for share in own_shares]
                 item.other_energy = other_energy
-                opening = reasons.opening(own_shares, item.activation)
+                opening = openings.opening(own_shares, item.activation)
             if item.better_at:
                 opening = self._language.fill("sentence", text=item.better_at.text)
             elif item.source == "fallback":

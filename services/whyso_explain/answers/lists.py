@@ -41,8 +41,8 @@ def recommend(
     """
     check_kind(query)
     query, placement = placed(query, visitor, snapshot, draft)
-    retrieved = retrieve(query, visitor, snapshot, placement)
-    rank_by: RankBy = query.rank_by or ("activation" if KINDS[query.kind].lister else "blend")
+    retrieved = retrieve(query, visitor, snapshot, placement, is_owner)
+    rank_by: RankBy = query.rank_by or ("activation" if KINDS[query.kind].lister or query.query else "blend")
     if placement.arm == "bestsellers":
         rank_by = "given"
     answer = _answer(retrieved, query, rank_by, snapshot, is_owner, placement, rival_of(query, snapshot))
@@ -71,6 +71,7 @@ def _answer(
     placement: Placed = UNPLACED,
     rival: Rival | None = None,
 ) -> Answer:
+    is_brief = query.detail == "brief"
     nodes = np.array(list(retrieved.chosen), np.intp)
     importance = importance_for(retrieved.resolved, snapshot)
     findings = findings_of(
@@ -81,7 +82,7 @@ def _answer(
         may_criticise=snapshot.cons_shown(is_owner) != "hidden",
         better_at=rival.aspect if rival else -1,
     )
-    shares = retrieved.activation.shares(nodes, REASONS_SHOWN[query.detail])
+    shares = retrieved.activation.shares(nodes, REASONS_SHOWN[query.detail], is_brief)
 
     activations = shares.levels
     if retrieved.listed:
@@ -95,7 +96,7 @@ def _answer(
     scores, order = rank(activations, findings.strengths, boosts, pinned, rank_by, strength_share)
 
     language = snapshot.languages.nearest(query.language)
-    writer = ItemWriter(snapshot, language, is_owner, is_brief=query.detail == "brief")
+    writer = ItemWriter(snapshot, language, is_owner, is_brief)
     items = writer.items(retrieved, Figures(scores, activations, findings.strengths, boosts))
     if placement.arm not in _ARMS_WITHOUT_EXPLANATIONS:
         writer.explain(items, retrieved, shares, findings, rival)

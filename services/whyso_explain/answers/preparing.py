@@ -19,12 +19,14 @@ from whyso_explain.snapshot.visitor import Visitor
 def warm_up(settings: Settings) -> None:
     """Makes a few tiny answers. Numba compiles on first use, which takes a while until it is cached."""
     snapshot = Snapshot(parse_domain("[relations.tag]\n[aspects.fit]\nwords = ['fit']"), settings)
-    snapshot.patch_items({item_id: {"tag": "t"} for item_id in "abc"}, {})
+    snapshot.patch_items({item_id: {"tag": "t", "label": "Tea cup"} for item_id in "abc"}, {})
     snapshot.patch_cases({"a": {"2000-01:reviews": 1}})
     snapshot.runs.spreader.adopt({}, is_kept_fresh=True)
     snapshot.runs.steer_site(Steering((Stop(node="item:c"),)))
     recommend(RecommendationQuery(), Visitor(), snapshot)
     recommend(RecommendationQuery(like=["a"], kind="bought_together"), Visitor(), snapshot)
+    recommend(RecommendationQuery(like=["a"], kind="similar"), Visitor(), snapshot)
+    recommend(RecommendationQuery(query="tea"), Visitor(), snapshot)
 
 
 def read_popular_quotes(snapshot: Snapshot) -> bool:

@@ -38,9 +38,7 @@ def profile_of(
     return Profile(
         clicks=[_click(visit, snapshot) for visit in newest_first if visit.cause is not Cause.CONTEXT],
         purchases=[_purchase(line, snapshot) for line in reversed(visitor.purchases)],
-        contexts=[
-            ProfileContext(v.start, as_datetime(v.time)) for v in newest_first if v.cause is Cause.CONTEXT
-        ],
+        contexts=[_context(v) for v in newest_first if v.cause is Cause.CONTEXT],
         lists_seen=[
             as_datetime(time) for each in visitor.exposures for time, _ in reversed(each.impressions)
         ],
@@ -66,6 +64,12 @@ def profile_of(
         ],
         previous_ids=visitor.previous_ids,
     )
+
+
+def _context(visit: Visit) -> ProfileContext:
+    if visit.query is None:
+        return ProfileContext(visit.start, as_datetime(visit.time))
+    return ProfileContext(None, as_datetime(visit.time), visit.query)
 
 
 def _click(visit: Visit, snapshot: Snapshot) -> ProfileClick:

@@ -1,17 +1,22 @@
-"""Turns the shares of an item's activation into its reasons, and into the opening of its summary."""
+"""Turns the shares of an item's activation into its reasons."""
 
-from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from msgspec import UNSET
 
 from whyso.events.stamps import as_datetime
+from whyso.graph.counts import BY_WORDS
+from whyso.graph.paths import Path
+from whyso.graph.phrases import SharedPhrase, shared_phrase
+from whyso.model.domain import SHARED_WORDS
 from whyso_explain.retrieval.activation import Share
 from whyso_explain.retrieval.lists import Listed
 from whyso_explain.schema.answers import Reason, WordedPath
+from whyso_explain.snapshot.search import Matches
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.wording import summary
-from whyso_explain.wording.language import Language
+from whyso_explain.wording.grammar import sentence
+from whyso_explain.wording.language import KEPT_TEXTS, Language
 from whyso_explain.wording.paths import PathWording, relations_of
 
 REASONS_SHOWN = {"brief": 2, "compelling": 3, "full": 10}
@@ -24,36 +29,27 @@ class ReasonWriter:
     def __init__(self, snapshot: Snapshot, language: Language) -> None:
         self._snapshot = snapshot
         self._language = language
-        self._label = cache(self._label_in_sentence)
-        self._name = cache(self._label_standing_alone)
-        self._paths = PathWording(language, snapshot.graph.model, self._label)
+        self._names = snapshot.graph.node_names
+        self.label = cache(self._label_in_sentence)
+        self._label_alone = cache(self._label_standing_alone)
+        self.shared_phrase = lru_cache(KEPT_TEXTS)(self._shared_phrase)
+        self.paths = PathWording(language, snapshot.graph.model, self.label, self.shared_phrase)
 
-    def without_paths(self, share: Share) -> Reason:
-        label = self._name(share.start)
-        return Reason(
-            start=self._snapshot.graph.node_names[share.start],
-            label=label,
-            action=share.origin,
-            exogenous=share.origin == "context",
-            age=share.age,
-            energy=share.energy,
-            brief=summary.brief(self._language, share.origin, label),
-            text=self._paths.merged_text(share.paths),
+    def without_paths(self, share: Share, item: int) -> Reason:
+        """The reason of a brief answer, whose text is that of its strongest path."""
+        if share.search and share.start < 0:
+            return self._reason(share, self._match(share.search, item).text)
+        return self._reason(share, self.paths.text(share.paths[0]))
+
+    def with_paths(self, share: Share, item: int) -> Reason:
+        if share.search and share.start < 0:
+            paths = [self._match(share.search, item)]
+        else:
+            paths = [self._worded(path) for path in share.paths]
+        reason = self._reason(
+            share, paths[0].text if len(paths) == 1 else self.paths.merged_text(share.paths)
         )
-
-    def with_paths(self, share: Share) -> Reason:
-        graph = self._snapshot.graph
-        reason = self.without_paths(share)
-        reason.paths = [
-            WordedPath(
-                nodes=[graph.node_names[node] for node in path.nodes],
-                labels=[self._label(node) for node in path.nodes],
-                relations=relations_of(path, graph.model),
-                length=len(path.codes),
-                text=reason.text if len(share.paths) == 1 else self._paths.text(path),
-            )
-            for path in share.paths
-        ]
+        reason.paths = paths
         return reason
 
     def of_listed(self, listed: Listed, is_brief: bool) -> Reason:
@@ -61,8 +57,8 @@ class ReasonWriter:
         day = self._language.date(as_datetime(listed.time).date())
         text = self._language.say(listed.message, date=day, **listed.figures)
         return Reason(
-            start=self._snapshot.graph.node_names[listed.node],
-            label=self._label(listed.node),
+            start=self._names[listed.node],
+            label=self.label(listed.node),
             action=listed.origin,
             exogenous=False,
             age=listed.age,
@@ -72,13 +68,65 @@ class ReasonWriter:
             paths=UNSET if is_brief else [],
         )
 
-    def opening(self, shares: Sequence[Share], activation: float) -> str:
-        """The first sentence of a summary: what led to the item."""
-        starts = tuple([(share.origin, self._name(share.start)) for share in shares[:2]])
-        return summary.because(self._language, starts)
+    def label_of_start(self, share: Share) -> str:
+        return share.search.query if share.search and share.start < 0 else self._label_alone(share.start)
+
+    def brief(self, share: Share) -> str:
+        label = self.label_of_start(share)
+        if share.search and share.start >= 0:
+            return sentence(self._language.fill("related_to_match", item=label, query=share.search.query))
+        return summary.brief(self._language, share.origin, label)
+
+    def _reason(self, share: Share, text: str) -> Reason:
+        return Reason(
+            start=_name_of(share.search) if share.search and share.start < 0 else self._names[share.start],
+            label=self.label_of_start(share),
+            action=share.origin,
+            exogenous=share.origin in ("context", "search"),
+            age=share.age,
+            energy=share.energy,
+            brief=self.brief(share),
+            text=text,
+        )
+
+    def _worded(self, path: Path) -> WordedPath:
+        worded = WordedPath(
+            nodes=[self._names[node] for node in path.nodes],
+            labels=[self.label(node) for node in path.nodes],
+            relations=relations_of(path, self._snapshot.graph.model),
+            length=len(path.codes),
+            text=self.paths.text(path),
+        )
+        if ~BY_WORDS in path.codes:
+            link = path.codes.index(~BY_WORDS)
+            phrase = self.shared_phrase(path.nodes[link], path.nodes[link + 1])
+            worded.words = [phrase.text] if phrase else []
+        return worded
+
+    def _match(self, search: Matches, item: int) -> WordedPath:
+        """The one step from a search to an item that matches it."""
+        language = self._language
+        label = self.label(item)
+        words = self._snapshot.search.quoted(search, self._snapshot.index.attributes[item])
+        if words:
+            quoted = language.listed([language.fill("quoted", words=each) for each in words])
+            text = language.fill("match_quoted", item=label, words=quoted)
+        else:
+            text = language.fill("match", item=label)
+        nodes = [_name_of(search), self._names[item]]
+        return WordedPath(nodes, [search.query, label], [SHARED_WORDS], 1, sentence(text), words)
+
+    def _shared_phrase(self, source: int, target: int) -> SharedPhrase | None:
+        return shared_phrase(
+            self._snapshot.graph.words, source, target, self._snapshot.index.attributes[target]
+        )
 
     def _label_in_sentence(self, node: int) -> str:
-        return self._language.band(self._snapshot.graph.node_names[node]) or self._snapshot.index.label(node)
+        return self._language.band(self._names[node]) or self._snapshot.index.label(node)
 
     def _label_standing_alone(self, node: int) -> str:
-        return self._language.standing_alone(self._snapshot.graph.node_names[node], self._label(node))
+        return self._language.standing_alone(self._names[node], self.label(node))
+
+
+def _name_of(search: Matches) -> str:
+    return f"query:{search.query}"

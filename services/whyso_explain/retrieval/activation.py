@@ -1,4 +1,4 @@
-"""A user's activation: the sum over their trail of weight(age) * energy(action) * run(click)."""
+"""A list's activation: the sum over its terms of weight * run, times each item's trend."""
 
 from itertools import pairwise
 from typing import Literal, NamedTuple
@@ -6,48 +6,41 @@ from typing import Literal, NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from whyso.graph.compiling import compiled
 from whyso.graph.constraints import Constraints
-from whyso.graph.links import KEPT
+from whyso.graph.links import KEPT, WIDTH
+from whyso.graph.network import catalogue_of
 from whyso.graph.paper import PaperRun
 from whyso.graph.paths import Path, trace
 from whyso.graph.rows import Floats, Mask, Nodes, Records, best
 from whyso.graph.run import REACHED
-from whyso.model.trail import Cause
-from whyso.settings import Spreading
+from whyso_explain.retrieval.summing import TERM, greatest_parts, summed, term_records
+from whyso_explain.retrieval.terms import ORIGINS, SEARCH, Searched, Terms
 from whyso_explain.schema.answers import Origin
 from whyso_explain.snapshot.runs import Runs
-from whyso_explain.snapshot.visitor import ResolvedVisitor
+from whyso_explain.snapshot.search import Matches
 
-ORIGINS: tuple[Origin, ...] = "view", "cart", "purchase", "context", "like"
-"""Those of a trail come in the order of `Cause`."""
-_PURCHASE = Cause.PURCHASE.value
-_CONTEXT = Cause.CONTEXT.value
-LIKE = ORIGINS.index("like")
-Links = Literal["all", "orders"]
-_NARROWED = 10
-"""How many of the heaviest terms are spread again when their runs kept too few wanted items."""
-_PART = np.dtype([(name, np.int64) for name in ("origin", "age", "term")])
-
-
-class Terms(NamedTuple):
-    """The terms of the sum, oldest first."""
-
-    starts: Nodes
-    origins: Nodes
-    """Places in `ORIGINS`."""
-    ages: Nodes
-    weights: Floats
+Links = Literal["all", "orders", "alternatives"]
+"""What activation spreads along: every link, orders before the others, or only what makes items alike."""
+_MADE_ANEW = 10
+"""Where runs are made for one request, only so many of the heaviest terms get one."""
+_MATCH_ENERGY = 0.15
+"""A search gives a match from once to twice this, which is about what a click gives its closest items."""
+_MATCHES_SPREAD = 3
+_SPREAD_WEIGHT = 0.02
+"""The best matches also start runs, with so little weight that what they lead to comes after every match."""
 
 
 class Share(Struct, gc=False):
     """The part of an item's activation that one start gave it, however often that start was clicked."""
 
     start: int
+    """Its node, or -1 if the item itself matches a search."""
     origin: Origin
     age: int
     energy: float
     paths: list[Path]
+    search: Matches | None = None
+    """The search that this share came from, directly or through the item that matched."""
 
 
 class Shares(NamedTuple):
@@ -60,189 +53,145 @@ class Shares(NamedTuple):
     """The activation that each item has beside those shares."""
 
 
-def trail_terms(resolved: ResolvedVisitor, settings: Spreading) -> Terms:
-    """A click on an item that is unknown or hidden ages the others, but spreads nothing."""
-    causes = resolved.visitor.trail.causes
-    energies = 1.0, settings.cart_energy, settings.purchase_energy, settings.context_energy
-    return Terms(*_weighed(resolved.starts, causes, energies, settings.decay, settings.recency))
-
-
-def given_terms(starts: list[int]) -> Terms:
-    """The terms of items that a request names, which all weigh the same."""
-    count = len(starts)
-    return Terms(np.array(starts, np.intp), np.full(count, LIKE), np.zeros(count, np.intp), np.ones(count))
-
-
 class Activation:
     """The activation of the wanted items, kept with its terms so that each can be shown as a reason."""
 
     def __init__(
-        self,
-        terms: Terms,
-        runs: Runs,
-        constraints: Constraints,
-        wanted: Mask,
-        needed: int,
-        links: Links = "all",
+        self, terms: Terms, runs: Runs, constraints: Constraints, wanted: Mask, links: Links = "all"
     ) -> None:
-        """If fewer than `needed` of the wanted items have any, it looks past the runs' cut."""
-        over_orders = links == "orders"
-        spreader = runs.spreader
-        starts = terms.starts
-        self._terms = terms
+        self._spreader = runs.spreader
+        self._graph = runs.spreader.graph
         self._constraints = constraints
-        graph = spreader.graph
-        self._net = spreader.network
-        self._trend = graph.popularity.trend
+        self._wanted = wanted
+        self._links = links
+        self._searches = terms.searches
         self._paper_runs: list[PaperRun] = []
-        if graph.settings.spreading == "paper":
-            reached, counts, self._paper_runs = runs.replay(starts, terms.ages, wanted, constraints)
-            self._sum(reached, counts, wanted)
-            return
-        reached, counts = spreader.runs(starts, constraints)
-        sizes = counts.copy() if over_orders else counts
-        for n in range(len(starts)) if over_orders else ():
-            counts[n] = spreader.over_orders(starts.item(n), constraints, wanted, reached[n], counts.item(n))
-        self._sum(reached, counts, wanted)
-        if len(self.items) < needed and len(starts) and len(self.items) < np.count_nonzero(wanted):
-            for n in best(terms.weights * (sizes >= KEPT // 2), starts, _NARROWED).tolist():
-                count = spreader.narrow(start := starts.item(n), constraints, wanted, reached[n])
-                counts[n] = (
-                    spreader.over_orders(start, constraints, wanted, reached[n], count)
-                    if over_orders
-                    else count
-                )
-            self._sum(reached, counts, wanted)
+        # The trend goes by what other people viewed.
+        popularity = self._graph.popularity
+        self._trend = popularity.trend if constraints.by_views else np.ones_like(popularity.trend)
+        self._terms = term_records(terms.starts, terms.origins, terms.ages, terms.weights)
+        if terms.searches:
+            self._terms = np.concatenate(
+                [self._terms, *map(self._terms_of_matches, range(len(terms.searches)))]
+            )
+        starts = np.ascontiguousarray(self._terms["start"]) if terms.searches else terms.starts
+
+        if self._graph.settings.spreading == "paper":
+            replayed = runs.replay(starts, self._terms["age"], wanted, constraints)
+            self._reached, self._counts, self._paper_runs = replayed
+        elif links == "alternatives":
+            self._terms = self._heaviest(self._terms)
+            self._reached, self._counts = self._made_anew(self._terms, wanted)
+        else:
+            self._reached, self._counts = self._spreader.runs(starts, constraints)
+        self._stored_counts = self._counts
+        if links == "orders" and not self._paper_runs:
+            self._counts = self._over_orders(starts, wanted, self._reached, self._counts)
+        for number, searched in enumerate(terms.searches):
+            self._add_matches(number, searched)
+        self.items, self.levels = summed(
+            self._terms, self._reached, self._counts, self._trend, self._graph.slots, wanted
+        )
+        """The wanted items that have any activation, and how much."""
+
+    def look_further(self, from_every_term: bool = False) -> tuple[Nodes, Floats]:
+        """Spreads again to the wanted items that the runs have not reached, and gives those that it does now.
+
+        A run keeps only its most activated items, and a filter may have left few of those. The items that had
+        activation keep it as it was, so that one page of a list agrees with the next.
+        """
+        unreached = self._wanted.copy()
+        unreached[self.items] = False
+        terms = self._terms[: len(self._stored_counts)]
+        if not from_every_term:
+            terms = self._heaviest(terms[self._stored_counts >= KEPT // 2])
+        if self._paper_runs or not unreached.any():
+            terms = terms[:0]
+        reached, counts = self._made_anew(terms, unreached)
+        if self._links == "orders":
+            counts = self._over_orders(terms["start"], unreached, reached, counts)
+        if len(terms):
+            self._add_terms(terms, reached, counts)
+        return summed(terms, reached, counts, self._trend, self._graph.slots, unreached)
 
     def level(self, item: int) -> float:
         return self.shares(np.array([item]), 0).levels[0]
 
-    def shares(self, items: Nodes, count: int) -> Shares:
-        """Each item's activation, and the greatest shares of it. A start that was clicked again gives one."""
-        levels, others, firsts, parts, energies, starts, entries = _greatest_parts(
-            self._reached, self._counts, *self._terms, self._trend, self._net.slots, items, count
+    def shares(self, items: Nodes, count: int, is_brief: bool = False) -> Shares:
+        """Each item's activation, and its `count` greatest shares. A start that was clicked again gives one.
+
+        If `is_brief`, a click's share has no paths but the strongest one of the item's greatest share.
+        """
+        levels, others, bounds, parts, starts, entries, most_paths = greatest_parts(
+            self._terms, self._reached, self._counts, self._trend, self._graph.slots, items, count, is_brief
         )
+        paths: list[list[Path]]
         if self._paper_runs:
-            places = zip(parts["term"].tolist(), entries["via"].tolist(), strict=True)
-            paths = [self._paper_runs[term].paths(place) for term, place in places]
+            places = zip(parts["term"].tolist(), entries["via"].tolist(), most_paths.tolist(), strict=True)
+            paths = [
+                self._paper_runs[term].paths(place)[:most] if most else [] for term, place, most in places
+            ]
         else:
-            paths = trace(self._net, self._constraints, starts, entries)
+            paths = trace(catalogue_of(self._graph), self._constraints, starts, entries, most_paths)
         shares = [
-            Share(start, ORIGINS[origin], age, energy, its_paths)
-            for start, (origin, age, _), energy, its_paths in zip(
-                starts.tolist(), parts.tolist(), energies.tolist(), paths, strict=True
+            Share(
+                start,
+                ORIGINS[origin],
+                age,
+                energy,
+                its_paths,
+                self._searches[search].matches if origin == SEARCH else None,
+            )
+            for (start, origin, age, search, _term, energy), its_paths in zip(
+                parts.tolist(), paths, strict=True
             )
         ]
-        by_item = [shares[first:end] for first, end in pairwise(firsts.tolist())]
+        by_item = [shares[first:end] for first, end in pairwise(bounds.tolist())]
         return Shares(levels.tolist(), by_item, others.tolist())
 
-    def _sum(self, reached: Records, counts: Nodes, wanted: Mask) -> None:
-        self._reached = reached
-        self._counts = counts
-        weights = self._terms.weights
-        self.items, self.levels = _summed(reached, counts, weights, self._trend, self._net.slots, wanted)
-        """The wanted items that have any activation, and how much."""
+    def _heaviest(self, terms: Records) -> Records:
+        return terms[best(terms["weight"].copy(), self._graph.keys[terms["start"]], _MADE_ANEW)]
 
+    def _made_anew(self, terms: Records, wanted: Mask) -> tuple[Records, Nodes]:
+        """These terms' runs, made for this request so that they keep only the wanted items."""
+        make = self._spreader.alternatives if self._links == "alternatives" else self._spreader.narrow
+        reached = np.empty((len(terms), WIDTH), REACHED)
+        starts = terms["start"].tolist()
+        counts = [
+            make(start, self._constraints, wanted, run) for start, run in zip(starts, reached, strict=True)
+        ]
+        return reached, np.array(counts, np.intp)
 
-@compiled
-def _weighed(
-    nodes: Nodes, causes: bytes, energies: tuple[float, ...], decay: float, recency: float
-) -> tuple[Nodes, Nodes, Nodes, Floats]:
-    (starts, origins, ages) = np.empty((3, len(nodes)), np.intp)
-    weights = np.empty(len(nodes))
-    size = 0
-    for n in range(len(nodes)):
-        if nodes[n] >= 0:
-            starts[size] = nodes[n]
-            origins[size] = causes[n]
-            ages[size] = len(nodes) - 1 - n
-            weights[size] = (1 - decay) ** ages[size] * (1 + ages[size]) ** -recency * energies[causes[n]]
-            size += 1
-    return starts[:size], origins[:size], ages[:size], weights[:size]
+    def _over_orders(self, starts: Nodes, wanted: Mask, reached: Records, counts: Nodes) -> Nodes:
+        """Puts the items that were ordered with each start at the head of its run. Gives the new counts."""
+        runs = zip(starts.tolist(), reached, counts.tolist(), strict=True)
+        over_orders = self._spreader.over_orders
+        return np.array(
+            [over_orders(start, self._constraints, wanted, *run) for start, *run in runs], np.intp
+        )
 
+    def _terms_of_matches(self, number: int) -> Records:
+        """The terms by which a search's best matches lead on to other items."""
+        matches, age, weight = self._searches[number]
+        scores = matches.scores * self._constraints.is_open[matches.items]
+        starts = matches.items[best(scores, self._graph.keys[matches.items], _MATCHES_SPREAD)]
+        return np.array([(start, SEARCH, age, number, weight * _SPREAD_WEIGHT) for start in starts], TERM)
 
-@compiled
-def _summed(
-    reached: Records, counts: Nodes, weights: Floats, trend: Floats, slots: Nodes, wanted: Mask
-) -> tuple[Nodes, Floats]:
-    items = np.empty(reached.size, np.intp)
-    levels = np.empty(reached.size)
-    size = 0
-    for term in range(len(counts)):
-        for place in range(counts[term]):
-            item = reached[term, place].target
-            energy = reached[term, place].energy * weights[term]
-            if wanted[item] and energy > 0:
-                if slots[item] < 0:
-                    slots[item] = size
-                    items[size] = item
-                    levels[size] = 0.0
-                    size += 1
-                levels[slots[item]] += energy
-    for n in range(size):
-        slots[items[n]] = -1
-        levels[n] = levels[n] * trend[items[n]]
-    return items[:size], levels[:size]
+    def _add_matches(self, number: int, searched: Searched) -> None:
+        """Gives energy to the items that a search matches, in as many runs without a start as they fill."""
+        matches = searched.matches
+        scores = matches.scores * self._wanted[matches.items]
+        width = self._reached.shape[1]
+        places = best(scores, self._graph.keys[matches.items], 6 * WIDTH)
+        rows = -(-len(places) // width)
+        entries = np.zeros(rows * width, REACHED)
+        entries["target"][: len(places)] = matches.items[places]
+        entries["energy"][: len(places)] = _MATCH_ENERGY * (1 + scores[places])
+        terms = np.array([(-1, SEARCH, searched.age, number, searched.weight)] * rows, TERM)
+        counts = np.minimum(len(places) - width * np.arange(rows), width)
+        self._add_terms(terms, entries.reshape(rows, width), counts)
 
-
-@compiled
-def _greatest_parts(
-    reached: Records,
-    counts: Nodes,
-    starts: Nodes,
-    origins: Nodes,
-    ages: Nodes,
-    weights: Floats,
-    trend: Floats,
-    slots: Nodes,
-    items: Nodes,
-    count: int,
-) -> tuple[Floats, Floats, Nodes, Records, Floats, Nodes, Records]:
-    """What `Shares` begins with, and each share's start and newest entry."""
-    sums = np.zeros((len(items), len(starts)))
-    newest = np.empty((len(items), len(starts), 2), np.intp)
-    levels = np.zeros(len(items))
-    order = np.empty_like(starts)
-    is_bought = np.zeros(len(starts), np.bool_)
-    for row in range(len(items)):
-        slots[items[row]] = row
-    for term in range(len(starts)):
-        first = 0  # the newer wins a tie
-        order[term] = -term
-        while starts[first] != starts[term] or (origins[first] == _CONTEXT) != (origins[term] == _CONTEXT):
-            first += 1
-        is_bought[first] |= origins[term] == _PURCHASE
-        for place in range(counts[term]):
-            entry = reached[term, place]
-            row = slots[entry.target]
-            if row >= 0:
-                energy = entry.energy * weights[term] * trend[entry.target]
-                sums[row, first] = sums[row, first] + energy
-                levels[row] = levels[row] + energy
-                newest[row, first, 0] = term
-                newest[row, first, 1] = place
-    most = len(items) * count
-    size = 0
-    others = np.empty_like(levels)
-    firsts = np.zeros(len(items) + 1, np.intp)
-    parts = np.empty(most, _PART)
-    energies = np.empty(most)
-    sources = np.empty(most, np.intp)
-    entries = np.empty(most, REACHED)
-    for row in range(len(items)):
-        slots[items[row]] = -1
-        listed = 0.0
-        for first in best(sums[row], order, count):
-            (term, place) = newest[row, first]
-            part = parts[size]
-            part.origin = _PURCHASE if is_bought[first] else origins[term]
-            part.age = ages[term]
-            part.term = term
-            energies[size] = sums[row, first]
-            sources[size] = starts[term]
-            entries[size] = reached[term, place]
-            size += 1
-            listed = listed + sums[row, first]
-        others[row] = max(0.0, levels[row] - listed)
-        firsts[row + 1] = size
-    return levels, others, firsts, parts[:size], energies[:size], sources[:size], entries[:size]
+    def _add_terms(self, terms: Records, reached: Records, counts: Nodes) -> None:
+        self._terms = np.concatenate([self._terms, terms], dtype=TERM)
+        self._reached = np.concatenate([self._reached, reached], dtype=REACHED)
+        self._counts = np.concatenate([self._counts, counts])

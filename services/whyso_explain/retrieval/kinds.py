@@ -23,7 +23,9 @@ class ListKind(NamedTuple):
 
 KINDS: dict[Kind, ListKind] = {
     "related": ListKind(lifts_new_items=True),
+    "similar": ListKind(links="alternatives", is_filled=False),
     "bought_together": ListKind(links="orders"),
+    "bestsellers": ListKind(lists.bestsellers),
     "trending": ListKind(lists.trending),
     "new": ListKind(lists.new),
     "buy_again": ListKind(lists.buy_again, is_history=True, is_filled=False),

@@ -4,16 +4,18 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from typing import NamedTuple
 
-from whyso.graph.counts import DAY_MS
+from whyso.graph.counts import DAY_MS, MIN_USERS
 from whyso.graph.rows import Mask
 from whyso.model.trail import CONTEXT
-from whyso_explain.retrieval.activation import ORIGINS
+from whyso_explain.retrieval.terms import ORIGINS
 from whyso_explain.schema.answers import Origin, Source
 from whyso_explain.snapshot.snapshot import TRENDING_DAYS, Snapshot
 from whyso_explain.snapshot.visitor import Visitor
 
 _REORDER_HALF_LIFE = 180 * DAY_MS
 _SALES_POWER = 0.5
+_LEAST_RECENT_ORDERS = 0.1
+"""What one order has faded to after about seven weeks."""
 
 
 class Listed(NamedTuple):
@@ -38,6 +40,17 @@ Lister = Callable[[Mask, int, Visitor, Snapshot], list[Listed]]
 """Takes a mask of the eligible items and a count, and gives up to that many of them, in order."""
 
 
+def bestsellers(eligible: Mask, count: int, _: Visitor, snapshot: Snapshot) -> list[Listed]:
+    """The items with the most recent orders. Their levels are only ranks, so no rival learns a figure."""
+    levels = snapshot.graph.popularity.levels
+    # Half an order less, since the orders have faded.
+    is_selling = (levels["orders"] > MIN_USERS - 0.5) & (levels["recent_orders"] > _LEAST_RECENT_ORDERS)
+    return [
+        Listed(node, 1 / (1 + place), "bestsellers", "bestsellers", message="bestseller")
+        for place, node in enumerate(snapshot.bestselling.best(eligible & is_selling, count))
+    ]
+
+
 def trending(eligible: Mask, count: int, _: Visitor, snapshot: Snapshot) -> list[Listed]:
     """The items whose new viewers have risen most."""
     lately, before = snapshot.new_viewers
@@ -58,8 +71,9 @@ def trending(eligible: Mask, count: int, _: Visitor, snapshot: Snapshot) -> list
 
 def new(eligible: Mask, count: int, _: Visitor, snapshot: Snapshot) -> list[Listed]:
     """The items that were created last."""
+    created = snapshot.graph.nodes["created"]
     return [
-        Listed(node, 1 / (1 + place), "new", "new", message="new", time=int(snapshot.index.created[node]))
+        Listed(node, 1 / (1 + place), "new", "new", message="new", time=int(created[node]))
         for place, node in enumerate(snapshot.newest.best(eligible, count))
     ]
 

@@ -61,10 +61,12 @@ def rules_of(
         filters.append(better_than_rival(query, snapshot))
     if query.candidate is not None:
         filters.append(snapshot.marked(snapshot.find_items(query.candidate)))
+    if query.query and not is_search(query):
+        filters.append(snapshot.marked(snapshot.search_for(query.query, resolved.is_owner).items.tolist()))
 
     is_history = KINDS[query.kind].is_history
     seen = resolved.clicked
-    if query.include_seen or is_history:
+    if query.include_seen or is_history or is_search(query):
         seen = seen[:0]
     elif purchases := resolved.visitor.purchases:
         bought = snapshot.find_items([line.start for line in purchases])
@@ -75,11 +77,16 @@ def rules_of(
     return Rules(
         available=snapshot.index.available,
         offered=snapshot.index.available if allows_poor else snapshot.offered,
-        not_stopped=resolved.constraints.is_open,
+        not_stopped=resolved.constraints.is_offered,
         filters=filters,
         excluded=snapshot.find_items(excluded) if excluded else [],
         seen=seen,
     )
+
+
+def is_search(query: RecommendationQuery) -> bool:
+    """Whether the request's `query` starts the list. Beside `like` or a kind's own order, it only filters."""
+    return bool(query.query) and not query.like and KINDS[query.kind].lister is None
 
 
 def rival_of(query: RecommendationQuery, snapshot: Snapshot) -> Rival | None:

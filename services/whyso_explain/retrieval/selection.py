@@ -1,130 +1,207 @@
-"""Selects which items an answer holds. Ranking them comes after, against the set that was chosen."""
+"""Chooses items one place after another, so that a longer list begins with the shorter one.
+
+For each place the candidates are the few items with the most activation, once near-copies of what is already
+chosen have been weakened. Reviews decide only among those few. Otherwise the same few best-rated items would
+head every list, and the rest of a catalogue would never be seen.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from whyso.graph.compiling import compiled, compiled_in_place
-from whyso.graph.counts import MIN_USERS
-from whyso.graph.links import newness
+from whyso.graph.newness import NewItems, newness
 from whyso.graph.rows import Csr, Floats, Keys, Mask, Nodes, Records, best
-from whyso_explain.retrieval.activation import Activation
+from whyso.graph.word_index import NAME, Texts
 from whyso_explain.snapshot.snapshot import Leaders, Snapshot
 
-_SPARE_CANDIDATES = 200
+_LOOKED_AHEAD = 200
+"""No place goes to an item that has more than this many others waiting before it."""
+_PLACES_A_CANDIDATE = 4
+"""A place has two candidates, and one more for so many places before it."""
 _FREE_COPIES = 3
 """People often want a variant of what they saw, so a few near-copies cost nothing."""
-_NEAR_COPY = 0.8
-"""The share of their catalogue links that two items must have in common to be near-copies."""
+_SHARED_LINKS = 0.8
+"""Two items are near-copies if they have this share of their links in common, and two at least."""
+_NAME_COSINE = 0.7
+"""They are also near-copies if their names are as alike as this."""
+_SHARED_FOR_ONE_OTHER = 2
+"""And so they are if they share this many words for each word in which they differ, such as a rare colour."""
 
 
-def by_activation(
-    activation: Activation, limit: int, snapshot: Snapshot, lifts_newcomers: bool, boosts: Floats | None
+class Preferences(NamedTuple):
+    """What counts beside activation when items are chosen."""
+
+    rating_power: float
+    variety: float
+    new_share: float
+    """The share of the places that are open to a new item with a lift."""
+    new_lift: float
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, lifts_new_items: bool) -> "Preferences":
+        ranking = snapshot.settings.ranking
+        spreading = snapshot.settings.spreading
+        new_share = spreading.newcomer_share if lifts_new_items else 0.0
+        return cls(ranking.rating_power, ranking.variety, new_share, spreading.newcomer_lift)
+
+
+def choose(
+    items: Nodes, levels: Floats, count: int, preferences: Preferences, snapshot: Snapshot
 ) -> list[int]:
-    """The most activated items, weighed by how well they are reviewed, with a way in for newcomers."""
+    """Up to `count` of the items, in the order of their places."""
     graph = snapshot.graph
-    items = activation.items
-    settings = snapshot.graph.settings
-    levels = activation.levels if boosts is None else activation.levels * boosts[items]
-    places = int(limit * settings.newcomer_share + 0.5) if lifts_newcomers else 0
-    lifting = graph.popularity.levels, graph.keys, settings.newcomer_lift, places
-    return _varied(items, _scored(items, levels, snapshot.rating_weights, *lifting), limit, snapshot)
-
-
-def by_popularity(
-    popular: Leaders, eligible: Mask, taken: list[int], limit: int, snapshot: Snapshot, boosts: Floats | None
-) -> list[int]:
-    """The fallback: popular, well-reviewed items for the places that activation left empty."""
-    left = eligible.copy()
-    left[taken] = False
-    items = popular.among(left, limit + _SPARE_CANDIDATES) if boosts is None else np.flatnonzero(left)
-    levels = popular.levels[items] if boosts is None else popular.levels[items] * boosts[items]
-    return _varied(items, levels, limit - len(taken), snapshot)
-
-
-def _varied(items: Nodes, scores: Floats, limit: int, snapshot: Snapshot) -> list[int]:
-    """Takes the items with the greatest scores, each weakened if many near-copies are taken."""
-    graph = snapshot.graph
-    kept_share = 1 - snapshot.settings.ranking.variety
     chosen: list[int] = _choose(
         items,
-        scores,
-        limit,
-        kept_share,
+        levels,
+        count,
+        preferences,
+        snapshot.cases.smoothed_rating,
         graph.keys,
+        graph.nodes,
+        graph.popularity.levels,
+        graph.new_items(),
         graph.catalogue.csr,
-        snapshot.runs.spreader.network.slots,
+        graph.words.texts,
+        graph.slots,
     ).tolist()
     return chosen
 
 
-@compiled
-def _scored(
-    items: Nodes, levels: Floats, weights: Floats, counted: Records, keys: Keys, lift: float, places: int
-) -> Floats:
-    """Only the best few newcomers are lifted, or a long tail of unclicked items would fill every list."""
-    scores = np.empty(len(items))
-    lifted = np.zeros(len(items))
-    ties = np.empty(len(items), np.int64)
-    for n in range(len(items)):
-        scores[n] = levels[n] * weights[items[n]]
-        viewers = counted[items[n]].viewers
-        if viewers < MIN_USERS:
-            lifted[n] = scores[n] * max(1, lift * newness(viewers))
-            ties[n] = keys[items[n]]
-    for n in best(lifted, ties, places):
-        scores[n] = lifted[n]
-    return scores
+def choose_popular(
+    popular: Leaders, eligible: Mask, count: int, boosts: Floats | None, variety: float, snapshot: Snapshot
+) -> list[int]:
+    """The fallback, for the places that are left. Its order has already weighed the reviews."""
+    items = popular.among(eligible, count + _LOOKED_AHEAD) if boosts is None else np.flatnonzero(eligible)
+    levels = popular.levels[items] if boosts is None else popular.levels[items] * boosts[items]
+    return choose(items, levels, count, Preferences(0.0, variety, 0.0, 1.0), snapshot)
 
 
 @compiled
 def _choose(
-    items: Nodes, scores: Floats, limit: int, kept_share: float, keys: Keys, catalogue: Csr, slots: Nodes
+    items: Nodes,
+    levels: Floats,
+    count: int,
+    preferences: Preferences,
+    ratings: Floats,
+    keys: Keys,
+    nodes: Records,
+    popularity: Records,
+    new_items: NewItems,
+    catalogue: Csr,
+    texts: Texts,
+    slots: Nodes,
 ) -> Nodes:
+    order = np.empty(len(items))
     ties = np.empty(len(items), np.int64)
-    chosen = np.empty(limit, np.intp)
-    size = 0
-    for n in range(len(items)):
-        ties[n] = keys[items[n]]
-    # Most lists weaken few items, so a short look is nearly always deep enough.
-    for depth in (min(2 * limit, limit + _SPARE_CANDIDATES), limit + _SPARE_CANDIDATES):
-        leading = best(scores, ties, depth)
-        copies = np.zeros(len(leading), np.intp)
-        is_taken = np.zeros(len(leading), np.bool_)
-        size = 0
-        last_score = 0.0
-        while size < min(limit, len(leading)):
-            top = 0
-            last_score = -1.0
-            for n in range(len(leading)):
-                score = scores[leading[n]] * kept_share ** (max(0, copies[n] - _FREE_COPIES) ** 2)
-                if score > last_score and not is_taken[n]:
-                    top = n
-                    last_score = score
-            chosen[size] = items[leading[top]]
-            is_taken[top] = True
-            size += 1
-            _count_copies(catalogue, slots, chosen[size - 1], items, leading, copies)
-        if len(leading) < depth or not depth or last_score >= scores[leading[-1]]:
-            break
-    return chosen[:size]
+    for n, item in enumerate(items):
+        # Of items with just the same activation, the better reviewed comes first.
+        order[n] = levels[n] * (1 + 1e-9 * ratings[item] * (preferences.rating_power > 0))
+        ties[n] = keys[item]
+    queue = best(order, ties, count + _LOOKED_AHEAD)
+
+    is_taken = np.zeros(len(items), np.bool_)
+    copies = np.zeros(len(queue), np.intp)
+    compared = np.zeros(len(queue), np.intp)  # with how many of the chosen items each has been compared
+    candidates = np.empty(_LOOKED_AHEAD, np.intp)
+    candidate_levels = np.empty(_LOOKED_AHEAD)
+    chosen = np.empty(min(count, len(queue)), np.intp)
+    for place in range(len(chosen)):
+        wanted = 2 + place // _PLACES_A_CANDIDATE if preferences.rating_power else 1
+        found = looked_at = 0
+        for turn, n in enumerate(queue):
+            if is_taken[n]:
+                continue
+            if looked_at == _LOOKED_AHEAD or (found == wanted and order[n] <= candidate_levels[found - 1]):
+                break
+            looked_at += 1
+            if place > _FREE_COPIES and preferences.variety:
+                copies[turn] += _copies_among(
+                    catalogue, texts, slots, items[n], chosen[compared[turn] : place]
+                )
+                compared[turn] = place
+            level = order[n] * (1 - preferences.variety) ** (max(0, copies[turn] - _FREE_COPIES) ** 2)
+            found = _insert(candidates[:wanted], candidate_levels[:wanted], found, n, level)
+
+        winner = -1
+        winning_score = -1.0
+        for k in range(found):
+            score = candidate_levels[k] * ratings[items[candidates[k]]] ** preferences.rating_power
+            if score > winning_score:
+                winner = candidates[k]
+                winning_score = score
+        if int((place + 1) * preferences.new_share + 1e-9) > int(place * preferences.new_share + 1e-9):
+            for n, item in enumerate(items):
+                lift = preferences.new_lift * newness(new_items, nodes[item], popularity[item].viewers)
+                if lift > 1 and not is_taken[n]:
+                    score = order[n] * lift * ratings[item] ** preferences.rating_power
+                    if score > winning_score or (score == winning_score and ties[n] < ties[winner]):
+                        winner = n
+                        winning_score = score
+        is_taken[winner] = True
+        chosen[place] = items[winner]
+    return chosen
 
 
 @compiled_in_place
-def _count_copies(
-    catalogue: Csr, slots: Nodes, item: int, items: Nodes, places: Nodes, copies: Nodes
-) -> None:
-    """Adds one for each item that is a near-copy. One shared link is only a category, so it takes two."""
-    (bounds, links) = catalogue
-    own = 0
+def _insert(candidates: Nodes, levels: Floats, size: int, candidate: int, level: float) -> int:
+    """Puts a candidate among the best so far, unless it falls off their end. Returns their number."""
+    at = size
+    while at > 0 and levels[at - 1] < level:
+        if at < len(levels):
+            candidates[at] = candidates[at - 1]
+            levels[at] = levels[at - 1]
+        at -= 1
+    if at < len(levels):
+        candidates[at] = candidate
+        levels[at] = level
+    return min(size + 1, len(levels))
+
+
+@compiled_in_place
+def _copies_among(catalogue: Csr, texts: Texts, slots: Nodes, item: int, others: Nodes) -> int:
+    """How many of the others are near-copies of an item."""
+    bounds, links = catalogue
+    token_bounds, tokens = texts.rows
+    own_links = 0
     for link in links[bounds[item, 0] : bounds[item, 1]]:
         if link.via < 0:
             slots[link.target] = 0
-            own += 1
-    for n in range(len(places)):
-        shared = theirs = 0
-        for at in range(bounds[items[places[n]], 0], bounds[items[places[n]], 1]):
+            own_links += 1
+    own_norm = 0.0
+    own_words = 0
+    for token in tokens[token_bounds[item, 0] : token_bounds[item, 1]]:
+        if token.field == NAME:
+            texts.words[token.word].own = texts.words[token.word].rarity * texts.weights[NAME]
+            own_norm += texts.words[token.word].own ** 2
+            own_words += 1
+
+    count = 0
+    for other in others:
+        shared_links = their_links = 0
+        for at in range(bounds[other, 0], bounds[other, 1]):
             if links[at].via < 0:
-                shared = shared + (slots[links[at].target] == 0)
-                theirs += 1
-        copies[n] += shared >= max(2, _NEAR_COPY * max(own, theirs))
+                shared_links += slots[links[at].target] == 0
+                their_links += 1
+        dot = their_norm = 0.0
+        shared_words = their_words = 0
+        for at in range(token_bounds[other, 0], token_bounds[other, 1] if own_norm else 0):
+            if tokens[at].field == NAME:
+                word = texts.words[tokens[at].word]
+                dot += word.rarity * word.own
+                their_norm += word.rarity**2
+                shared_words += word.own > 0
+                their_words += 1
+        has_like_links = shared_links >= max(2, _SHARED_LINKS * max(own_links, their_links))
+        other_words = max(own_words, their_words) - shared_words
+        has_like_name = dot > 0 and (
+            dot**2 >= _NAME_COSINE**2 * own_norm * their_norm
+            or shared_words >= _SHARED_FOR_ONE_OTHER * other_words
+        )
+        count += has_like_links or has_like_name
+
     for link in links[bounds[item, 0] : bounds[item, 1]]:
         slots[link.target] = -1
+    for token in tokens[token_bounds[item, 0] : token_bounds[item, 1]]:
+        texts.words[token.word].own = 0.0
+    return count

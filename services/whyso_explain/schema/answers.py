@@ -8,12 +8,12 @@ from msgspec import UNSET, Struct, UnsetType
 from whyso.events import Arm, Kind, Stop, Weight
 from whyso.model.cases import Polarity
 
-Source = Literal["activation", "fallback", "given", "trending", "new", "history", "pinned"]
-Origin = Literal["view", "cart", "purchase", "context", "like", "trending", "new"]
+Source = Literal["activation", "fallback", "given", "bestsellers", "trending", "new", "history", "pinned"]
+Origin = Literal["view", "cart", "purchase", "context", "like", "search", "bestsellers", "trending", "new"]
 ImportanceSource = Literal["own_reviews", "read_reviews", "clicked_items", "weights", "crowd"]
 
 
-class WordedPath(Struct, frozen=True, gc=False):
+class WordedPath(Struct, gc=False):
     """A way that energy really took, from the reason's start to the item."""
 
     nodes: list[str]
@@ -21,6 +21,8 @@ class WordedPath(Struct, frozen=True, gc=False):
     relations: list[str]
     length: int
     text: str
+    words: list[str] | UnsetType = UNSET
+    """On a path with a step by shared_words: the phrases that its text quotes."""
 
 
 class Reason(Struct, gc=False):
@@ -291,8 +293,10 @@ class ProfileListClick(Struct):
 
 
 class ProfileContext(Struct):
-    node: str
+    node: str | None
+    """Null for a search."""
     timestamp: datetime
+    query: str | UnsetType = UNSET
 
 
 class Profile(Struct):

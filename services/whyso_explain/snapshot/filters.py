@@ -2,25 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from datetime import timedelta
 
 import numpy as np
 
 from whyso.errors import InvalidError, shown
-from whyso.events.fields import read_timestamp
 from whyso.graph.rows import Mask, grown
-from whyso.graph.semantics import number_of, values_of
+from whyso.graph.semantics import number_of, time_of, values_of
 
 _DAY = timedelta(days=1).total_seconds() * 1000
-
-
-def time_of(value: object) -> float | None:
-    """A date or a time, in Unix milliseconds."""
-    if isinstance(value, int | float) or (isinstance(value, str) and value.lstrip()[:4].isdecimal()):
-        with suppress(ValueError):
-            return read_timestamp(value).timestamp() * 1000
-    return None
 
 
 class _Scale:

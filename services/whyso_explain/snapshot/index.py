@@ -1,7 +1,7 @@
 """The catalogue index: items' attributes by node, and which items pass a filter."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache
 
@@ -14,7 +14,7 @@ from whyso.graph.rows import Mask, grown
 from whyso.graph.semantics import item_id_of, item_node
 from whyso.model.catalogue import Attributes, ItemChanges
 from whyso.model.domain import Domain
-from whyso_explain.snapshot.filters import Column, time_of
+from whyso_explain.snapshot.filters import Column
 from whyso_explain.wording.language import Language
 
 _COLUMNS_KEPT = 64
@@ -37,18 +37,13 @@ class Index:
         """How many items have each type."""
         self.available: Mask = np.zeros(len(graph.keys), np.bool_)
         """Whether each node is an item that may be recommended."""
-        self.created = np.zeros(len(graph.keys))
-        """Each item's `created`, or else when it first arrived, in Unix milliseconds."""
 
     def make_room(self) -> None:
         if len(self.available) < len(self._graph.keys):
             self._matching.cache_clear()
-        self.available, self.created = (
-            grown(self.available, len(self._graph.keys)),
-            grown(self.created, len(self._graph.keys)),
-        )
+        self.available = grown(self.available, len(self._graph.keys))
 
-    def patch(self, changes: ItemChanges, arrivals: Mapping[str, int]) -> None:
+    def patch(self, changes: ItemChanges) -> None:
         """Call after the graph has been patched with the same changes."""
         graph = self._graph
         self.make_room()
@@ -65,7 +60,6 @@ class Index:
             old = old or {}
             new = attributes or {}
             self.available[node] = graph.is_open[node] and new.get("available", True)
-            self.created[node] = time_of(new.get("created")) or arrivals.get(item_id, 0)
             for name, column in self._columns.items():
                 column.change(node, old.get(name), new.get(name))
         self._names += Counter(name for attributes in come for name in attributes)

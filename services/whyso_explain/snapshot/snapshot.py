@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -24,11 +24,13 @@ from whyso_explain.snapshot.case_base import CaseBase, Tally
 from whyso_explain.snapshot.index import Index
 from whyso_explain.snapshot.quotes import QuoteCache, QuoteSource, no_quotes
 from whyso_explain.snapshot.runs import Runs
+from whyso_explain.snapshot.search import Matches, Search
 from whyso_explain.snapshot.visitor import ResolvedVisitor, Visitor
 from whyso_explain.wording.language import Languages
 
 TRENDING_DAYS = 7
 _LEADERS = 1_000
+_SEARCHES_KEPT = 256
 _Derived = TypeVar("_Derived")
 
 ReviewSource = Callable[[Sequence[str], Period], Iterator[CountedReview]]
@@ -76,10 +78,12 @@ class Snapshot:
         self.cases = CaseBase(self.graph, domain, settings.opinions)
         self.runs = Runs(self.graph)
         self.quotes = QuoteCache(self.cases.reviewed_names, settings.showing, quotes)
+        self.search = Search(self.graph.words)
         self.public_attributes = domain.public_attributes
         self.links_to_items = [name for name, relation in domain.relations.items() if relation.type == ITEM]
         self.placements = Placements()
         self.signing_key = b""
+        self._searches = lru_cache(_SEARCHES_KEPT)(self.search.matches)
         self.rows_patched = 0
         """How many items and cases it has been patched with."""
         self._derived: dict[Hashable, Any] = {}
@@ -89,16 +93,17 @@ class Snapshot:
         # An id that becomes an alias, or stops being one, takes its reviews from one item to another.
         moving = graph.names.moved_by(changes)
         owners = set(map(graph.names.resolve, moving))
-        self.runs.spreader.note_edits(graph.patch_items(changes))
+        self.runs.spreader.patch_items(changes, arrivals)
         owners.update(map(graph.names.resolve, moving))
-        self.index.patch(changes, arrivals)
+        self.index.patch(changes)
+        self._searches.cache_clear()
         self.cases.sum_up(owners.union(self.cases.note_categories(changes)))
         self.quotes.drop(owners)
         self.rows_patched += len(changes)
         self._drop_derived()
 
     def patch_counts(self, changes: Mapping[str, Counts | None]) -> None:
-        self.graph.patch_counts(changes)
+        self.runs.spreader.patch_counts(changes)
         self.index.make_room()
         self.cases.sum_up(())
         self._drop_derived()
@@ -122,7 +127,7 @@ class Snapshot:
         kept: _Derived = self._derived[key]
         return kept
 
-    def resolve(self, visitor: Visitor) -> ResolvedVisitor:
+    def resolve(self, visitor: Visitor, is_owner: bool = False) -> ResolvedVisitor:
         graph = self.graph
         names = visitor.trail.starts
         causes = visitor.trail.causes
@@ -134,7 +139,10 @@ class Snapshot:
             starts = np.array([-1 if node is None else node for node in found], np.intp)
         else:
             starts = clicked = np.array(found, np.intp)
-        return ResolvedVisitor(visitor, starts, clicked, self.runs.constraints(visitor.steering))
+        return ResolvedVisitor(visitor, starts, clicked, self.runs.constraints(visitor.steering), is_owner)
+
+    def search_for(self, query: str, is_owner: bool) -> Matches:
+        return self._searches(query, is_owner)
 
     def find_items(self, item_ids: list[str]) -> list[int]:
         """The nodes of those items that are there and not hidden, each once."""
@@ -180,26 +188,27 @@ class Snapshot:
         )
 
     @cached_property
-    def rating_weights(self) -> Floats:
-        """What each item's activation is multiplied by when items are chosen."""
-        return self.cases.smoothed_rating**self.settings.ranking.rating_power
-
-    @cached_property
     def popular(self) -> Leaders:
         """By how popular and well reviewed they are: the order of the fallback."""
         clicks = self.graph.popularity.levels["popularity"]
         return self._leaders(self.cases.smoothed_rating**2 * np.log(2 + clicks + self.cases.cases["reviews"]))
 
     @cached_property
+    def well_reviewed(self) -> Leaders:
+        """The fallback for someone who will not go by what other people viewed."""
+        return self._leaders(self.cases.smoothed_rating**2 * np.log(2 + self.cases.cases["reviews"]))
+
+    @cached_property
     def bestselling(self) -> Leaders:
-        """By orders, and by viewers where those are equal."""
-        counted = self.graph.popularity.levels
-        return self._leaders(counted["orders"] + 1e-6 * np.log(2 + counted["popularity"]))
+        """By recent orders. Where those are equal, it goes by older orders and then by viewers."""
+        levels = self.graph.popularity.levels
+        by_viewers = 1e-9 * np.log(2 + levels["popularity"])
+        return self._leaders(levels["recent_orders"] + 1e-4 * levels["orders"] + by_viewers)
 
     @cached_property
     def newest(self) -> Leaders:
         """By date, without the items whose date lies in the future."""
-        created = self.index.created
+        created = self.graph.nodes["created"]
         # Shifted, since an item may be older than 1970.
         return self._leaders((created + 2.0**47) * (created <= latest_credible_time()))
 

@@ -35,3 +35,5 @@ class ResolvedVisitor(Struct, frozen=True):
     """Those of them that are clicked items."""
     constraints: Constraints
     """What the site's steering and the visitor's allow together."""
+    is_owner: bool
+    """Whether the site's own server asks for them, so that a query may match private texts."""

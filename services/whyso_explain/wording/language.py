@@ -85,6 +85,10 @@ class Language:
         low, high = (boundary and self._amount(float(boundary), band[1]) for boundary in band.groups()[1:])
         return self.say("between" if low and high else "at_least" if low else "under", low=low, high=high)
 
+    def lacks_currency(self, node: str) -> bool:
+        """Whether a node is a band of prices that would be shown as bare numbers."""
+        return _PRICE in self._banded and node.startswith(f"{_PRICE}:") and not self._domain.currency
+
     def standing_alone(self, node: str, label: str) -> str:
         """A node's label where no relation's wording comes before it: "under 100" needs its "price"."""
         band = self.band(node)

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from whyso.graph.counts import LINK_KINDS
+from whyso.graph.counts import BY_WORDS, LINK_KINDS
 from whyso.graph.paths import Path
+from whyso.graph.phrases import SharedPhrase
 from whyso.graph.semantics import SemanticModel
 from whyso_explain.wording.grammar import phrase, sentence
 from whyso_explain.wording.language import Language
@@ -21,13 +22,22 @@ def turns_at_value(code_before: int, code: int) -> bool:
 
 
 class PathWording:
-    """Words paths in one language. `label` gives a node's label."""
+    """Words paths in one language. `label` gives a node's label, and `phrase_of` what two items both say."""
 
-    def __init__(self, language: Language, model: SemanticModel, label: Callable[[int], str]) -> None:
+    def __init__(
+        self,
+        language: Language,
+        model: SemanticModel,
+        label: Callable[[int], str],
+        phrase_of: Callable[[int, int], SharedPhrase | None],
+    ) -> None:
+        self._phrase_of = phrase_of
         self._language = language
         self._label = label
         self._relations = [language.relation(relation) for relation in model.relations]
         self._link_sentences = [language.template(f"link_{kind.name}") for kind in LINK_KINDS]
+        self._in_names = language.template("link_words_in_names")
+        self._in_texts = language.template("link_words_quoted")
         self._fact = language.template("fact")
         self._shared_fact = language.template("shared_fact")
         self._shared_facts = language.template("shared_facts")
@@ -63,7 +73,10 @@ class PathWording:
             code = path.codes[link]
             source = nodes[link]
             target = nodes[link + 1]
-            if code < 0:
+            if code == ~BY_WORDS and (shared := self._phrase_of(source, target)):
+                fill = self._in_names if shared.is_in_names else self._in_texts
+                text = fill(start=label(source), item=label(target), words=shared.text)
+            elif code < 0:
                 text = self._link_sentences[~code](start=label(source), item=label(target))
             elif link > 0 and turns_at_value(path.codes[link - 1], code):
                 link -= 1
@@ -89,8 +102,18 @@ class PathWording:
         for path in sorted(parallel, key=lambda path: path.codes[0]):
             wording = self._relations[path.codes[0] // 2].plural
             values_by_wording.setdefault(wording, []).append(self._label(path.nodes[1]))
-        facts = [phrase(wording, listed(values)) for wording, values in values_by_wording.items()]
+        facts = [phrase(wording, listed(_narrowest(values))) for wording, values in values_by_wording.items()]
         start, _, item = parallel[0].nodes
         return sentence(
             self._shared_facts(item=self._label(item), start=self._label(start), facts=listed(facts))
         )
+
+
+def _narrowest(values: list[str]) -> list[str]:
+    """Leaves out a category that another one names: Kitchen, beside Kitchen > Baking."""
+    if len(values) == 1:
+        return values
+    levels = [f" > {value} > " for value in values]
+    return [
+        value for value, own in zip(values, levels, strict=True) if sum(own in each for each in levels) == 1
+    ] or values

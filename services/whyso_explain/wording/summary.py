@@ -1,6 +1,5 @@
 """The brief explanation (Hussein and Neuhaus, figure 2): what led to an item, in a sentence."""
 
-from collections.abc import Iterable
 from functools import lru_cache
 
 from whyso_explain.schema.answers import Origin
@@ -15,20 +14,23 @@ def brief(language: Language, origin: Origin, label: str) -> str:
     """You viewed A."""
     if origin in _ACTIONS:
         return sentence(language.fill("you_did", action=language.fill(origin, items=label)))
-    return sentence(language.fill("related", items=label))
+    return sentence(language.fill("searched" if origin == "search" else "related", items=label))
 
 
 @lru_cache(KEPT_TEXTS)
-def because(language: Language, starts: Iterable[tuple[Origin, str]]) -> str:
-    """Because you viewed A and bought B. `starts` is a tuple of each start's origin and label."""
+def because(language: Language, starts: tuple[tuple[Origin, str], ...]) -> str:
+    """Because you viewed A and bought B. `starts` holds each start's origin and label."""
     clicked: dict[Origin, list[str]] = {}
     related = []
+    queries = []
     for origin, label in starts:
         if origin in _ACTIONS:
             clicked.setdefault(origin, []).append(label)
+        elif origin == "search":
+            queries.append(language.fill("quoted", words=label))
         else:
             related.append(label)
-    sentences = []
+    sentences = [language.fill("because_searched", queries=language.listed(queries))] if queries else []
     if clicked:
         actions = [language.fill(origin, items=language.listed(labels)) for origin, labels in clicked.items()]
         sentences.append(language.fill("because", actions=language.listed(actions)))

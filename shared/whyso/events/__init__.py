@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from whyso import limits
-from whyso.events.declared import Cure
+from whyso.events.declared import Cure, ReadBy
 
 Id = Annotated[
     str,
@@ -23,7 +23,9 @@ Timestamp = Annotated[
 DERIVED_ID = "row-"
 """How the id starts that an import gives to a review or a click without one."""
 Action = Literal["view", "cart", "purchase"]
-Kind = Literal["related", "bought_together", "trending", "new", "buy_again", "recently_viewed"]
+Kind = Literal[
+    "related", "similar", "bought_together", "bestsellers", "trending", "new", "buy_again", "recently_viewed"
+]
 Arm = Literal["whyso", "unexplained", "bestsellers", "none"]
 FILTER_PATTERN = r"^[^:]+:[\s\S]"
 FilterText = Annotated[
@@ -37,6 +39,16 @@ LanguageCode = Annotated[
     Cure("send a code such as de or pt-BR"),
     Meta(description="Of the wording and of preferred quotes, such as `de`. By default the domain's."),
 ]
+
+
+def _read_search_text(value: object) -> str:
+    """Takes a number too, since shoppers search for model numbers."""
+    if type(value) not in (str, int) or len(str(value)) > limits.QUERY_CHARACTERS:
+        raise ValueError(f"send a text of at most {limits.QUERY_CHARACTERS} characters")
+    return str(value)
+
+
+SearchText = Annotated[str, Meta(max_length=limits.QUERY_CHARACTERS), ReadBy(_read_search_text)]
 Detail = Annotated[
     Literal["brief", "compelling", "full"],
     Meta(
@@ -161,12 +173,13 @@ class Impression(_Event, frozen=True, tag="impression"):
 
 
 class Context(_Event, frozen=True, tag="context"):
-    """Activation from outside the user's clicks: a search, a place, a season."""
+    """Activation from outside the user's clicks. Exactly one of `node` and `query` is given."""
 
     user_id: Id
-    node: str
+    node: Annotated[str, Meta(description="Such as a place or a category: city:Dublin")] | None = None
     id: Id | None = None
     timestamp: Timestamp | None = None
+    query: Annotated[SearchText, Meta(pattern=r"\S", description="What the user searched for")] | None = None
 
 
 class Feedback(_Event, frozen=True, tag="feedback"):
@@ -211,6 +224,13 @@ class ListOptions(Options, frozen=True, kw_only=True):
 
     kind: Annotated[Kind, Meta(description="The kind of list.")] = "related"
     limit: Annotated[int, Meta(ge=1, le=limits.RECOMMENDATIONS)] = 10
+    offset: Annotated[
+        int,
+        Meta(ge=0, le=limits.OFFSET, description="Leaves out so many of the items that are chosen first."),
+    ] = 0
+    query: Annotated[
+        SearchText | None, Meta(description="The items whose words match, and then what they lead to.")
+    ] = None
     filter: Annotated[
         Filters,
         Meta(

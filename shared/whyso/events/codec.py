@@ -11,6 +11,7 @@ from whyso.errors import InvalidError, choose_from, shown
 from whyso.events import (
     Alias,
     Click,
+    Context,
     Event,
     Experiment,
     Feedback,
@@ -31,7 +32,7 @@ _READERS = {
 _REQUIRED = {
     kind: [field.name for field in msgspec.structs.fields(kind) if field.required] for kind in KINDS.values()
 }
-_WITH_RULES = frozenset({Feedback, SiteFeedback, Alias, Experiment, Placement})
+_WITH_RULES = frozenset({Feedback, SiteFeedback, Alias, Context, Experiment, Placement})
 _IGNORED_IF_UNREADABLE = frozenset({"order_id", "price", "quantity", "verified", "opens_page"})
 """On a view or a cart, where sites pass on a product's fields as they have them and nothing is paid."""
 MALFORMED = (msgspec.DecodeError, UnicodeError, RecursionError)
@@ -109,6 +110,10 @@ def _check_rules(event: Event, fields: Mapping[str, Any]) -> None:
         and (event.stop, event.unstop, event.weight).count(None) != 2
     ):
         raise InvalidError(f"a {fields['event']} event needs exactly one of stop, unstop and weight")
+    if isinstance(event, Context) and not (
+        event.query is None if event.node else (event.query or "").strip()
+    ):
+        raise InvalidError("a context event needs exactly one of node and query")
     if isinstance(event, Alias) and event.user_id == event.previous_id:
         raise InvalidError(
             f"previous_id is {shown(event.previous_id)}, the same as user_id: send the earlier id"

@@ -13,6 +13,7 @@ import msgspec
 from whyso import limits
 from whyso.events import (
     Boost,
+    Context,
     Event,
     Feedback,
     Id,
@@ -105,6 +106,8 @@ def schema_of(kind: type[Event]) -> Schema:
             properties[name] = said | (
                 field if name in schema["required"] else {"anyOf": [field, {"type": "null"}]}
             )
+    if kind is Context:
+        return schema | _exactly_one("node", "query")
     return schema | (_exactly_one("stop", "unstop", "weight") if kind in (Feedback, SiteFeedback) else {})
 
 

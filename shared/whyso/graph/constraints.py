@@ -9,6 +9,7 @@ from whyso.graph.compiling import compiled_in_place, int64
 from whyso.graph.graph import Chains, Graph
 from whyso.graph.rows import Floats, Keys, Mask, Nodes, place_in
 from whyso.graph.semantics import ITEM
+from whyso.model.domain import BOUGHT_TOGETHER, SHARED_WORDS, VIEWED_TOGETHER
 from whyso.model.feedback import Steering
 
 _NO_NODES: Nodes = np.zeros(0, np.intp)
@@ -17,52 +18,67 @@ _NO_NODES: Nodes = np.zeros(0, np.intp)
 class Constraints(NamedTuple):
     is_open: Mask
     """Whether energy may enter each node."""
-    factors: Floats
-    """What each relation's weight is multiplied by; 0 if it is stopped."""
-    cuts: Keys
-    """The stopped links, each way round, as sorted `source << 32 | target`."""
-    alters_links: bool
-    """False while nothing is stopped but items, so that every link between the others is as it was."""
+    is_offered: Mask
+    """Whether each item may be recommended. Turning down a value or a type leaves its items open."""
     is_spared: Mask
     """Whether the steering that was added last leaves each node open, and its links to open items alone."""
+    cuts: Keys
+    """The stopped links, each way round, as sorted `source << 32 | target`."""
+    factors: Floats
+    """What the weight of each of the domain's relations, and last of kind_of, is multiplied by."""
+    by_words: float = 1.0
+    """The same for shared_words. Like the factors above and below, it is 0 for a stopped relation."""
+    by_views: float = 1.0
+    by_purchases: float = 1.0
+    alters_links: bool = False
+    """False while nothing is stopped but items, so that every link between the others is as it was."""
 
 
 def unconstrained(graph: Graph) -> Constraints:
-    """Like all constraints, holds until the graph next gains a node or opens or closes one."""
-    factors = np.ones(len(graph.model.relations))
-    cuts = np.zeros(0, np.int64)
-    return Constraints(graph.is_open, factors, cuts, False, graph.is_open)
+    """Constraints that allow everything. Like all, they hold until the graph's items are next patched."""
+    return Constraints(
+        is_open=graph.is_open,
+        is_offered=graph.is_open,
+        is_spared=graph.is_open,
+        cuts=np.zeros(0, np.int64),
+        factors=np.ones(len(graph.model.relations)),
+    )
 
 
 def constrained(graph: Graph, steering: Steering, base: Constraints) -> Constraints:
-    """Adds stops and weights to the constraints there are."""
+    """Adds stops and weights to the constraints that there are."""
     if not (steering.stops or steering.weights):
         return base
     is_spared = np.ones(len(base.is_open), np.bool_)
-    altered = list[int]()
-    cuts = []
+    is_offered = base.is_offered.copy()
+    altered: list[int] = []
+    cuts: list[int] = []
     for stop in steering.stops:
-        is_spared[nodes := stopped_nodes(graph, stop)] = False
-        altered += nodes[~graph.is_item[nodes]].tolist()
+        nodes = stopped_nodes(graph, stop)
+        values = nodes[~graph.is_item[nodes]]
+        is_offered[nodes] = False
+        is_spared[nodes if stop.node else values] = False
+        altered += values.tolist()
         one, other = map(graph.find, stop.link) if stop.link else (None, None)
         if one is not None and other is not None:
             cuts += [one << 32 | other, other << 32 | one]
             altered += [one, other]
-    is_open = base.is_open & is_spared
-    factors = _factors(graph, steering, base.factors)
-    if not altered and factors is base.factors:
-        return Constraints(is_open, factors, base.cuts, base.alters_links, is_spared)
+    constraints = base._replace(is_open=base.is_open & is_spared, is_offered=is_offered, is_spared=is_spared)
+
+    weighted = _with_weights(graph, steering, constraints)
+    if not altered and weighted is constraints:
+        return constraints
     every_cut = np.union1d(base.cuts, np.array(cuts, np.int64))
-    every_cut = np.union1d(every_cut, _broken_chains(graph.chains, is_open, every_cut))
+    every_cut = np.union1d(every_cut, _broken_chains(graph.chains, constraints.is_open, every_cut))
     # A value's items are alike through it, and so are the classes above it.
     values = np.array([node for node in altered if not graph.is_item[node]], np.intp)
     is_spared[altered] = is_spared[graph.catalogue.rows(values)["target"]] = False
-    is_spared &= graph.is_item & (factors is base.factors)
-    return Constraints(is_open, factors, every_cut, True, is_spared)
+    is_spared &= graph.is_item & (weighted is constraints)
+    return weighted._replace(cuts=every_cut, alters_links=True)
 
 
 def stopped_nodes(graph: Graph, stop: Stop) -> Nodes:
-    """The nodes that a stop keeps all energy out of."""
+    """The nodes that a stop names: one node, all of a type, or every item that has some values."""
     if stop.node and (node := graph.find(stop.node)) is not None:
         return np.array([node])
     if stop.type and (name := graph.model.type_of(stop.type).casefold()) in graph.type_numbers:
@@ -75,19 +91,25 @@ def is_cut(cuts: Keys, source: int, target: int) -> bool:
     return place_in(cuts, int64(source) << 32 | target) >= 0
 
 
-def _factors(graph: Graph, steering: Steering, factors: Floats) -> Floats:
-    """The same array, if the steering changes no relation's weight."""
-    relations = graph.model.relation_names
-    weights = [(weight.relation, weight.factor) for weight in steering.weights]
-    for relation, factor in weights + [(stop.relation, 0) for stop in steering.stops]:
-        if relation in relations:
-            factors = factors.copy()
-            factors[relations.index(relation)] *= factor
-    return factors
+def _with_weights(graph: Graph, steering: Steering, base: Constraints) -> Constraints:
+    """The constraints with the steering's factors on relations. The same object if it has none."""
+    factors: dict[str, float] = {}
+    for weight in steering.weights:
+        if weight.relation:
+            factors[weight.relation] = factors.get(weight.relation, 1.0) * weight.factor
+    factors |= {stop.relation: 0.0 for stop in steering.stops if stop.relation}
+    if not factors:
+        return base
+    return base._replace(
+        factors=base.factors * [factors.get(name, 1.0) for name in graph.model.relation_names],
+        by_words=base.by_words * factors.get(SHARED_WORDS, 1.0),
+        by_views=base.by_views * factors.get(VIEWED_TOGETHER, 1.0),
+        by_purchases=base.by_purchases * factors.get(BOUGHT_TOGETHER, 1.0),
+    )
 
 
 def _items_linked_to_all(graph: Graph, names: tuple[str, ...]) -> Nodes:
-    """Those of a class include the items under it."""
+    """The items that are linked to each of these nodes. An item is linked to the classes above its values."""
     rows = []
     for name in names:
         if (node := graph.find(name)) is None:

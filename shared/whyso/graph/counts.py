@@ -1,18 +1,21 @@
 """What clicks have taught of one item: how popular it is, and which items people paired it with."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
 
 from whyso.graph.compiling import compiled_helper
-from whyso.graph.rows import Floats, Keys
-from whyso.model.domain import BOUGHT_TOGETHER, VIEWED_TOGETHER
+from whyso.graph.rows import Floats, Keys, Records
+from whyso.model.domain import BOUGHT_TOGETHER, SHARED_WORDS, VIEWED_TOGETHER
 
 MIN_USERS = 3
 """No link rests on fewer different people than this, so that it is nobody's own history."""
 DAY_MS = 86_400_000
 DAYS_KEPT = 35
+RECENT_HALF_LIFE = 14
+"""In days, for what counts as recent among an item's viewers and orders."""
 
 SUMMARY = np.dtype(
     [
@@ -45,11 +48,21 @@ class Counts(Struct, frozen=True, array_like=True):
     """With the items that people clicked near this one."""
     order_pairs: bytes = b""
     """With the items that people ordered with this one."""
+    recent_orders: float | None = None
+    """Its orders, fading by half in `RECENT_HALF_LIFE` days, as of the summary's day. Format 2 lacks them."""
 
 
 def landmark(days: Keys, half_life: float) -> Floats:
     """Forward decay's point of reference, in half-lives. It is whole, so moving it rounds nothing."""
     return np.floor(days / half_life)
+
+
+def recent_orders_of(counts: Sequence[Counts], summaries: Records, half_life: float) -> Floats:
+    """Each item's recent orders. Where they were not counted, it takes its orders to have come steadily."""
+    days = summaries["day"]
+    orders = summaries["orders"] * 2 ** (landmark(days, half_life) - days / half_life)
+    counted = np.array([each.recent_orders for each in counts], np.float64)
+    return np.where(np.isnan(counted), orders * min(RECENT_HALF_LIFE / half_life, 1), counted)
 
 
 # A person in a pair is 21 bits: a fingerprint, what they did with the source, and with the target.
@@ -61,6 +74,7 @@ _PERSON = (1 << 21) - 1
 
 @compiled_helper
 def person_of(fingerprint: int, with_source: int, with_target: int) -> int:
+    """Packs a person. `with_source` and `with_target` have a bit for each of VIEWED, CARTED and BOUGHT."""
     return fingerprint << 6 | with_source << 3 | with_target
 
 
@@ -98,7 +112,7 @@ def with_person(people: int, person: int) -> int:
 
 @compiled_helper
 def together(people: int, others: int) -> int:
-    """The people of both, or three of them."""
+    """The different people among two packed groups, of whom it keeps up to three."""
     union = people
     for place in range(MIN_USERS):
         person = person_at(others, place)
@@ -109,11 +123,12 @@ def together(people: int, others: int) -> int:
 
 @compiled_helper
 def head_count(people: int) -> int:
+    """How many people are packed in a pair's `people`, from 0 to 3."""
     return (people != 0) + (people >> 21 != 0) + (people >> 42 != 0)
 
 
 class LinkKind(NamedTuple):
-    """What the people behind a learned link did, and the relation by which feedback names it."""
+    """What a link between two items rests on, and the relation by which feedback names it."""
 
     name: str
     relation: str
@@ -127,16 +142,23 @@ LINK_KINDS = (
     LinkKind("viewed_and_bought", BOUGHT_TOGETHER),
     LinkKind("similar_purchases", BOUGHT_TOGETHER),
     LinkKind("ordered", BOUGHT_TOGETHER),
+    LinkKind("words", SHARED_WORDS),
 )
 BOTH_VIEWED, INTERESTED, POOLED_VIEWS, BOTH_BOUGHT, VIEWED_AND_BOUGHT, POOLED_PURCHASES, ORDERED = range(7)
+BY_WORDS = 7
 BY_ATTRIBUTES = -1
-"""In place of a kind, for a link that the catalogue makes."""
+"""In place of a kind, for a link through the values that two items share."""
+
+
+@compiled_helper
+def is_of_purchases(kind: int) -> bool:
+    return BOTH_BOUGHT <= kind <= ORDERED
 
 
 @compiled_helper
 def kind_of(people: int, users: int) -> int:
-    """The most that can be said of every one of the people whom a pair remembers, if they are not too few."""
-    common = 63 if head_count(people) >= min(users, 2) else 0
+    """The kind of link that is true of everyone whom a pair remembers. It says little if it forgot some."""
+    common = 63 if head_count(people) >= min(users, MIN_USERS) else 0
     for place in range(head_count(people)):
         common &= person_at(people, place)
     source = common >> 3

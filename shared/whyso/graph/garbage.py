@@ -5,6 +5,8 @@ import numpy as np
 from whyso.graph.graph import Graph
 
 TOLERATED_NODES = 1_000
+_WORDS_A_NODE = 10
+"""So many words that no item has any more take about the memory of one node."""
 
 
 class Garbage:
@@ -20,11 +22,13 @@ class Garbage:
     def calls_for_rebuild(self) -> bool:
         """Whether rebuilding would cost about as much as the changes that made the garbage."""
         if self._counted_at != self.graph.clock:
-            self._counted_at, self._unused = self.graph.clock, _unused(self.graph)
+            self._counted_at = self.graph.clock
+            self._unused = _unused(self.graph)
         return self._unused - self._inherent > max(TOLERATED_NODES, len(self.graph.node_names) // 3)
 
 
 def _unused(graph: Graph) -> int:
     is_clicked = graph.popularity.summaries["viewers"] > 0
     is_used = (graph.catalogue.lengths(slice(None)) > 0) | is_clicked | (graph.is_item & graph.is_open)
-    return len(graph.node_names) - int(np.count_nonzero(is_used))
+    unused_words = len(graph.words.vocabulary) - int(np.count_nonzero(graph.words.holder_counts))
+    return len(graph.node_names) - int(np.count_nonzero(is_used)) + unused_words // _WORDS_A_NODE

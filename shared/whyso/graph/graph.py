@@ -1,5 +1,6 @@
 """The graph as a process holds it: numbered nodes, with the catalogue's links and the clicks' counts."""
 
+import time
 from collections.abc import Iterable, Mapping
 from importlib.metadata import version
 from typing import NamedTuple
@@ -7,11 +8,13 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from whyso.graph.counts import PAIR, SUMMARY, Counts, landmark
+from whyso.graph.counts import PAIR, SUMMARY, Counts, landmark, recent_orders_of
+from whyso.graph.newness import NewItems, first_import_end, new_items_at
 from whyso.graph.popularity import Popularity
 from whyso.graph.relinking import LINK, checksums, relink
 from whyso.graph.rows import Keys, Nodes, Rows, grown, joined, key_table, put_keys
-from whyso.graph.semantics import ITEM, SemanticModel, item_id_of, item_node, key_of
+from whyso.graph.semantics import ITEM, SemanticModel, item_id_of, item_node, key_of, time_of
+from whyso.graph.word_index import WordIndex
 from whyso.model.catalogue import Attributes, ItemChanges, Names
 from whyso.model.domain import Domain
 from whyso.model.feedback import folded
@@ -19,20 +22,18 @@ from whyso.settings import Spreading
 
 NODE = np.dtype(
     [
-        ("rarity", np.float64),  # ln(1 + N/df) of an attribute's value
-        ("landmark", np.float64),
+        ("rarity", np.float64),  # of a value: ln(1 + items / items with it)
+        ("landmark", np.float64),  # of an item's counts, like `evidence`
         ("evidence", np.float64),
-        ("checksum", np.int64),  # of an item's links; 0 unless it is open
+        ("checksum", np.int64),  # of an item's links and words; 0 unless it is open
         ("next_alias", np.int64),  # the next id whose counts are this item's, or -1
-        # Readings of the graph's clock, by which cached links and runs are known to be out of date.
-        ("edited", np.int64),  # its own links changed
-        ("touched", np.int64),  # it gained a neighbour
-        ("counted", np.int64),  # its counts changed
-        ("shifted", np.int64),  # its counts changed enough to matter to runs that pass through it
-        ("retracted", np.int64),  # a pair of it lost a person, so those runs may show too few people's clicks
-    ]
+        ("edited", np.int64),  # the graph's clock when its links, words or aliases last changed
+        ("counted", np.int64),  # the graph's clock when its counts last changed
+        ("created", np.float64),  # an item's `created`, or else its first arrival, in Unix milliseconds
+        ("is_dated", np.bool_),  # whether it has a `created`
+    ],
+    align=True,
 )
-_SHIFT = 1.2
 
 
 class Chains(NamedTuple):
@@ -54,6 +55,8 @@ class Graph:
         self.settings = settings
         self.names = Names()
         self.catalogue = Rows(LINK)
+        self.relation_weights = np.array([relation.weight for relation in self.model.relations])
+        self.words = WordIndex(domain)
         self.pairs = Rows(PAIR)
         self.order_pairs = Rows(PAIR)
         self.popularity = Popularity(settings)
@@ -71,13 +74,13 @@ class Graph:
         """Moves on with each patch."""
         self.last_edit = self.last_move = 0
         """The clock when an item's links last changed, and when the site's totals did."""
-        recipe = version("whyso"), domain.relations, settings.model_dump()
-        self.seed = key_of(msgspec.json.encode(recipe).decode())
+        basis = version("whyso"), domain.relations, self.words.fields, settings.model_dump()
+        self.seed = key_of(msgspec.json.encode(basis).decode())
         """The same for graphs whose runs can be shared."""
-        self.respellings = 0
-        """How often a value's name has changed its letter case."""
+        self._arrivals = np.zeros(0)
+        self._import_end: float | None = None
         self._numbers: dict[str, int] = {}
-        """By folded name."""
+        """Each node's number, by its name in lower case."""
         self._open_items: dict[str, int] = {}
         self._catalogue_size = 0.0
         self._placed = 0
@@ -123,8 +126,17 @@ class Graph:
         found = [*map(self._open_items.get, item_ids)]
         return [*map(self.find_item, item_ids)] if None in found else found
 
-    def patch_items(self, changes: ItemChanges) -> list[int]:
-        """Returns the items whose links or aliases have changed."""
+    def new_items(self) -> NewItems:
+        """The times between which an item counts as new now."""
+        if self._import_end is None:
+            self._import_end = first_import_end(self._arrivals[self.is_item & self.is_open])
+        return new_items_at(time.time() * 1000, self._import_end)
+
+    def patch_items(self, changes: ItemChanges, arrivals: Mapping[str, int]) -> list[int]:
+        """Takes up items' present attributes, and when each first arrived.
+
+        Returns the items whose links, words or aliases have changed.
+        """
         self.clock += 1
         ids = self.names.moved_by(changes)
         self.names.patch(changes)
@@ -141,7 +153,9 @@ class Graph:
         self.types[items[is_open]] = [
             self.type_number(each.get("type", ITEM)) for each in shown if each is not None
         ]
-        sums = checksums(items, made, self.keys) * is_open
+        self._note_dates(items, shown, [arrivals.get(item_id, 0) for item_id in changes])
+        texts = self.words.patch(dict(zip(items.tolist(), shown, strict=True)), self._rounded_size())
+        sums = (checksums(items, made, self.keys) + 2 * np.array(texts, np.int64)) * is_open
         changed = items[sums != self.nodes["checksum"][items]]
         self.is_open[items] = is_open
         self.nodes["checksum"][items] = sums
@@ -153,7 +167,8 @@ class Graph:
             self.nodes["edited"][edited] = self.last_edit = self.clock
         return edited
 
-    def patch_counts(self, changes: Mapping[str, Counts | None]) -> None:
+    def patch_counts(self, changes: Mapping[str, Counts | None]) -> Nodes:
+        """Takes up items' present counts. Returns the items with a pair that a login has shown to be rare."""
         self.clock += 1
         ids = np.array([self._node(item_node(item_id)) for item_id in changes], np.intp)
         self._place_nodes()
@@ -161,25 +176,38 @@ class Graph:
         summaries, _ = joined([each.summary for each in counts], SUMMARY)
         self.pairs.replace(ids, *joined([each.pairs for each in counts], PAIR))
         self.order_pairs.replace(ids, *joined([each.order_pairs for each in counts], PAIR))
-        before, after = (
-            np.log1p(e) // np.log(_SHIFT) for e in (self.nodes["evidence"][ids], summaries["evidence"])
-        )
         has_retracted = summaries["retractions"] != self.popularity.summaries["retractions"][ids]
-        self.nodes["retracted"][self.meanings[ids[has_retracted]]] = self.clock
         self.popularity.summaries[ids] = summaries
+        self.popularity.recent_orders[ids] = recent_orders_of(counts, summaries, self.settings.half_life_days)
         self.nodes["evidence"][ids] = summaries["evidence"]
         self.nodes["landmark"][ids] = landmark(summaries["day"], self.settings.half_life_days)
+        self._sum_up(
+            self._resolve([name for name in changes if self.names.resolve(name) != name]) + ids.tolist()
+        )
         self.nodes["counted"][self.meanings[ids]] = self.clock
-        self.nodes["shifted"][self.meanings[ids[before != after]]] = self.clock
-        self._sum_up(self._resolve_counted(changes) + ids.tolist())
+        retracted: Nodes = self.meanings[ids[has_retracted]]
+        return retracted
 
-    def note_counted(self, ids: list[int]) -> None:
-        """Marks counts as changed since the runs that were adopted last."""
+    def note_counted(self, ids: list[int]) -> Nodes:
+        """Marks counts as newer than the adopted runs. Returns the items with any retraction."""
         self.clock += 1
         items = self.meanings[ids]
-        has_retracted = self.popularity.summaries["retractions"][ids] > 0
-        self.nodes["counted"][items] = self.nodes["shifted"][items] = self.clock
-        self.nodes["retracted"][items[has_retracted]] = self.clock
+        self.nodes["counted"][items] = self.clock
+        retracted: Nodes = items[self.popularity.summaries["retractions"][ids] > 0]
+        return retracted
+
+    def _note_dates(self, items: Nodes, attributes: list[Attributes | None], arrivals: list[int]) -> None:
+        given = [time_of(each["created"]) if each and "created" in each else None for each in attributes]
+        self.nodes["is_dated"][items] = [date is not None for date in given]
+        self.nodes["created"][items] = [
+            arrival if date is None else date for date, arrival in zip(given, arrivals, strict=True)
+        ]
+        self._arrivals[items] = arrivals
+        self._import_end = None
+
+    def _rounded_size(self) -> float:
+        """The number of items, rounded up so that a new one seldom changes the rarity of every value."""
+        return float(2 ** (np.ceil(4 * np.log2(len(self._open_items) + 1)) / 4))
 
     def _chains(self) -> Chains:
         ways = [
@@ -195,7 +223,8 @@ class Graph:
         )
 
     def _links_of(self, items: Nodes, attributes: list[Attributes | None]) -> Nodes:
-        """The links that items make, as `relink` takes them. Many items share a value, which is read once."""
+        """The links that items make, as `relink` takes them."""
+        # Many items share a value, so each relation remembers the links to the values that it has met.
         linking = [
             (number, name, dict[object, list[int]]()) for number, name in enumerate(self.model.attributes)
         ]
@@ -225,17 +254,10 @@ class Graph:
 
     def _relink(self, items: Nodes, made: Nodes) -> None:
         nodes = relink(self.catalogue, self.keys, items, made)
-        # N is rounded, so that a new item seldom changes the rarity of every value.
-        size = 2 ** (np.ceil(4 * np.log2(len(self._open_items) + 1)) / 4)
+        size = self._rounded_size()
         changed = nodes if size == self._catalogue_size else slice(None)
         self.nodes["rarity"][changed] = np.log1p(size / np.maximum(self.catalogue.lengths(changed), 1))
         self._catalogue_size = size
-
-    def _resolve_counted(self, item_ids: Iterable[str]) -> list[int]:
-        """Finds the items of those ids that are aliases, and returns all of those items' ids."""
-        items = self._resolve([name for name in item_ids if self.names.resolve(name) != name])
-        self.nodes["counted"][items] = self.nodes["shifted"][items] = self.clock
-        return items
 
     def _resolve(self, item_ids: Iterable[str]) -> list[int]:
         """Points each id's node at the item that it now means. Returns the items that gain or lose one."""
@@ -274,7 +296,6 @@ class Graph:
             self.node_names.append(name)
         elif name != self.node_names[node] and not name.islower():
             self.node_names[node] = name  # the latest spelling that someone gave capitals
-            self.respellings += 1
         return node
 
     def _place_nodes(self) -> None:
@@ -302,11 +323,19 @@ class Graph:
 
     def _make_room(self, size: int) -> None:
         held = len(self.keys)
-        self.keys, self.types, self.nodes = (grown(a, size) for a in (self.keys, self.types, self.nodes))  # type: ignore[assignment]
-        self.is_item, self.is_open = grown(self.is_item, size), grown(self.is_open, size)
+        self.keys = grown(self.keys, size)
+        self.types = grown(self.types, size)
+        self.nodes = grown(self.nodes, size)
+        self._arrivals = grown(self._arrivals, size)
+        self.slots = np.full(size, -1, np.intp)
+        """Scratch space for compiled code, which is all -1 between calls."""
+        self.vector = np.zeros(size)
+        """The same, which is all 0 between calls."""
+        self.is_item = grown(self.is_item, size)
+        self.is_open = grown(self.is_open, size)
         self.meanings = np.concatenate([self.meanings, np.arange(held, size)])
         self.nodes["next_alias"][held:] = -1
         self.table = key_table(size)
         self._enter_keys(0, self._placed)
-        for part in (self.catalogue, self.pairs, self.order_pairs, self.popularity):
+        for part in (self.catalogue, self.words, self.pairs, self.order_pairs, self.popularity):
             part.make_room(size)

@@ -6,7 +6,7 @@ import numpy as np
 
 from whyso.graph.compiling import compiled, compiled_helper
 from whyso.graph.constraints import Constraints, is_cut
-from whyso.graph.links import Network
+from whyso.graph.network import Network
 from whyso.graph.paths import CATALOGUE_PATHS, Path
 from whyso.graph.rows import Floats, Nodes, Records
 from whyso.settings import Spreading
@@ -71,10 +71,9 @@ class PaperRun:
 def _spread(
     net: Network, controls: _Controls, constraints: Constraints, start: int, total: Floats
 ) -> tuple[Records, Records]:
-    (bounds, links) = net.catalogue
+    bounds, links = net.catalogue.links
     slots = net.slots
     keys = net.keys
-    is_open, factors, cuts = constraints[:3]
     capacity = min(len(slots), controls.max_activated + controls.max_fan_out)
     activated = np.zeros(capacity, _ACTIVATED)
     transfers = np.empty(controls.max_fan_out, _TRANSFER)
@@ -83,7 +82,7 @@ def _spread(
     activated[0].sender = -1
     slots[start] = 0
     activated[0].energy = activated[0].strongest = controls.injected
-    count = int(is_open[start])
+    count = int(net.is_open[start])
     sent = 0
     for _turn in range(controls.max_processed):
         sender = _next(priorities[:count], activated, keys)
@@ -98,8 +97,12 @@ def _spread(
             transfers = np.concatenate((transfers, transfers))
         for n in range(min(length, controls.max_fan_out)):
             link = links[first + (keys[start] % length + n) % length]
-            share = net.weights[link.code // 2] * factors[link.code // 2] * controls.attenuation
-            if share <= 0 or link.via >= 0 or not is_open[link.target] or is_cut(cuts, i.node, link.target):
+            share = net.catalogue.weights[link.code // 2] * constraints.factors[link.code // 2]
+            share *= controls.attenuation
+            is_stopped = not constraints.is_offered[link.target] or is_cut(
+                constraints.cuts, i.node, link.target
+            )
+            if share <= 0 or link.via >= 0 or is_stopped:
                 continue
             if slots[link.target] < 0:
                 activated[count].node = link.target

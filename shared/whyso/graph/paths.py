@@ -1,6 +1,6 @@
-"""The paths that carried a run's energy to an item, as the explanation of that energy.
+"""The paths that carried a run's energy to an item, which are the explanation of that energy.
 
-Runs keep only the items on a path. `trace` finds the attributes between them.
+A run keeps only the items on a path. `trace` finds the values between them.
 """
 
 from itertools import pairwise
@@ -12,41 +12,48 @@ from numpy.typing import NDArray
 
 from whyso.graph.compiling import compiled, compiled_in_place, int64
 from whyso.graph.constraints import Constraints
-from whyso.graph.counts import BY_ATTRIBUTES
+from whyso.graph.counts import BY_ATTRIBUTES, BY_WORDS
 from whyso.graph.graph import Chains
-from whyso.graph.links import SHARED, Network, shared_values
-from whyso.graph.rows import Csr, Floats, Keys, Mask, Nodes, Records, place_in
+from whyso.graph.network import Catalogue
+from whyso.graph.rows import Keys, Nodes, Records, place_in
+from whyso.graph.run import SHARES_VALUES, SHARES_WORDS
+from whyso.graph.similarity import SHARED, shared_values
 
 CATALOGUE_PATHS = 3
-"""How many of the attributes that two items share are named."""
+"""How many of the values that two items share are named."""
+ALL_PATHS = CATALOGUE_PATHS + 2
 _WAYS_COMPARED = 64
-BEGIN = -100
+_BEGIN = -100
 """In place of a code, before the first node of a path."""
 
-Steps = NDArray[np.int64]
-"""Paths one after another, as rows of a link's code and the node that it leads to."""
+_Steps = NDArray[np.int64]
+"""Paths one after another, as rows of a link's code and the node that the link leads to."""
 
 
 class Path(Struct, frozen=True, gc=False):
-    """From a run's start to an item. `codes[n]` is the link between `nodes[n]` and the next.
+    """From a run's start to an item. `codes[n]` is the link between `nodes[n]` and the next node.
 
-    A catalogue link has its code in the graph, and a learned link of kind k has `~k`.
+    A link of the catalogue has its code in the graph. Any other link, of kind k, has the code `~k`.
     """
 
     nodes: list[int]
     codes: list[int]
 
 
-def trace(net: Network, constraints: Constraints, starts: Nodes, entries: Records) -> list[list[Path]]:
-    """The paths of some entries of runs: for each, the strongest path, then those through shared values."""
-    catalogue = _Catalogue(net.catalogue, net.nodes, net.weights, net.is_item, net.chains)
-    steps, ends = _trace(catalogue, constraints, starts, entries)
+def trace(
+    catalogue: Catalogue, constraints: Constraints, starts: Nodes, entries: Records, most_paths: Nodes
+) -> list[list[Path]]:
+    """The paths of some entries of runs, at most `most_paths[n]` for each.
+
+    The strongest comes first, and then those through the values and words that the two items share.
+    """
+    steps, ends = _trace(catalogue, constraints, starts, entries, most_paths)
     codes, nodes = steps.T.tolist()
     traced = []
     for first, end in pairwise(ends.tolist()):
         paths: list[Path] = []
         for step in range(first, end):
-            if codes[step] == BEGIN:
+            if codes[step] == _BEGIN:
                 path = Path([nodes[step]], [])
                 paths.append(path)
             else:
@@ -56,58 +63,61 @@ def trace(net: Network, constraints: Constraints, starts: Nodes, entries: Record
     return traced
 
 
-class _Catalogue(NamedTuple):
-    links: Csr
-    nodes: Records
-    weights: Floats
-    is_item: Mask
-    chains: Chains
-
-
 class _Scratch(NamedTuple):
-    steps: Steps
+    steps: _Steps
+    """The result, as far as it is written."""
     ways: Records
-    down: Steps
-    """From the far item up to where a way turns."""
+    down: _Steps
+    """The steps from the far item up to where a way turns."""
     taken: Keys
+    """The first and last value of each way that has been written."""
 
 
 @compiled
 def _trace(
-    catalogue: _Catalogue, constraints: Constraints, starts: Nodes, entries: Records
-) -> tuple[Steps, Nodes]:
+    catalogue: Catalogue, constraints: Constraints, starts: Nodes, entries: Records, most_paths: Nodes
+) -> tuple[_Steps, Nodes]:
+    """The steps of all the entries' paths, and where each entry's begin."""
     depth = catalogue.chains.nodes.shape[1]
-    steps = np.empty(((len(starts) + 1) * (2 + CATALOGUE_PATHS) * (1 + 2 * depth), 2), np.int64)
-    scratch = _Scratch(
-        steps,
-        np.empty(_WAYS_COMPARED, SHARED),
-        np.empty((depth, 2), np.int64),
-        np.empty(CATALOGUE_PATHS, np.int64),
-    )
+    steps = np.empty(((len(starts) + 1) * (1 + ALL_PATHS) * (1 + 2 * depth), 2), np.int64)
+    ways = np.empty(_WAYS_COMPARED, SHARED)
+    scratch = _Scratch(steps, ways, np.empty((depth, 2), np.int64), np.empty(CATALOGUE_PATHS, np.int64))
     ends = np.zeros(len(starts) + 1, np.intp)
     size = int64(0)
-    for n in range(len(starts)):
+    for n, start in enumerate(starts):
         entry = entries[n]
-        start = starts[n]
-        via = int64(entries[n].via)
-        target = int64(entries[n].target)
-        if via >= 0 or entry.first != BY_ATTRIBUTES:
-            steps[size, 0] = BEGIN
-            steps[size, 1] = start
+        via = int64(entry.via)
+        target = int64(entry.target)
+        room = most_paths[n]
+        if room and (via >= 0 or entry.first != BY_ATTRIBUTES):
+            size = _write(steps, size, _BEGIN, start)
             size = _step(
-                catalogue, constraints, start, via if via >= 0 else target, entry.first, scratch, size + 1
+                catalogue, constraints, start, target if via < 0 else via, entry.first, scratch, size
             )
             if via >= 0:
                 size = _step(catalogue, constraints, via, target, entry.second, scratch, size)
-        if entry.is_alike:
-            size = _shared(catalogue, constraints, start, target, scratch, size, int64(CATALOGUE_PATHS))
+            room -= 1
+        if room and entry.shares & SHARES_VALUES:
+            count = min(room, CATALOGUE_PATHS)
+            size = _shared(catalogue, constraints, start, target, scratch, size, count)
+            room -= count
+        if room and entry.shares & SHARES_WORDS and (via >= 0 or entry.first != BY_WORDS):
+            size = _write(steps, size, _BEGIN, start)
+            size = _write(steps, size, ~BY_WORDS, target)
         ends[n + 1] = size
     return steps[:size], ends
 
 
 @compiled_in_place
+def _write(steps: _Steps, size: int, code: int, node: int) -> int:
+    steps[size, 0] = code
+    steps[size, 1] = node
+    return size + 1
+
+
+@compiled_in_place
 def _step(
-    catalogue: _Catalogue,
+    catalogue: Catalogue,
     constraints: Constraints,
     source: int,
     target: int,
@@ -115,17 +125,15 @@ def _step(
     scratch: _Scratch,
     size: int,
 ) -> int:
-    """Extends a path by a learned link, or by the strongest way through the catalogue."""
+    """Extends a path by a link of this kind, or by the strongest way through the catalogue."""
     if kind == BY_ATTRIBUTES:
         return _shared(catalogue, constraints, source, target, scratch, size, int64(0))
-    scratch.steps[size, 0] = ~int64(kind)
-    scratch.steps[size, 1] = target
-    return size + 1
+    return _write(scratch.steps, size, ~int64(kind), target)
 
 
 @compiled_in_place
 def _shared(
-    catalogue: _Catalogue,
+    catalogue: Catalogue,
     constraints: Constraints,
     source: int,
     target: int,
@@ -133,38 +141,33 @@ def _shared(
     size: int,
     paths: int,
 ) -> int:
-    """Adds the strongest ways through shared attributes as so many paths. With 0, one way extends a path."""
-    (steps, ways, down, taken) = scratch
-    links = catalogue.links
+    """Adds the strongest ways through shared values as so many paths. With 0, one way extends a path."""
+    steps, ways, down, taken = scratch
+    links = catalogue.links.data
+    count, _ = shared_values(catalogue, constraints, source, target, ways)
     found = 0
-    count, _ = shared_values(
-        links, catalogue.nodes, catalogue.weights, catalogue.is_item, constraints, source, target, ways
-    )
     for _ in range(count):
         way = ways[0]
         for other in ways[1:count]:
             way = other if other.weight > way.weight else way
         way.weight = -1.0
+        # The way is written up from the source, and then down to the target.
         first = size + (paths > 0)
-        top = end = first + (
-            _climb(catalogue.chains, links.data[way.own], steps[first:]) if way.own >= 0 else 0
-        )
-        depth = _climb(catalogue.chains, links.data[way.theirs], down)
+        top = first + (_climb(catalogue.chains, links[way.own], steps[first:]) if way.own >= 0 else 0)
+        end = top
         # Two items with the same value share every class above it, which adds nothing.
         is_new = True
-        for k in range(depth - 1, -1, -1):
-            steps[end, 0] = down[k, 0] ^ 1
-            steps[end, 1] = down[k - 1, 1] if k else target
+        for k in range(_climb(catalogue.chains, links[way.theirs], down) - 1, -1, -1):
+            node = down[k - 1, 1] if k else target
+            end = _write(steps, end, down[k, 0] ^ 1, node)
             for climbed in range(first, top):
-                is_new = is_new and steps[climbed, 1] != steps[end, 1]
-            end += 1
+                is_new = is_new and steps[climbed, 1] != node
         taken[found] = (steps[first, 1] if top > first else -1) << 32 | down[0, 1]
         for earlier in range(found):
             is_new = is_new and taken[earlier] != taken[found]
         if is_new:
             if paths:
-                steps[size, 0] = BEGIN
-                steps[size, 1] = source
+                _write(steps, size, _BEGIN, source)
             size = end
             found += 1
             if found >= paths:
@@ -173,15 +176,11 @@ def _shared(
 
 
 @compiled_in_place
-def _climb(chains: Chains, link: np.record, steps: Steps) -> int:
+def _climb(chains: Chains, link: np.record, steps: _Steps) -> int:
     """Writes the steps from an item to a value of it, or on to a class. Returns their number."""
-    steps[0, 0] = link.code
-    steps[0, 1] = link.target if link.via < 0 else link.via
-    count = 1
+    count = _write(steps, int64(0), int64(link.code), int64(link.target if link.via < 0 else link.via))
     if link.via >= 0:
         for node in chains.nodes[place_in(chains.keys, int64(link.via) << 32 | link.target), 1:]:
             if node >= 0:
-                steps[count, 0] = chains.code
-                steps[count, 1] = node
-                count += 1
+                count = _write(steps, count, chains.code, node)
     return count

@@ -2,16 +2,15 @@
 
 import numpy as np
 
-from whyso.graph.counts import DAYS_KEPT, SUMMARY, landmark
+from whyso.graph.counts import DAYS_KEPT, RECENT_HALF_LIFE, SUMMARY, landmark
 from whyso.graph.rows import Floats, Nodes, Records, grown
 from whyso.settings import Spreading
 
-_NAMES = "viewers", "popularity", "incoming", "orders", "recent"
+_NAMES = "viewers", "popularity", "incoming", "orders", "recent", "recent_orders"
 LEVELS = np.dtype([(name, np.float64) for name in _NAMES])
 _WEIGHING = 3
 """The totals of so many of the first levels go into the weights of links."""
 _TOLERATED_GROWTH = np.log(1.2)
-_RECENT_HALF_LIFE = 14
 _RECENT_PRIOR = 3.0
 """In viewers. An item with fewer than about this many is taken to be as current as the rest."""
 
@@ -23,28 +22,37 @@ class Popularity:
         self._half_life = settings.half_life_days
         self._trend_power = settings.trend
         self.summaries = np.zeros(0, SUMMARY)
+        self.recent_orders = np.zeros(0)
+        """By id, like the summaries."""
         self.levels = np.zeros(0, LEVELS)
+        """By item: its viewers of all time, and its popularity, incoming pairs and orders, all faded."""
         self.trend = np.zeros(0)
         """What activation is multiplied by: over 1 for an item that is clicked more than it used to be."""
         self.today = 0
         """The day of the newest click, so that an imported history is as current as it was."""
         self.totals = np.zeros(len(_NAMES))
-        """Of the levels, rounded, so that a click seldom changes what follows from them."""
+        """The site's sum of each level, rounded so that a click seldom changes what follows from it."""
         self._sums = np.zeros(len(_NAMES))
         self._last_weighed = np.full(_WEIGHING, 1e-9)
 
     def make_room(self, size: int) -> None:
-        self.summaries, self.levels = grown(self.summaries, size), grown(self.levels, size)
+        self.summaries = grown(self.summaries, size)
+        self.recent_orders = grown(self.recent_orders, size)
+        self.levels = grown(self.levels, size)
         self.trend = grown(self.trend, size, fill=1)
 
     def update(self, ids: Nodes, meanings: Nodes) -> bool:
-        """Sums again the items that these ids mean, given all their ids. True if all links are outdated."""
+        """Sums again the items that these ids mean. The ids must include all of those items' aliases.
+
+        Returns whether the site's totals have moved so far that every item's links must be weighed again.
+        """
         today = max(self.today, int(self.summaries["day"][ids].max(initial=0)))
         totals = self.totals
         if is_new_day := today != self.today:
-            self.today, ids = today, np.arange(len(self.summaries))
+            self.today = today
+            ids = np.arange(len(self.summaries))
         table = self.levels.view(np.float64).reshape(-1, len(_NAMES))
-        fresh = self._faded(self.summaries.take(ids))
+        fresh = self._faded(self.summaries.take(ids), self.recent_orders[ids])
         self._sums += fresh.sum(axis=0) - table[ids].sum(axis=0)
         table[ids] = 0
         np.add.at(table, meanings[ids], fresh)
@@ -72,13 +80,15 @@ class Popularity:
     def _ages(self, days: Nodes) -> Nodes:
         return (self.today - days)[:, None] + np.arange(DAYS_KEPT)
 
-    def _faded(self, summaries: Records) -> Floats:
+    def _faded(self, summaries: Records, recent_orders: Floats) -> Floats:
+        """Some ids' levels as of today, with a column for each level."""
         days = summaries["day"]
         fade = 2 ** (landmark(days, self._half_life) - self.today / self._half_life)
         recent = np.zeros(len(days))
         live = np.flatnonzero(days > self.today - DAYS_KEPT)
         ages = self._ages(days[live])
-        weights = (ages < DAYS_KEPT) * 2 ** (-ages / _RECENT_HALF_LIFE)
+        weights = (ages < DAYS_KEPT) * 2 ** (-ages / RECENT_HALF_LIFE)
         recent[live] = (summaries["daily"][live] * weights).sum(axis=1)
         faded = (summaries[name] * fade for name in ("popularity", "incoming", "orders"))
-        return np.column_stack([summaries["viewers"], *faded, recent])
+        recent_orders = recent_orders * 2 ** ((days - self.today) / RECENT_HALF_LIFE)
+        return np.column_stack([summaries["viewers"], *faded, recent, recent_orders])

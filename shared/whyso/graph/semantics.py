@@ -6,8 +6,9 @@ from functools import lru_cache
 from hashlib import blake2b
 from math import isfinite
 
+from whyso.events.fields import read_timestamp
 from whyso.model.catalogue import Attributes
-from whyso.model.domain import OWN_RELATIONS, Domain, Relation
+from whyso.model.domain import KIND_OF, Domain, Relation
 from whyso.model.feedback import folded
 
 ITEM = "item"
@@ -32,6 +33,14 @@ def number_of(value: object) -> float | None:
     with suppress(ValueError, OverflowError):
         if isinstance(value, str | int | float) and not isinstance(value, bool) and isfinite(float(value)):
             return float(value)
+    return None
+
+
+def time_of(value: object) -> float | None:
+    """A date or a time, in Unix milliseconds."""
+    if isinstance(value, int | float) or (isinstance(value, str) and value.lstrip()[:4].isdecimal()):
+        with suppress(ValueError):
+            return read_timestamp(value).timestamp() * 1000
     return None
 
 
@@ -60,12 +69,12 @@ def band_of(number: float, bands: list[float]) -> str:
 
 
 class SemanticModel:
-    """A domain's relations, numbered, and its classes. Whyso's own relations come last."""
+    """A domain's relations, numbered, and its classes. The last relation is kind_of."""
 
     def __init__(self, domain: Domain) -> None:
         kind_of = Relation(singular="is a kind of", plural="are kinds of")
-        self.relations = [*domain.relations.values(), kind_of, Relation(), Relation()]
-        self.relation_names = [*domain.relations, *OWN_RELATIONS]
+        self.relations = [*domain.relations.values(), kind_of]
+        self.relation_names = [*domain.relations, KIND_OF]
         self.kind_of = len(domain.relations)
         self.attributes = list(domain.relations)
         """By relation, the attribute that makes its links."""

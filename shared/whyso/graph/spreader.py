@@ -1,425 +1,236 @@
-"""Makes runs on a graph, and keeps each until a change touches it."""
+"""Makes runs on a graph, and keeps each one until a change touches it."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 import msgspec
 import numpy as np
 
-from whyso.graph.compiling import compiled
 from whyso.graph.constraints import Constraints, constrained, unconstrained
+from whyso.graph.counts import BOTH_VIEWED, LINK_KINDS, Counts
 from whyso.graph.graph import Graph
-from whyso.graph.links import WEIGHED, WIDTH, Controls, Network, weigh_links
-from whyso.graph.rows import Keys, Mask, Nodes, Records, grown, joined, node_of
-from whyso.graph.run import FAN_OUT, REACHED, spread, spread_over_orders
+from whyso.graph.links import FAN_OUT, KEPT, WEIGHED, WIDTH, weigh_links
+from whyso.graph.network import Controls, Network, controls_of, network_of
+from whyso.graph.packing import pack, unpack
+from whyso.graph.rows import Mask, Nodes, Records
+from whyso.graph.run import LinkRows, spread, spread_over_orders
+from whyso.graph.run_cache import (
+    ROW_HEAD,
+    Clock,
+    RunCache,
+    copy_runs,
+    drop_unless_passing_only,
+    make_runs,
+    refresh_rows,
+    refresh_steps,
+    stale_runs,
+)
 from whyso.graph.semantics import item_node, key_of
+from whyso.graph.similarity import LEAST_COSINE
+from whyso.model.catalogue import ItemChanges
+from whyso.model.domain import BOUGHT_TOGETHER, VIEWED_TOGETHER
 from whyso.model.feedback import Steering
 
-_ROW = np.dtype([("made", np.int64), ("count", np.int64), ("scale", np.float64)])
-_RUN = np.dtype(
-    [
-        ("made", np.int64),
-        ("checked", np.int64),
-        ("count", np.int32),
-        ("steps", np.int16),
-        ("is_adopted", np.bool_),
-        ("is_steered", np.bool_),
-    ],
-    align=True,
-)
-STORED = np.dtype(
-    [("key", "<i8"), ("energy", "<f4"), ("via", "i1"), ("first", "i1"), ("second", "i1"), ("is_alike", "?")]
-)
-"""A stored run is records of this kind: a head, the items that passed energy on, and the items reached.
-
-The head's `key` is a checksum of all these items' links, and its `via` the number of the first group.
-Its `is_alike` says that the site's steering changed the run, and is part of the checksum.
-"""
-
-
-class Clock(NamedTuple):
-    """The graph's: see `Graph.clock`."""
-
-    now: int
-    last_edit: int
-    last_move: int
-
-
-class RunCache(NamedTuple):
-    """Each node's run under no steering but the site's, with the items that passed its energy on."""
-
-    runs: Records
-    reached: Records
-    steps: np.typing.NDArray[np.int32]
+_NO_ROW = np.empty(0, WEIGHED)
 
 
 class Spreader:
-    """Not thread-safe."""
+    """Once a graph has a spreader, patch it through that. Not thread-safe."""
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
-        self._weights = np.array([relation.weight for relation in graph.model.relations])
-        self._runs = RunCache(
-            np.zeros(0, _RUN), np.zeros((0, WIDTH), REACHED), np.zeros((0, FAN_OUT), np.int32)
-        )
-        self._clock = Clock(0, 0, 0)
-        self._is_used = False
         self.steering = Steering()
         """The site's, which the kept runs obey."""
-        self._site = unconstrained(graph)
+        self.site = unconstrained(graph)
+        """What the site's steering allows. A user's constraints are added to these."""
         self._site_key = 0
-        self._follow()
+        self._cache = RunCache.empty()
+        self._clock = Clock(0, 0, 0)
+        self._is_used = False
+        """Until a run is asked for, a patch has nothing to outdate."""
 
     @property
     def network(self) -> Network:
         self._follow()
         return self._network
 
-    @property
-    def site(self) -> Constraints:
-        """What the site's steering allows. A user's constraints are added to these."""
-        if len(self._site.is_open) != len(self.graph.is_open):
-            self._constrain()
-        return self._site
+    def patch_items(self, changes: ItemChanges, arrivals: Mapping[str, int]) -> None:
+        edited = self.graph.patch_items(changes, arrivals)
+        self._constrain()
+        self.note_edited(edited)
 
-    def note_edits(self, items: list[int]) -> None:
-        """Marks the nodes that edited items may now be reached from. The graph marks all else."""
-        graph = self.graph
-        if any(self.steering):
-            self._note_stopped(items)
-        if self._is_used and len(edited := np.unique(np.array(items, np.intp))):
-            self._weigh(edited := edited[graph.is_open[edited]])
-            is_link = np.arange(WIDTH) < self._rows["count"][edited, None]
-            for neighbours in (
-                self._links["target"][edited][is_link],
-                graph.catalogue.rows(edited)["target"],
-            ):
-                graph.nodes["touched"][neighbours] = graph.clock
+    def patch_counts(self, changes: Mapping[str, Counts | None]) -> None:
+        retracted = self.graph.patch_counts(changes)
+        if len(self.site.is_open) != len(self.graph.is_open):
+            self._constrain()
+        self.note_retracted(retracted)
+
+    def note_edited(self, items: list[int]) -> None:
+        """Drops the runs and rows of the edited items' new neighbours, which should now lead to them."""
+        if not (self._is_used and items):
+            return
+        edited = np.unique(np.array(items, np.intp))
+        edited = edited[self.graph.is_open[edited]]
+        self._weigh(edited)
+        is_link = np.arange(WIDTH) < self._links.heads["count"][edited, None]
+        for neighbours in (
+            self._links.public["target"][edited][is_link],
+            self.graph.catalogue.rows(edited)["target"],
+        ):
+            self._cache.runs["made"][neighbours] = 0
+            self._links.heads["made"][neighbours] = 0
+
+    def note_retracted(self, items: Nodes) -> None:
+        """Drops the runs that go on from these items, one of whose pairs has turned out to be rare."""
+        if self._is_used and len(items):
+            self._follow()
+            is_sound = np.ones(len(self.graph.keys), np.bool_)
+            is_sound[items] = False
+            drop_unless_passing_only(self._cache, is_sound, np.flatnonzero(self._cache.runs["made"]))
 
     def steer(self, steering: Steering) -> None:
         """Sets the site's steering, and drops the runs that it changes."""
-        if (steering := steering.of_links()) != self.steering:
-            self.steering = steering
-            self._site_key = key_of.__wrapped__(msgspec.json.encode(steering).decode())
-            self._constrain()
-            self._follow()
-            runs = self._runs.runs
-            runs["made"][runs["is_steered"]] = 0
-            _drop_unspared(self._runs, self._site.is_spared, np.flatnonzero(runs["made"]))
+        if steering.of_links() == self.steering:
+            return
+        self.steering = steering.of_links()
+        self._site_key = key_of.__wrapped__(msgspec.json.encode(self.steering).decode())
+        self._constrain()
+        runs = self._cache.runs
+        runs["made"][runs["is_steered"]] = 0
+        drop_unless_passing_only(self._cache, self.site.is_spared, np.flatnonzero(runs["made"]))
 
     def runs(self, starts: Nodes, constraints: Constraints) -> tuple[Records, Nodes]:
         """The run from each start, and how many items each reached. Those may include stopped ones.
 
-        The constraints must include the site's.
+        The constraints must include the site's. A start spreads even if it is stopped itself.
         """
         self._refresh(starts)
         is_spared = self.graph.is_open if constraints is self.site else constraints.is_spared
-        reached, counts, own = _shared_runs(self._runs, constraints.is_open, is_spared, starts)
-        made: dict[int, int] = {}
-        for n in own.tolist():
-            if (first := made.setdefault(start := starts.item(n), n)) == n:
-                counts[n] = self._spread(start, constraints, reached[n])
+        reached, counts, changed = copy_runs(self._cache, is_spared, starts)
+        first_places: dict[int, int] = {}
+        for n in changed.tolist():
+            first = first_places.setdefault(starts.item(n), n)
+            if first == n:
+                counts[n] = self._spread(starts.item(n), constraints, reached[n])
             else:
                 counts[n] = counts[first]
                 reached[n] = reached[first]
         return reached, counts
 
-    def narrow(self, start: int, constraints: Constraints, wanted: Mask, reached: Records) -> int:
+    def narrow(self, start: int, constraints: Constraints, wanted: Mask, out: Records) -> int:
         """Makes a run that keeps only the wanted items, so that none is cut for the sake of others."""
-        return self._spread(start, constraints, reached, wanted)
+        return self._spread(start, constraints, out, wanted)
+
+    def alternatives(self, start: int, constraints: Constraints, wanted: Mask, out: Records) -> int:
+        """Makes a run of one step, to the items that are clearly like the start or were viewed with it."""
+        self._follow()
+        controls = self._controls._replace(
+            second_step=0.0, learned_kinds=1 << BOTH_VIEWED, least_similarity=LEAST_COSINE**2
+        )
+        return self._spread(start, constraints, out, wanted, controls)
 
     def over_orders(
-        self, start: int, constraints: Constraints, wanted: Mask, reached: Records, count: int
+        self, start: int, constraints: Constraints, wanted: Mask, run: Records, count: int
     ) -> int:
-        """Puts the items that were ordered with a start before those of its run."""
-        return spread_over_orders(self.network, constraints, start, wanted, reached[:count].copy(), reached)
+        """Puts the items that were ordered with a start before the `count` items of its run."""
+        return spread_over_orders(self.network, constraints, start, wanted, run[:count].copy(), run)
 
     def out_of_date(self, starts: Nodes) -> Nodes:
-        """Those of the starts that have no run, or one that a change has touched."""
-        nodes = self.network.nodes
-        self._is_used = True
-        return _stale_runs(nodes, self._runs, self._clock, starts)
+        """Those of the starts whose runs are missing, wrong or behind."""
+        self._follow()
+        return stale_runs(self.graph.nodes, self._cache, self._clock, starts)
 
-    def have_only_shifted(self, stale: Nodes) -> Mask:
-        """Of runs that are out of date, those whose only fault is that their second steps have learned."""
-        return self._runs.runs["made"][stale] > 0
+    def waiting_times(self, stale: Nodes) -> Nodes:
+        """For runs that are out of date, the patches since each was made. 0 for one that cannot wait.
+
+        A run can wait if nothing but the counts of its second steps has changed.
+        """
+        made = self._cache.runs["made"][stale]
+        times: Nodes = (self.graph.clock - made) * (made >= np.maximum(self.graph.nodes["counted"][stale], 1))
+        return times
 
     def packed(self, starts: Nodes) -> list[bytes]:
         """These nodes' runs as they are stored, which any process with the same catalogue can adopt."""
         self._refresh(starts)
-        stored, counts = _pack(self.graph.nodes, self.graph.keys, self._runs, starts, self._seeds())
-        return [run[:count].tobytes() for run, count in zip(stored, counts.tolist(), strict=True)]
+        return pack(self.graph, self._cache, starts, self._site_key)
 
     def adopt(self, runs: Mapping[str, bytes], is_kept_fresh: bool) -> list[int]:
         """Takes those of these items' stored runs that fit the catalogue, and returns the items' nodes.
 
         If they are kept fresh by whoever stored them, new counts do not outdate them here.
         """
+        self._follow()
         held = [item_id for item_id in runs if self.graph.holds(item_node(item_id))]
-        starts = self.graph.item_nodes(held)
-        (stored, lengths) = joined([runs[i] for i in held], STORED)
-        net = self.network
-        self._is_used = True
-        given = np.array(starts, np.intp), stored, lengths
-        _adopt(net.nodes, net.table, self._runs, self._clock.now, *given, self._seeds(), is_kept_fresh)
-        if any(self.steering):  # whoever stored them may not have known
-            _drop_unspared(self._runs, self.site.is_spared, given[0])
-        return starts
+        nodes = self.graph.item_nodes(held)
+        starts = np.array(nodes, np.intp)
+        unpack(self.graph, self._cache, starts, [runs[name] for name in held], self._site_key, is_kept_fresh)
+        if any(self.steering):  # whoever stored them may not have known of it yet
+            unsteered = starts[~self._cache.runs["is_steered"][starts]]
+            drop_unless_passing_only(self._cache, self.site.is_spared, unsteered)
+        return nodes
 
     def forget(self) -> None:
-        self._runs.runs["made"] = 0
-
-    def _seeds(self) -> Keys:
-        """What a stored run's checksum starts from, if the site's steering spared it and if not."""
-        return np.array([self.graph.seed, self.graph.seed ^ self._site_key])
+        self._cache.runs["made"] = 0
 
     def _constrain(self) -> None:
-        self._site = constrained(self.graph, self.steering, unconstrained(self.graph))
-
-    def _note_stopped(self, edited: list[int]) -> None:
-        """Treats as edited the nodes that a patch has brought under the site's stops, or out of them."""
-        graph = self.graph
-        was_open = self._site.is_open
-        self._constrain()
-        if len(
-            moved := np.setdiff1d(np.flatnonzero(was_open != self._site.is_open[: len(was_open)]), edited)
-        ):
-            graph.nodes["edited"][moved] = graph.last_edit = graph.clock
+        self.site = constrained(self.graph, self.steering, unconstrained(self.graph))
 
     def _refresh(self, starts: Nodes) -> None:
-        for start in set(self.out_of_date(starts).tolist()):
-            (runs, reached, steps) = self._runs
-            now = self._clock.now
-            site = self.site
-            count = self._spread(start, site, reached[start])
-            steps[start] = self._links["target"][start, :FAN_OUT]
-            runs[start] = now, now, count, min(FAN_OUT, self._rows.item(start)[1]), False, False
-            if any(self.steering):
-                runs["is_steered"][start] = not _is_spared(self._runs, site.is_spared, start)
+        """Makes those of these nodes' runs that are out of date."""
+        if len(stale := self.out_of_date(starts)):
+            make_runs(self._network, self._controls, self._links, self._cache, self._clock, self.site, stale)
 
-    def _spread(self, start: int, constraints: Constraints, out: Records, wanted: Mask | None = None) -> int:
-        self._weigh(np.array([start]))
-        if not constraints.is_open[start]:
+    def _spread(
+        self,
+        start: int,
+        constraints: Constraints,
+        out: Records,
+        wanted: Mask | None = None,
+        controls: Controls | None = None,
+    ) -> int:
+        if not self.graph.is_open[start]:
             return 0
-        net = self._network
-        (_, count, scale) = self._rows.item(start)
-        direct = self._links[start, :count]
-        self._weigh(direct["target"][:FAN_OUT].astype(np.intp))
-        if wanted is not None:
+        self._follow()
+        controls = controls or self._controls
+        if controls.second_step:
+            refresh_steps(self._network, self._controls, self._links, self._clock, start)
+        else:
+            self._weigh(np.array([start]))
+        _made, count, scale = self._links.heads.item(start)
+        direct = self._links.public[start, :count]
+        kept = self.graph.is_item if wanted is None else wanted
+        kinds = controls.learned_kinds & _learned_kinds(constraints)
+        # Links that will be stopped must not crowd the others out of a full row.
+        if wanted is not None or (kinds != -1 and count >= KEPT):
             direct = np.empty(WIDTH, WEIGHED)
-            direct = direct[: weigh_links(net, self._controls, start, wanted, scale, direct)[0]]
-        kept = net.is_item if wanted is None else wanted
-        return spread(net, self._controls, self._links, constraints, start, direct, kept, out)
+            limited = controls._replace(learned_kinds=kinds)
+            count, _ = weigh_links(self._network, limited, start, kept, scale, direct, _NO_ROW)
+            direct = direct[:count]
+        return spread(self._network, controls, self._links, self.site, constraints, start, direct, kept, out)
 
     def _weigh(self, nodes: Nodes) -> None:
-        """Brings these nodes' rows of links up to date. A row ends in links of no weight."""
-        net = self.network
-        self._is_used = True
-        for node in _stale_links(net.nodes, self._rows, self._links, self._clock, nodes).tolist():
-            self._rows[node] = (
-                self._clock.now,
-                *weigh_links(net, self._controls, node, net.is_item, 0.0, self._links[node]),
-            )
+        """Brings these nodes' rows of links up to date."""
+        self._follow()
+        refresh_rows(self._network, self._controls, self._links, self._clock, nodes)
 
     def _follow(self) -> None:
         """Takes up the graph's present arrays, after a patch."""
         graph = self.graph
-        popularity = self.graph.popularity
-        settings = self.graph.settings
         if self._clock.now == graph.clock:
             return
-        if (size := len(graph.keys)) > len(self._runs.runs):
-            held = np.flatnonzero(self._runs.runs["made"]).max(initial=-1) + 1
-            self._runs = RunCache(*(grown(part[:held], size) for part in self._runs))  # type: ignore[arg-type]
-            self._rows = np.zeros(size, _ROW)
-            self._links = np.zeros((size, WIDTH), WEIGHED)
-            self._slots = np.full(size, -1, np.intp)
-            self._vector = np.zeros(size)
+        self._is_used = True
+        if (size := len(graph.keys)) > len(self._cache.runs):
+            self._cache = self._cache.grown(size)
+            self._links = LinkRows(
+                np.zeros((size, WIDTH), WEIGHED), np.zeros((size, FAN_OUT), WEIGHED), np.zeros(size, ROW_HEAD)
+            )
         self._clock = Clock(graph.clock, graph.last_edit, graph.last_move)
-        self._network = Network(
-            graph.catalogue.csr,
-            graph.pairs.csr,
-            graph.order_pairs.csr,
-            graph.chains,
-            graph.nodes,
-            popularity.levels,
-            graph.keys,
-            graph.table,
-            graph.meanings,
-            graph.is_item,
-            graph.is_open,
-            self._weights,
-            self._slots,
-            self._vector,
-        )
-        self._controls = Controls(
-            settings.attribute_share,
-            settings.second_step,
-            settings.popularity_damping,
-            popularity.total("incoming"),
-            popularity.total("viewers") / popularity.total("popularity"),
-        )
+        self._network = network_of(graph)
+        self._controls = controls_of(graph)
 
 
-@compiled
-def _stale_links(nodes: Records, rows: Records, links: Records, clock: Clock, sources: Nodes) -> Nodes:
-    """Those of the nodes whose weighed links a change has touched."""
-    stale = np.empty(len(sources), np.intp)
-    count = 0
-    for node in sources:
-        row = rows[node]
-        own = nodes[node]
-        is_stale = row.made < max(1, own.edited, own.touched, own.counted, clock.last_move)
-        for n in range(row.count if row.made < clock.last_edit else 0):
-            is_stale = is_stale or nodes[links[node, n].target].edited > row.made
-        if is_stale:
-            stale[count] = node
-            count += 1
-        row.made = clock.now
-    return stale[:count]
-
-
-@compiled
-def _stale_runs(nodes: Records, cache: RunCache, clock: Clock, starts: Nodes) -> Nodes:
-    """Those of the starts that have no run, or one that a change has touched."""
-    stale = np.empty(len(starts), np.intp)
-    count = 0
-    for start in starts:
-        run = cache.runs[start]
-        own = nodes[start]
-        if run.made and run.checked == clock.now:
-            continue
-        changed = max(1, own.edited, own.touched, own.retracted, 0 if run.is_adopted else own.counted)
-        for n in range(run.count if run.checked < clock.last_edit else 0):
-            changed = max(changed, nodes[cache.reached[start, n].target].edited)
-        shifted = 0
-        for n in range(run.steps):
-            step = nodes[cache.steps[start, n]]
-            changed = max(changed, step.edited, step.retracted)
-            shifted = max(shifted, 0 if run.is_adopted else step.shifted)
-        if changed > run.made:
-            run.made = 0
-        if changed > run.made or shifted > run.made:
-            stale[count] = start
-            count += 1
-        else:
-            run.checked = clock.now
-    return stale[:count]
-
-
-@compiled
-def _is_spared(cache: RunCache, is_spared: Mask, start: int) -> bool:
-    """Whether a steering leaves a run as it is: it passes energy on only from nodes that were spared."""
-    for place in range(cache.runs[start].steps):
-        if not is_spared[cache.steps[start, place]]:
-            return False
-    return bool(is_spared[start])
-
-
-@compiled
-def _drop_unspared(cache: RunCache, is_spared: Mask, starts: Nodes) -> None:
-    """Drops the runs that were made without the site's steering, if that would change them."""
-    for start in starts:
-        if not (cache.runs[start].is_steered or _is_spared(cache, is_spared, start)):
-            cache.runs[start].made = 0
-
-
-@compiled
-def _shared_runs(
-    cache: RunCache, is_open: Mask, is_spared: Mask, starts: Nodes
-) -> tuple[Records, Nodes, Nodes]:
-    """Copies of the starts' runs, their sizes, and the places of those that a user's steering changes."""
-    reached = np.empty((len(starts), WIDTH), REACHED)
-    counts = np.zeros(len(starts), np.intp)
-    own = np.empty(len(starts), np.intp)
-    size = 0
-    for n in range(len(starts)):
-        if is_open[starts[n]] and _is_spared(cache, is_spared, starts[n]):
-            counts[n] = cache.runs[starts[n]].count
-            for place in range(counts[n]):
-                reached[n, place] = cache.reached[starts[n], place]
-        elif is_open[starts[n]]:
-            own[size] = n
-            size += 1
-    return reached, counts, own[:size]
-
-
-@compiled
-def _pack(nodes: Records, keys: Keys, cache: RunCache, starts: Nodes, seeds: Keys) -> tuple[Records, Nodes]:
-    stored = np.zeros((len(starts), 1 + FAN_OUT + WIDTH), STORED)
-    counts = np.zeros(len(starts), np.intp)
-    for n in range(len(starts)):
-        run = cache.runs[starts[n]]
-        steps = cache.steps[starts[n]]
-        out = stored[n]
-        checksum = seeds[int(run.is_steered)] + nodes[starts[n]].checksum
-        for place in range(run.steps):
-            out[1 + place].key = keys[steps[place]]
-            checksum = checksum + nodes[steps[place]].checksum
-        for place in range(run.count):
-            entry = cache.reached[starts[n], place]
-            record = out[1 + run.steps + place]
-            record.key = keys[entry.target]
-            checksum = checksum + nodes[entry.target].checksum
-            record.energy = entry.energy
-            record.is_alike = entry.is_alike
-            record.first = entry.first
-            record.second = entry.second
-            for step in range(run.steps if entry.via >= 0 else 0):
-                if steps[step] == entry.via:
-                    record.via = 1 + step
-        out[0].key = checksum
-        out[0].via = run.steps
-        out[0].is_alike = run.is_steered
-        counts[n] = 1 + run.steps + run.count
-    return stored, counts
-
-
-@compiled
-def _adopt(
-    nodes: Records,
-    table: Keys,
-    cache: RunCache,
-    now: int,
-    starts: Nodes,
-    stored: Records,
-    lengths: Nodes,
-    seeds: Keys,
-    is_kept_fresh: bool,
-) -> None:
-    members = np.empty(1 + FAN_OUT + WIDTH, np.int64)
-    end = 0
-    for n in range(len(starts)):
-        start = starts[n]
-        records = stored[end : end + lengths[n]]
-        end = end + lengths[n]
-        if not 0 < len(records) <= len(members):
-            cache.runs[start].is_adopted = False
-            continue
-        is_steered = records[0].is_alike
-        checksum = seeds[int(is_steered)] + nodes[start].checksum
-        for at in range(1, len(records)):
-            members[at] = node_of(table, records[at].key)
-            checksum += nodes[members[at]].checksum if members[at] >= 0 else 1
-        run = cache.runs[start]
-        steps = records[0].via
-        if checksum != records[0].key:
-            run.made = 0
-            continue
-        run.made = now
-        run.checked = now
-        run.is_adopted = is_kept_fresh
-        run.is_steered = is_steered
-        run.count = len(records) - 1 - steps
-        run.steps = steps
-        for place in range(steps):
-            cache.steps[start, place] = members[1 + place]
-        for place in range(run.count):
-            entry = cache.reached[start, place]
-            record = records[1 + steps + place]
-            entry.target = members[1 + steps + place]
-            entry.via = members[record.via] if record.via else -1
-            entry.energy = record.energy
-            entry.is_alike = record.is_alike
-            entry.first = record.first
-            entry.second = record.second
+def _learned_kinds(constraints: Constraints) -> int:
+    """A bit for each kind of learned link that the constraints do not stop. -1 if they stop none."""
+    factors = {VIEWED_TOGETHER: constraints.by_views, BOUGHT_TOGETHER: constraints.by_purchases}
+    if all(factors.values()):
+        return -1
+    return sum(1 << number for number, kind in enumerate(LINK_KINDS) if factors.get(kind.relation))

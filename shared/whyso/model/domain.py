@@ -26,8 +26,12 @@ BOUGHT_TOGETHER = "bought_together"
 """The relation of links learned from what people bought."""
 KIND_OF = "kind_of"
 """The relation of links from a value to its class."""
+SHARED_WORDS = "shared_words"
+"""The relation of links between items that have words in common."""
 LEARNED_RELATIONS = VIEWED_TOGETHER, BOUGHT_TOGETHER
-OWN_RELATIONS = KIND_OF, *LEARNED_RELATIONS
+OWN_RELATIONS = KIND_OF, SHARED_WORDS, *LEARNED_RELATIONS
+MOST_TEXTS = 10
+"""How many attributes a domain's `text` may list."""
 
 
 class Aspect(Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -85,6 +89,10 @@ class Domain(Struct, forbid_unknown_fields=True, omit_defaults=True):
     """The site's own message catalogues, by language. The explanation service checks them."""
     currency: Annotated[str, Meta(pattern="^([A-Z]{3})?$")] = ""
     """The ISO 4217 code of the catalogue's prices: "EUR"."""
+    text: Annotated[list[str], Meta(max_length=MOST_TEXTS)] = msgspec.field(
+        default_factory=lambda: ["label", "description"]
+    )
+    """The attributes whose words link items."""
     shown: list[str] = []
     """Attributes that browsers may see although they make no links."""
     neutral: list[str] = []

@@ -32,7 +32,7 @@ def _visits(user_id: str, user: User, purchases: list[Purchase]) -> Iterator[Eve
         alike[visit.start, visit.time, visit.cause] += 1
         own_id, time = visit.stamp.hex() if repeats else None, as_datetime(visit.time)
         if visit.cause is Cause.CONTEXT:
-            yield Context(user_id, visit.start, own_id, time)
+            yield Context(user_id, visit.start if visit.query is None else None, own_id, time, visit.query)
             continue
         action = cast(Action, visit.cause.name.lower())
         click = Click(user_id, visit.start, own_id, action, time, teaches=visit.teaches)

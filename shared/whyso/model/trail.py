@@ -19,6 +19,8 @@ from whyso.events.stamps import LIVE_MS, Stamp, append_time, event_time, was_ahe
 TRAIL_LENGTH = 100
 PAGE_OPENS_WITHIN = 120_000
 """The milliseconds that may lie between a click in a list and the view of the page that it opens."""
+SEARCH_PREFIX = ":"
+"""Begins the start of a context that is a search. No node's name does, since each has a type."""
 
 
 class Cause(IntEnum):
@@ -35,7 +37,7 @@ _BY_ACTION = {cause.name.lower(): cause for cause in Cause}
 
 class Visit(Struct, frozen=True, array_like=True, gc=False):
     start: str
-    """The id that was clicked, or the node of a context."""
+    """The id that was clicked, the node of a context, or a search after `SEARCH_PREFIX`."""
     time: int
     stamp: Stamp
     cause: Cause
@@ -43,6 +45,12 @@ class Visit(Struct, frozen=True, array_like=True, gc=False):
     """The same for every copy of one event; 0 if copies cannot be told from repeats."""
     teaches: bool = True
     opens_page: bool = False
+
+    @property
+    def query(self) -> str | None:
+        """What was searched for, if this is a search."""
+        is_search = self.cause is CONTEXT and self.start.startswith(SEARCH_PREFIX)
+        return self.start.removeprefix(SEARCH_PREFIX) if is_search else None
 
 
 by_time = attrgetter("time", "stamp")
@@ -53,7 +61,13 @@ def visit_of(event: Click | Context, stamp: Stamp) -> Visit:
         start, cause, teaches = event.item_id, _BY_ACTION[event.action], event.teaches
         order_id, opens_page = event.order_id, event.opens_page
     else:
-        start, cause, teaches, order_id, opens_page = event.node, CONTEXT, False, None, False
+        start, cause, teaches, order_id, opens_page = (
+            event.node or f"{SEARCH_PREFIX}{event.query}",
+            CONTEXT,
+            False,
+            None,
+            False,
+        )
     identity = (
         event.id
         or (event.timestamp and f"{+cause}@{event.timestamp.timestamp()}")

@@ -14,7 +14,7 @@ class Ranking(FromEnvironment):
     strength_share: Share = 0.4
     """The weight of strength in the blend; relative activation has the rest."""
     rating_power: Annotated[float, Field(ge=0, le=10)] = 1.0
-    """Items are chosen by their activation times this power of how well they are reviewed, from 0 to 1."""
+    """Among the leading few, an item is chosen by its activation times this power of its smoothed rating."""
     poor_rating: Annotated[float, Field(ge=1, le=5)] = 2.5
     """An item whose recent reviews are clearly below so many stars is offered only if the site names it."""
     variety: Share = 0.35

@@ -30,7 +30,7 @@ class Spreading(FromEnvironment):
     backward: Share = 0.35
     """How much a pair of clicks strengthens the link from the later to the earlier, next to the other way."""
     newcomer_share: Share = 0.1
-    """The share of an answer's places that items with under three viewers may take with a lift."""
+    """The share of an answer's places that new items with under three viewers may take with a lift."""
     newcomer_lift: Annotated[float, Field(ge=1, le=10_000)] = 500.0
     """How many times its activation counts when such an item claims one of those places."""
     decay: Annotated[float, Field(ge=0, lt=1)] = 0.1

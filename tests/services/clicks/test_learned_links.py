@@ -1,5 +1,6 @@
 """Links learned from the stream."""
 
+import time
 from random import Random
 
 import numpy as np
@@ -81,8 +82,17 @@ def test_rare_pairs_count_only_in_paths_of_three_people_and_are_never_named(site
     assert related(site) == {}
     site.send(*bridge(2))
     (found,) = related(site, detail="full").values()
-    assert found["reasons"][0]["text"] == "b caught the interest of people with similar browsing."
+    assert found["reasons"][0]["text"] == "The choices of people with similar browsing point to b."
     assert "via" not in str(found)
+
+
+@pytest.mark.parametrize(("buyers", "said"), [(2, "similar browsing"), (3, "similar purchases")])
+def test_a_pool_speaks_of_purchases_only_where_three_people_bought(site, buyers, said):
+    pairs = [("a", "via1"), ("via1", "b"), ("a", "via2"), ("via2", "b")]
+    site.send(*map(item, ("a", "b", "via1", "via2")))
+    for user, pair in enumerate(pairs):
+        site.send(*(click(user, name, action="purchase" if user < buyers else "view") for name in pair))
+    assert said in related(site)["b"]["reasons"][0]["text"]
 
 
 @pytest.mark.parametrize(
@@ -143,9 +153,13 @@ def test_clicks_on_an_alias_teach_its_item_whenever_that_arrives(site):
     assert related(site) == related(site, "b") == {}
 
 
-def test_an_item_that_nobody_clicked_gets_a_place_and_its_true_activation(site):
+def test_a_new_item_that_nobody_clicked_gets_a_place_and_its_true_activation(site):
     popular, new = [f"p{n}" for n in range(10)], [f"new{n}" for n in range(5)]
-    site.send(*map(item, popular), *(item(name, city="Porto") for name in ("a", *new)), click("u", "a"))
+    site.send(
+        *map(item, popular),
+        *(item(name, city="Porto", created=time.time()) for name in ("a", *new)),
+        click("u", "a"),
+    )
     site.send(*(click(f"{p}-{n}", name) for p in popular for n in range(6) for name in ("a", p)))
     site.settle()
     answer = site.activated("u")

@@ -52,7 +52,7 @@ def test_labels_that_change_the_words_around_them_get_their_own():
         return recommend(query, Visitor(), snapshot).items[0].summary
 
     assert [summary("a"), summary("b")] == ["Related to Plain.", "Related to Wow!"]
-    assert summary("a", "c") == "Related to Bed and Board, and Plain."
+    assert snapshot.languages.default.listed(["Bed and Board", "Plain"]) == "Bed and Board, and Plain"
 
 
 def test_the_largest_answer_is_whole():
@@ -105,7 +105,9 @@ def test_a_brief_answer_is_the_start_of_the_whole_one(start_site, browser_cons):
     for whole, brief in zip(items(), items(detail="brief"), strict=True):
         quotes[brief["item_id"]] = brief.pop("quote", {}).get("text")
         assert brief == without(whole, "feedback") | {
-            "reasons": [without(whole["reasons"][0], "paths")],
+            "reasons": [
+                without(whole["reasons"][0], "paths") | {"text": whole["reasons"][0]["paths"][0]["text"]}
+            ],
             "other_energy": pytest.approx(whole["activation"] - whole["reasons"][0]["energy"]),
             "pros": [without(pro, "quotes", "alternatives") for pro in whole["pros"][:3]],
             "cons": [without(con, "quotes", "alternatives") for con in whole["cons"][:2]],

@@ -1,10 +1,12 @@
 """The kinds of list, the purchase history behind one of them, and the filters that work with all."""
 
 import time
+from typing import get_args
 
 import pytest
 
 from tests.support.events import alias, click, erase, feedback, item, review
+from whyso.events import Kind
 
 DAY = 86_400
 
@@ -40,6 +42,32 @@ def test_a_cart_gets_what_is_ordered_with_it_and_views_only_fill_in(shop):
     assert next(iter(texts.items())) == ("pegs", "Often bought with tent.")
     assert texts["stove"] == "People who bought tent also bought stove."
     assert texts["dome"].startswith("People who viewed tent also viewed dome.")
+
+
+def test_alternatives_are_alike_or_viewed_together_and_never_only_bought_together(shop):
+    shop.send(item("tent", label="Dome Tent", price=99), item("tunnel", label="Tunnel Tent"), item("tarp"))
+    shop.send(item("pegs", label="Steel Pegs"), item("stove", label="Gas Stove", price=98), item("sold"))
+    shop.send(*(c for u in "123" for c in (click(u, "tarp"), click(u, "tent"))))
+    shop.send(*(buy(u, name, u) for u in "456" for name in ("tent", "pegs", "tunnel")))
+    found = listed(shop, kind="similar", like="tent")
+    assert set(found) == {"tunnel", "tarp"} and "bought" not in str(found)
+    shop.send(feedback("u", stop={"node": "item:tarp"}))
+    assert list(listed(shop, kind="similar", like="tent", user_id="u")) == ["tunnel"]
+    assert list(listed(shop, kind="similar", like="tent", without="label:Tunnel Tent")) == ["tarp"]
+
+
+def test_bestsellers_go_by_recent_orders_and_give_away_no_figure(shop):
+    end = 1_700_000_000
+    sales = {"last season": (40, 120), "best": (9, 1), "next": (12, 20), "one buyer": (1, 0)}
+    shop.send(*map(item, sales))
+    for name, (orders, days_ago) in sales.items():
+        shop.send(
+            *(buy(f"{name}{n}", name, f"{name}{n}", timestamp=end - days_ago * DAY) for n in range(orders))
+        )
+    found = listed(shop, kind="bestsellers")
+    sellers = [(name, each["activation"]) for name, each in found.items() if each["source"] == "bestsellers"]
+    assert sellers == [("best", 1), ("next", 1 / 2), ("last season", 1 / 3)]
+    assert found["best"]["summary"] == "Among the most ordered lately."
 
 
 def test_one_customers_orders_are_no_link_however_many(shop):
@@ -127,9 +155,7 @@ def test_recently_viewed_is_the_trail_newest_first_with_each_item_once(shop):
     )
 
 
-@pytest.mark.parametrize(
-    "kind", ["related", "bought_together", "trending", "new", "buy_again", "recently_viewed"]
-)
+@pytest.mark.parametrize("kind", [kind for kind in get_args(Kind) if kind != "similar"])
 def test_filters_and_stops_work_with_every_kind(shop, kind):
     shop.send(item("kept", brand="Norr"), item("other", brand="Acme"), item("stopped", brand="Norr"))
     shop.send(*(buy(u, name, u) for u in "uvw" for name in ("kept", "other", "stopped")))

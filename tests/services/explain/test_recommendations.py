@@ -156,6 +156,41 @@ def test_why_not_names_the_rule_that_kept_an_item_out(site):
     assert 0 < asked["c"]["activation"] < asked["b"]["activation"]
 
 
+@pytest.mark.parametrize("stop", [{"all": ["city:Cork", "neighbourhood:Quays"]}, {"type": "hostel"}])
+@pytest.mark.parametrize("event", [{"event": "feedback", "user_id": "u"}, {"event": "site_feedback"}])
+def test_turning_down_a_value_filters_the_list_and_keeps_what_was_viewed(site, stop, event):
+    site.send(*(item(name, city="Cork", neighbourhood="Quays", type="hostel") for name in "ab"))
+    site.send(item("c", city="Cork"), *OSLO, click("u", "a"), event | {"stop": stop})
+    assert set(site.activated("u")) == set(site.activated("u", like="a")) == {"c"}
+    assert "b" not in site.recommended("u")
+
+
+def test_the_page_of_an_item_that_was_turned_down_still_has_its_alternatives(site):
+    site.send(*CORK, *OSLO, click("u", "a"), *rated("a", "bar", 0, 9), *rated("b", "bar", 9))
+    site.send(feedback("u", stop={"node": "item:a"}))
+    assert site.activated("u") == {}
+    assert site.recommended("u", like="a", better_at="bar") == ["b"]
+
+
+def test_a_form_offers_to_stop_going_by_other_peoples_views_and_that_stop_holds(site):
+    site.send(*CORK, item("x", city="Oslo"), *(click(user, name) for user in "123456" for name in "abx"))
+    site.send(*(review(f"r{n}", "y", rating=4) for n in range(2)), item("y"), click("u", "a"))
+    site.settle()
+    [stop] = [o for o in site.activated("u")["b"]["feedback"] if o["stop"] == {"relation": "viewed_together"}]
+    assert (stop["text"], stop["mild"]) == ("Never go by what other people viewed", False)
+    site.send(feedback("u", stop=stop["stop"]))
+    assert set(site.activated("u")) == set("bcd") and "People" not in str(site.activated("u"))
+    assert site.recommended("u")[3:] == ["y", "x"]
+
+
+@pytest.mark.parametrize("stop", [{"node": "amenities:spa"}, {"relation": "amenities"}, {"node": "item:a"}])
+def test_why_not_names_the_sites_stop_that_cut_an_item_off(site, stop):
+    site.send(item("a", amenities="spa"), item("b", amenities="spa"), *OSLO, click("u", "a"), click("u", "x"))
+    site.send({"event": "site_feedback", "stop": stop}, feedback("u", stop={"node": "city:Bern"}))
+    answer = site.get("why-not", user_id="u", item_id="b", limit=1)
+    assert answer["verdict"] == "stopped" and "The site chose" in answer["text"]
+
+
 def test_why_not_gives_the_true_cause_when_an_equal_item_took_the_place(site):
     site.send(*(item(name, city="Cork") for name in "abc"), click("u", "a"))
     (loser,) = set("bc") - set(site.recommended("u", limit=1))

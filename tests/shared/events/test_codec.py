@@ -50,6 +50,8 @@ VALID = {
     "quantity": st.integers(1, 9),
     "name": st.text("ab é", min_size=1, max_size=8).filter(str.strip),
     "kind": st.just("trending"),
+    "offset": st.integers(0, 500),
+    "query": st.text(max_size=9),
     "limit": st.integers(1, 100),
     "min_rating": stars,
     "rank_by": st.just("strength"),
@@ -74,6 +76,10 @@ def valid_events(draw):
     if "stop" in fields:
         choice = draw(st.sampled_from(sorted(CHOICES)))
         event[choice] = draw(CHOICES[choice])
+    if name == "context":
+        event.pop("node", None)
+        event.pop("query", None)
+        event |= draw(st.sampled_from([{"node": "city:Cork"}, {"query": "tea"}, {"query": 501}]))
     if "attributes" in fields:
         event |= draw(st.dictionaries(st.sampled_from(["city", "price", "attributes"]), anything))
     return event

@@ -25,6 +25,7 @@ GOOD = [
     {"event": "review_read", "user_id": "u", "review_id": "r"},
     click("u", "h1", id="c", action="cart", timestamp="2024-03-01 04:00", unknown="is ignored"),
     {"event": "context", "user_id": "u", "node": "city:Cork", "timestamp": "1700000000000"},
+    {"event": "context", "user_id": "u", "query": "sea view"},
     feedback("u", stop={"link": ["item:h1", "city:Cork"]}),
     feedback("u", unstop={"all": ["city:Cork"]}, stop=None),
     alias("u", "anon:1"),

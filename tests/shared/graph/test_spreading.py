@@ -1,40 +1,23 @@
 """The kernels against their plain versions, on small graphs of every shape."""
 
-from itertools import pairwise, product
+import time
+from itertools import product
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.counts import sighting
 from tests.support.oracle import TwoSteps, paper_run, plain_graph
+from tests.support.runs import DOMAIN, energies, links_of, reached, spreader_of
 from whyso.events import Stop, Weight
 from whyso.graph.constraints import constrained, unconstrained
-from whyso.graph.counts import LINK_KINDS
-from whyso.graph.graph import Graph
 from whyso.graph.links import WIDTH
 from whyso.graph.paper import PaperRun
-from whyso.graph.paths import trace
 from whyso.graph.run import REACHED
-from whyso.graph.spreader import Spreader
-from whyso.model.domain import parse_domain
 from whyso.model.feedback import Steering
 from whyso.settings import Spreading
-from whyso_clicks.links.counting import count_evidence
 
-DOMAIN = parse_domain("""
-[relations.actor]
-type = "person"
-[relations.director]
-type = "person"
-weight = 1.5
-[relations.genre]
-weight = 0.5
-classes = { music = ["jazz", "rock"], art = ["music", "painting"] }
-[relations.sequel_to]
-type = "item"
-""")
 IDS = list("abcdefgh")
 ids, people = st.sampled_from(IDS), st.lists(st.sampled_from("pqrs"), max_size=3)
 attributes = st.fixed_dictionaries(
@@ -43,7 +26,11 @@ attributes = st.fixed_dictionaries(
         "director": people,
         "genre": st.sampled_from(["jazz", "rock", "music", "painting", None]),
     },
-    optional={"sequel_to": ids, "hidden": st.booleans()},
+    optional={
+        "sequel_to": ids,
+        "hidden": st.booleans(),
+        "label": st.sampled_from(["Red mug", "Blue mug", "Red"]),
+    },
 )
 catalogues = st.dictionaries(ids, attributes, min_size=1)
 controls = st.builds(
@@ -56,7 +43,7 @@ controls = st.builds(
 nodes = st.sampled_from(
     [*(f"item:{i}" for i in IDS), "person:p", "person:q", "genre:jazz", "genre:music", "genre:art"]
 )
-relations = st.sampled_from(["actor", "director", "genre", "kind_of", "viewed_together"])
+relations = st.sampled_from(["actor", "director", "genre", "kind_of", "shared_words", "viewed_together"])
 stops = st.one_of(
     st.builds(Stop, node=nodes),
     st.builds(Stop, type=st.sampled_from(["person", "genre"])),
@@ -71,51 +58,6 @@ steerings = st.builds(
 
 
 sessions = st.lists(st.lists(ids, unique=True, min_size=2, max_size=5), max_size=12)
-
-
-def counts_of(sessions):
-    evidence = [
-        sighting(1 + user, [*session[:place], item])
-        for user, session in enumerate(sessions)
-        for place, item in enumerate(session)
-    ]
-    return count_evidence(evidence, Spreading())
-
-
-def spreader_of(items, sessions=()):
-    graph = Graph(DOMAIN, Spreading())
-    graph.patch_items(items)
-    graph.patch_counts(counts_of(sessions))
-    return Spreader(graph)
-
-
-def links_of(graph, path):
-    names, relations = graph.node_names, graph.model.relation_names
-    return [
-        (names[a], relations[code // 2] if code >= 0 else LINK_KINDS[~code].relation, names[b])
-        for (a, b), code in zip(pairwise(path.nodes), path.codes, strict=True)
-    ]
-
-
-def reached(spreader, start, steering=None, site=None, spares=True):
-    """The energy of each item, and its paths as lists of (source, relation, target)."""
-    graph = spreader.graph
-    spreader.steer(site or Steering())
-    constraints = constrained(graph, steering or Steering(), spreader.site)
-    if not spares:
-        constraints = constraints._replace(is_spared=np.zeros_like(graph.is_open))
-    start = graph.find(start)
-    (run,), (count,) = spreader.runs(np.array([start]), constraints)
-    entries = run[:count][constraints.is_open[run[:count]["target"]]]
-    traced = trace(spreader.network, constraints, np.full(len(entries), start), entries)
-    return {
-        graph.node_names[item]: (energy, [links_of(graph, path) for path in paths])
-        for (item, energy, *_), paths in zip(entries.tolist(), traced, strict=True)
-    }
-
-
-def energies(spreader, start):
-    return {node: energy for node, (energy, _) in reached(spreader, start).items()}
 
 
 def allowance(steering):
@@ -134,7 +76,9 @@ def assert_real(path, start, end, plain, allows):
     visited = [start, *(target for _, _, target in path)]
     assert visited[-1] == end
     for source, relation, target in path:
-        assert relation == "viewed_together" or relation in {name for name, _ in plain[source][target]}
+        assert relation in ("viewed_together", "shared_words") or relation in {
+            n for n, _ in plain[source][target]
+        }
         assert allows(source, relation, target) and plain.nodes[target]["is_open"]
 
 
@@ -142,7 +86,7 @@ def assert_real(path, start, end, plain, allows):
 @given(catalogues, controls, steerings)
 def test_the_papers_run_agrees_with_networkx_and_no_path_crosses_a_stop(items, spreading, steering):
     start, allows, plain = f"item:{next(iter(items))}", allowance(steering), plain_graph(DOMAIN, items)
-    is_open = start in plain and plain.nodes[start]["is_open"] and Stop(node=start) not in steering.stops
+    is_open = start in plain and plain.nodes[start]["is_open"]
     graph = (spreader := spreader_of(items)).graph
     constraints = constrained(graph, steering, unconstrained(graph))
     run = PaperRun(spreader.network, spreading, constraints, graph.find(start), np.zeros(len(graph.keys)))
@@ -182,8 +126,7 @@ def test_runs_that_are_kept_or_spared_are_those_that_the_whole_steering_would_ma
     start, kept = f"item:{next(iter(items))}", spreader_of(items, sessions)
     kept.adopt({start[5:]: kept.packed(np.array([kept.graph.find(start)]))[0]}, is_kept_fresh=True)
     for site in (*sites, Steering()):
-        both = Steering(site.stops + user.stops, site.weights + user.weights)
-        made = reached(spreader_of(items, sessions), start, both, spares=False)
+        made = reached(spreader_of(items, sessions), start, user, site, spares=False)
         assert reached(kept, start, user, site) == made == reached(kept, start, user, site)
 
 
@@ -191,7 +134,7 @@ def test_runs_that_are_kept_or_spared_are_those_that_the_whole_steering_would_ma
 def test_a_patched_graph_is_the_graph_built_afresh(edits, final, sessions):
     patched = spreader_of({}, sessions)
     for changes in [*edits, dict.fromkeys(IDS) | final]:
-        patched.graph.patch_items(changes)
+        patched.patch_items(changes, {})
     fresh = spreader_of(dict(reversed(final.items())), sessions)
     for item_id in final:
         assert reached(patched, f"item:{item_id}") == reached(fresh, f"item:{item_id}")
@@ -202,7 +145,7 @@ def test_no_run_from_before_an_edit_gives_a_path_that_the_edit_broke(items, sess
     spreader, other = spreader_of(items, sessions), spreader_of(items, sessions)
     stored = dict(zip(items, spreader.packed(np.array(spreader.graph.item_nodes(items))), strict=True))
     for each in (spreader, other):
-        each.note_edits(each.graph.patch_items(edit))
+        each.patch_items(edit, {})
     other.adopt(stored, is_kept_fresh=True)
     plain = plain_graph(DOMAIN, {i: attributes for i, attributes in (items | edit).items() if attributes})
     for each, item_id in product((spreader, other), items):
@@ -228,10 +171,10 @@ def test_an_edit_outdates_only_the_runs_that_it_touches():
 
     def outdated_by(changes):
         spreader.packed(starts := np.array(graph.item_nodes(items)))
-        spreader.note_edits(graph.patch_items(changes))
+        spreader.patch_items(changes, {})
         return {graph.item_id(node)[0] for node in spreader.out_of_date(starts)}
 
-    assert outdated_by({"x0": {"actor": ["x"], "label": "New name", "available": False}}) == set()
+    assert outdated_by({"x0": {"actor": ["x"], "stock": 3, "available": False}}) == set()
     assert outdated_by({"x0": {"actor": ["y"]}}) == {"x", "y"}
     assert outdated_by({"new": {"actor": ["z"]}}) == {"z"}
 
@@ -255,15 +198,13 @@ def test_runs_are_stored_under_the_sites_steering_and_taken_only_under_the_same(
     assert reached(same, "item:x1", site=Steering((stop,))) == reached(plain, "item:x1", Steering((stop,)))
 
 
-def test_an_edit_that_brings_a_step_under_the_sites_stop_outdates_the_run():
-    items, site = (
-        {"a": {"actor": ["p"]}, "b": {"actor": ["p", "q"]}, "c": {"actor": ["q"]}},
-        Stop(type="film"),
-    )
+def test_an_edit_that_brings_an_item_under_the_sites_stop_takes_it_out_of_the_run():
+    items = {"a": {"actor": ["p"]}, "b": {"actor": ["p", "q"]}, "c": {"actor": ["q"]}}
+    site = Steering((Stop(type="film"),))
     spreader = spreader_of(items)
-    assert "item:c" in reached(spreader, "item:a", site=Steering((site,)))
-    spreader.note_edits(spreader.graph.patch_items({"b": items["b"] | {"type": "film"}}))
-    assert not reached(spreader, "item:a", site=Steering((site,)))
+    assert set(reached(spreader, "item:a", site=site)) == {"item:b", "item:c"}
+    spreader.patch_items({"b": items["b"] | {"type": "film"}}, {})
+    assert set(reached(spreader, "item:a", site=site)) == {"item:c"}
 
 
 def test_a_stop_on_a_value_spares_the_runs_that_are_far_from_it():
@@ -296,7 +237,7 @@ def test_different_starts_reach_different_members_of_a_hub():
 def test_a_run_keeps_a_few_newcomers_past_its_cut():
     viewed, new = [f"v{n}" for n in range(120)], ["new1", "new2"]
     items = {name: {"actor": ["p", "q"]} for name in ("start", *viewed)} | {
-        name: {"actor": ["p"]} for name in new
+        name: {"actor": ["p"], "created": time.time()} for name in new
     }
     kept = list(reached(spreader_of(items, [["start", name] for name in viewed * 3]), "item:start"))
     assert [name.startswith("item:new") for name in kept] == [False] * 100 + [True] * 2

@@ -1,0 +1,148 @@
+"""Runs as bytes, so that one process can make them and store them for all the others.
+
+A packed run is a head, the items that passed its energy on, and the items that it reached. It names items by
+their keys, and the head has a checksum of all their links. A process whose catalogue differs in any of those
+finds another checksum, and does not use the run.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from whyso.graph.compiling import compiled
+from whyso.graph.graph import Graph
+from whyso.graph.links import WIDTH
+from whyso.graph.rows import Keys, Nodes, Records, joined, node_of
+from whyso.graph.run_cache import MOST_STEPS, RunCache
+
+_MEMBER = np.dtype(
+    [
+        ("key", "<i8"),
+        ("energy", "<f4"),
+        ("via", "i1"),  # the place of that step among the members, or 0
+        ("first", "i1"),
+        ("second", "i1"),
+        ("shares", "i1"),
+    ]
+)
+_HEAD = np.dtype([("checksum", "<i8"), ("steps", "<u2"), ("public_steps", "<u2"), ("is_steered", "<u4")])
+"""It is as long as a member, and stands in the first one's place."""
+_LONGEST = 1 + MOST_STEPS + WIDTH
+
+
+def pack(graph: Graph, cache: RunCache, starts: Nodes, site_key: int) -> list[bytes]:
+    """These nodes' runs. `site_key` stands for the site's steering."""
+    members = np.zeros((len(starts), _LONGEST), _MEMBER)
+    heads = members.view(_HEAD)
+    lengths = _pack(graph.nodes, graph.keys, cache, starts, graph.seed, site_key, members, heads)
+    return [run[:length].tobytes() for run, length in zip(members, lengths.tolist(), strict=True)]
+
+
+def unpack(
+    graph: Graph, cache: RunCache, starts: Nodes, packed: Sequence[bytes], site_key: int, is_adopted: bool
+) -> None:
+    """Puts into the cache those of the packed runs that fit the catalogue."""
+    members, lengths = joined(packed, _MEMBER)
+    heads = members.view(_HEAD)
+    _unpack(
+        graph.nodes,
+        graph.table,
+        cache,
+        starts,
+        graph.seed,
+        site_key,
+        members,
+        heads,
+        lengths,
+        graph.clock,
+        is_adopted,
+    )
+
+
+@compiled
+def _pack(
+    nodes: Records,
+    keys: Keys,
+    cache: RunCache,
+    starts: Nodes,
+    seed: int,
+    site_key: int,
+    members: Records,
+    heads: Records,
+) -> Nodes:
+    lengths = np.zeros(len(starts), np.intp)
+    for n, start in enumerate(starts):
+        run = cache.runs[start]
+        steps = cache.steps[start, : run.steps]
+        checksum = seed + site_key * run.is_steered + nodes[start].checksum
+        for place, step in enumerate(steps):
+            members[n, 1 + place].key = keys[step]
+            checksum += nodes[step].checksum
+        for place, entry in enumerate(cache.reached[start, : run.count]):
+            member = members[n, 1 + run.steps + place]
+            member.key = keys[entry.target]
+            member.energy = entry.energy
+            member.first = entry.first
+            member.second = entry.second
+            member.shares = entry.shares
+            for step in range(run.public_steps if entry.via >= 0 else 0):
+                if steps[step] == entry.via:
+                    member.via = 1 + step
+            checksum += nodes[entry.target].checksum
+        head = heads[n, 0]
+        head.checksum = checksum
+        head.steps = run.steps
+        head.public_steps = run.public_steps
+        head.is_steered = run.is_steered
+        lengths[n] = 1 + run.steps + run.count
+    return lengths
+
+
+@compiled
+def _unpack(
+    nodes: Records,
+    table: Keys,
+    cache: RunCache,
+    starts: Nodes,
+    seed: int,
+    site_key: int,
+    members: Records,
+    heads: Records,
+    lengths: Nodes,
+    now: int,
+    is_adopted: bool,
+) -> None:
+    found = np.empty(_LONGEST, np.int64)
+    end = 0
+    for n, start in enumerate(starts):
+        run = cache.runs[start]
+        first = end
+        end += lengths[n]
+        if not 0 < lengths[n] <= _LONGEST:
+            run.is_adopted = False  # nobody stores this run any more
+            continue
+        head = heads[first]
+        checksum = seed + site_key * (head.is_steered > 0) + nodes[start].checksum
+        for place in range(1, lengths[n]):
+            found[place] = node_of(table, members[first + place].key)
+            checksum += nodes[found[place]].checksum if found[place] >= 0 else 1
+        if checksum != head.checksum:
+            run.made = 0
+            continue
+        run.made = run.checked = now
+        run.is_adopted = is_adopted
+        run.is_steered = head.is_steered > 0
+        run.steps = head.steps
+        run.public_steps = head.public_steps
+        run.count = lengths[n] - 1 - head.steps
+        for place in range(run.steps):
+            cache.steps[start, place] = found[1 + place]
+        for place in range(run.count):
+            entry = cache.reached[start, place]
+            member = members[first + 1 + run.steps + place]
+            entry.target = found[1 + run.steps + place]
+            entry.energy = member.energy
+            entry.via = found[member.via] if member.via else -1
+            entry.first = member.first
+            entry.second = member.second
+            entry.shares = member.shares
