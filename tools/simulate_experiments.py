@@ -10,8 +10,9 @@ from collections import Counter
 import numpy as np
 
 from whyso.events import Experiment
-from whyso.model.attribution import UNIT, bucket_of
+from whyso.model.attribution import bucket_of
 from whyso.model.experiments import arm_results
+from whyso.model.money import UNIT, Exchange
 
 DAYS = 60
 CONVERSION = 0.03
@@ -53,7 +54,7 @@ def daily_results(chance, shares, visitors_a_day, lift, values=order_values):
                         bucket, spent[arm][buyer] = bucket_of(total), total
                         sums[arm, f"buyers {bucket}"] += sign
                         sums[arm, f"revenue {bucket}"] += sign * total
-        yield arm_results(experiment, sums)
+        yield arm_results(experiment, sums, Exchange())
 
 
 def share_with_verdict(runs, shares, visitors_a_day, lift=0.0, values=order_values):

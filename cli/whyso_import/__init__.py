@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from whyso.errors import InvalidError
-from whyso.events import Click, Item, Review
+from whyso.events import Click, Item, Order, Review
 from whyso.model.domain import Domain
 from whyso_import.files import open_source
 from whyso_import.options import Options
@@ -55,5 +55,21 @@ def _read(
                     raise InvalidError(f"{source.unit} {outcome.line}: {outcome.detail}")
                 if isinstance(outcome, Accepted) and isinstance(outcome.event, wanted):
                     yield outcome.event
+                elif isinstance(outcome, Accepted) and isinstance(outcome.event, Order):
+                    yield from (each for each in _purchases(outcome.event) if isinstance(each, wanted))
     except InvalidError as error:
         raise InvalidError(f"{path}: {error}") from None
+
+
+def _purchases(order: Order) -> Iterator[Click]:
+    for line in () if order.cancelled else order.lines:
+        yield Click(
+            order.user_id,
+            line.item_id,
+            action="purchase",
+            timestamp=order.timestamp,
+            teaches=order.teaches and line.teaches,
+            order_id=order.order_id,
+            price=line.price,
+            quantity=line.quantity,
+        )

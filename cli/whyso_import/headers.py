@@ -80,6 +80,11 @@ _USUAL: dict[Kind, dict[str, str]] = {
         "status": "financial status, order status, payment status, invoice status, status",
         "cancelled": "cancelled at, canceled at, cancelled, canceled, cancellation date, refunded at",
         "returned": "returned, is return, returned at, return date, refunded",
+        "discount": "discount amount; order discount; total discount; total discounts; discount total; "
+        "cart discount amount; cart discount; properties discount; discount",
+        "line_discount": "lineitem discount; line discount; item discount",
+        "refunded": "refunded amount; amount refunded; refund amount; total refunded; order refund amount",
+        "currency": "currency; currency code; order currency; order currency code; properties currency",
         "teaches": "teaches",
         "verified": "verified",
         "opens_page": "opens page",

@@ -24,6 +24,7 @@ class Options:
     decimal: DecimalMark | None = None
     rating_scale: str | None = None
     url_template: str | None = None
+    market: str | None = None
     update: bool = False
     sync: bool = False
     max_removed: int | None = None

@@ -1,11 +1,14 @@
 """What becomes of a row. `line` is its place in the file, counted from 1."""
 
+from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
-from whyso.events import Click, DeleteItem, DeleteReview, Item, Review, UpdateItem
+from msgspec import Struct
+
+from whyso.events import Click, DeleteItem, DeleteReview, Item, Order, Refund, Review, UpdateItem
 
 Kind = Literal["items", "reviews", "clicks"]
-Imported = Item | UpdateItem | DeleteItem | Review | DeleteReview | Click
+Imported = Item | UpdateItem | DeleteItem | Review | DeleteReview | Click | Order | Refund
 
 
 class Row(NamedTuple):
@@ -13,9 +16,40 @@ class Row(NamedTuple):
     cells: dict[str, Any]
 
 
+class OrderPart(Struct, array_like=True, omit_defaults=True):
+    """What one row says of its order. A row that has one is sent with the order's other rows, not alone."""
+
+    line: int
+    order_id: str
+    state: Literal["sold", "not sold", "returned", "credited", "rejected"]
+    """`returned` has a quantity below 0, and `credited` a price below 0. Both are given without the sign."""
+    user_id: str | None = None
+    item_id: str | None = None
+    timestamp: datetime | None = None
+    price: float | None = None
+    quantity: float = 1
+    teaches: bool = True
+    has_status: bool = False
+    """Whether the file would say so if the order were cancelled."""
+    currency: str | None = None
+    discount: tuple[float, bool] | None = None
+    """With `refunded`, an amount and whether it is this line's part only."""
+    refunded: tuple[float, bool] | None = None
+    line_discount: float | None = None
+    recommendation_id: str | None = None
+    event_id: str | None = None
+    is_listed: bool = False
+    """Whether it is one of the products that a single row lists."""
+
+    @property
+    def value(self) -> float:
+        return (self.price or 0) * self.quantity
+
+
 class Accepted(NamedTuple):
     line: int
     event: Imported
+    part: OrderPart | None = None
 
 
 class Skipped(NamedTuple):
@@ -24,6 +58,7 @@ class Skipped(NamedTuple):
     line: int
     why: str
     removal: DeleteItem | DeleteReview | None = None
+    part: OrderPart | None = None
 
 
 class Rejected(NamedTuple):
@@ -32,6 +67,7 @@ class Rejected(NamedTuple):
     line: int
     detail: str
     id: str | None = None
+    part: OrderPart | None = None
 
 
 Outcome = Accepted | Skipped | Rejected
@@ -39,4 +75,6 @@ Outcome = Accepted | Skipped | Rejected
 
 def key_of(event: Imported) -> str:
     """The id under which a later event replaces this one."""
+    if isinstance(event, Order | Refund):
+        return event.order_id
     return event.review_id if isinstance(event, Review | DeleteReview) else event.id or ""

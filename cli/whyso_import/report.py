@@ -13,8 +13,10 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from whyso.errors import shown
+from whyso.events import Order, Refund
 from whyso_import.outcomes import Kind
 from whyso_import.rows.reader import Reader
+from whyso_import.statements import Statement
 
 EXAMPLES = 5
 SHOWN_OF_A_CAUSE = 10
@@ -52,6 +54,23 @@ class Totals:
     removed: IdCount | None = None
     unknown: IdCount | None = None
     """Rows that name an item which the catalogue lacks; None if that was not looked up."""
+    orders: int = 0
+    cancelled: int = 0
+    lone_returns: IdCount = field(default_factory=IdCount)
+    shared_ids: IdCount = field(default_factory=IdCount)
+    changed_buyers: IdCount = field(default_factory=IdCount)
+
+    def count_order(self, statement: Statement) -> None:
+        if statement.fault:
+            self.accepted -= statement.sold_rows
+            for _ in range(statement.sold_rows):
+                self.skip(statement.fault)
+        for event in statement.events[:1]:
+            if isinstance(event, Order):
+                self.orders += 1
+                self.cancelled += bool(event.cancelled)
+            else:
+                (self.lone_returns if isinstance(event, Refund) else self.shared_ids).add(statement.order_id)
 
     def skip(self, why: str) -> None:
         _count(self.skipped, why)
@@ -69,6 +88,17 @@ class Totals:
             yield f"  Skipped {count:,}: {why}"
         for cause, count in self.causes.most_common() if self.rejected > 1 else ():
             yield f"  Rejected {count:,}: {cause}"
+        if self.orders:
+            yield f"  Orders: {self.orders:,}, of which cancelled or refunded whole: {self.cancelled:,}"
+        if self.lone_returns.count:
+            yield f"  Returns without their order: {self.lone_returns.count:,}{self.lone_returns}"
+            yield "  They take back revenue only if an order has the same id."
+        if self.shared_ids.count:
+            yield f"  Order ids that several buyers share: {self.shared_ids.count:,}{self.shared_ids}"
+            yield "  Their lines are purchase clicks, without discounts or refunds."
+        if self.changed_buyers.count:
+            yield f"  Orders whose buyer changed: {self.changed_buyers.count:,}{self.changed_buyers}"
+            yield "  If two stores share order ids, import both again, with --market for the second."
         if self.repeated.count:
             yield f"  Rows that replace one with the same id: {self.repeated.count:,}{self.repeated}"
         if self.removed:

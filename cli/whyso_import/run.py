@@ -8,14 +8,15 @@ import msgspec
 
 from whyso import limits
 from whyso.errors import InvalidError
-from whyso.events import Click, Review, codec
+from whyso.events import Click, Order, Refund, Review, codec
+from whyso.events.fields import read_market
 from whyso.model.domain import Domain
 from whyso_import import sync
 from whyso_import.files import open_source
 from whyso_import.files.source import Source
 from whyso_import.on_disk import DiskCounter, TimeOrder
 from whyso_import.options import Options
-from whyso_import.outcomes import Accepted, Kind, Rejected, Skipped, key_of
+from whyso_import.outcomes import Accepted, Imported, Kind, Rejected, Skipped, key_of
 from whyso_import.report import (
     SHOWN_OF_A_CAUSE,
     IdCount,
@@ -28,6 +29,7 @@ from whyso_import.report import (
 from whyso_import.rows import reader_of
 from whyso_import.rows.reader import Reader
 from whyso_import.server import Encoded, LiveIds, live_ids, send, wait_until_applied
+from whyso_import.statements import OrderRows
 from whyso_runtime.client import Client
 
 PREVIEWED = 3
@@ -45,13 +47,17 @@ def import_file(client: Client, kind: Kind, path: Path, options: Options | None 
     with progress_bar() as show, open_source(path, kind, options) as source:
         reader = _reader(source, options, running_domain(client), client)
         totals = Totals(kind)
+        changed_before = client.get("/v1/status")["changed_buyers"]["orders"]
         for row in send(client, _events(reader, client, totals, show)):
             totals.accepted -= 1
             _reject(row, reader, totals)
         wait_until_applied(client, partial(show, "Applying"))
+    status = client.get("/v1/status")
+    if kind == "clicks" and (changed := status["changed_buyers"]["orders"] - changed_before) > 0:
+        totals.changed_buyers = IdCount(changed, status["changed_buyers"]["examples"][:changed])
     if totals.unknown is None:
         # A catalogue names no items itself, but it may be what earlier reviews and clicks waited for.
-        waiting = client.get("/v1/status")["unknown_items"]
+        waiting = status["unknown_items"]
         totals.unknown = IdCount(waiting["events"], waiting["examples"])
     return _conclude(totals, options, is_dry=False)
 
@@ -97,10 +103,13 @@ def _events(reader: Reader, client: Client | None, totals: Totals, show: ShowPro
         live = DiskCounter(live_ids(client, reader.kind))
         gone = sync.missing(live, reader.outcomes(), reader.options.max_removed, reader.source.unit)
     clicks = TimeOrder()
+    orders = OrderRows(reader.options.market)
     totals.unknown = None if reader.catalogue is None else IdCount()
     for number, outcome in enumerate(reader.outcomes()):
         if number % _ROWS_PER_REFRESH == 0:
             show(f"Importing {reader.kind}", content.position, content.size)
+        if outcome.part:
+            orders.add(outcome.part)
         match outcome:
             case Rejected():
                 _reject(outcome, reader, totals)
@@ -108,27 +117,45 @@ def _events(reader: Reader, client: Client | None, totals: Totals, show: ShowPro
                 totals.skip(why)
                 if removal:
                     yield line, codec.encode(removal)
-            case Accepted(line, event):
-                if len(json := codec.encode(event)) > limits.EVENT_BYTES:
+            case Accepted(line, event, part):
+                json = b"" if part else codec.encode(event)
+                if len(json) > limits.EVENT_BYTES:
                     detail = f"the row has {len(json):,} bytes; the limit is {limits.EVENT_BYTES:,}"
                     _reject(Rejected(line, detail), reader, totals)
                     continue
                 totals.accepted += 1
-                if not isinstance(event, Click) and seen.add(key_of(event)) > 1:
-                    totals.repeated.add(key_of(event))
-                item = event.item_id if isinstance(event, Review | Click) else key_of(event)
-                if totals.unknown and item not in (reader.catalogue or ()):
-                    totals.unknown.add(item)
-                if isinstance(event, Click):
-                    clicks.add(event.user_id, event.timestamp, line, json)
-                else:
+                for item_id in _items_named(event) if totals.unknown else ():
+                    if totals.unknown and item_id not in (reader.catalogue or ()):
+                        totals.unknown.add(item_id)
+                if not isinstance(event, Click | Order | Refund):
+                    if seen.add(key_of(event)) > 1:
+                        totals.repeated.add(key_of(event))
                     yield line, json
+                elif not part:
+                    _add_by_time(clicks, event, line, json)
+    for statement in orders:
+        totals.count_order(statement)
+        for each in statement.events:
+            _add_by_time(clicks, each, statement.line, codec.encode(each))
     yield from clicks
     if gone is not None:
         totals.removed = IdCount()
         for id_ in gone:
             totals.removed.add(id_)
             yield 0, codec.encode(sync.removal(reader.kind, id_))
+
+
+def _items_named(event: Imported) -> list[str]:
+    if isinstance(event, Order | Refund):
+        return [line.item_id for line in event.lines or ()]
+    return [event.item_id if isinstance(event, Review | Click) else key_of(event)]
+
+
+def _add_by_time(clicks: TimeOrder, event: Click | Order | Refund, line: int, json: bytes) -> None:
+    if isinstance(event, Refund):
+        clicks.add("", None, line, json)
+    else:
+        clicks.add(event.user_id, event.timestamp, line, json)
 
 
 def _reject(row: Rejected, reader: Reader, totals: Totals) -> None:
@@ -141,6 +168,10 @@ def _check(kind: Kind, options: Options) -> None:
         raise InvalidError("--sync needs a file of all the items or all the reviews: leave it out")
     if kind != "items" and (options.update or options.url_template):
         raise InvalidError(f"--update and --url-template are for items, not {kind}: leave them out")
+    if options.market is not None:
+        if kind != "clicks":
+            raise InvalidError(f"--market is for orders, not {kind}: leave it out")
+        codec.read_field("--market", options.market, read_market)
 
 
 def _conclude(totals: Totals, options: Options, is_dry: bool) -> Totals:

@@ -1,6 +1,7 @@
 """Applies the `items` topic: the catalogue, the site's own stops and weights, and its placements."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from typing import assert_never, cast
 
 from whyso import limits
@@ -19,23 +20,44 @@ from whyso.events import (
 )
 from whyso.events.codec import encode
 from whyso.events.stamps import Stamp, Stamped, append_time
-from whyso.model.catalogue import ItemHistory
+from whyso.model.catalogue import ItemChanges, ItemHistory, Names
+from whyso.model.domain import Domain
 from whyso.model.feedback import SITE_CAPACITY, Choices, choice_of, to_store
 from whyso.model.placements import Placements
 from whyso.store import keys
 from whyso.store.items import ITEMS, ITEMS_FEED, SITE_FEED, SITE_FEEDBACK, SITE_ROW
+from whyso.store.mirror import Mirror
 from whyso.store.reports import PLACEMENTS, PLACEMENTS_ROW
 from whyso.store.transaction import Transaction
+from whyso_clicks.attribution.batch import Attribution
+from whyso_clicks.attribution.recount import take_awaited
+from whyso_clicks.orders.book import OrderBook
 
 ItemChange = Item | UpdateItem | DeleteItem
 
 
-def apply_items(events: Sequence[Stamped], transaction: Transaction) -> list[Stamped]:
-    transaction.fetch(ITEMS, (event.id for event, _ in events if isinstance(event, ItemChange)))
-    batch = _Batch(transaction)
-    applied = [stamped for stamped in events if batch.apply(stamped)]
-    batch.finish()
-    return applied
+class ItemHandler:
+    def __init__(self, names: Mirror[Names], domain: Domain) -> None:
+        self._names = names
+        self._domain = domain
+
+    def __call__(self, events: Sequence[Stamped], transaction: Transaction) -> list[Stamped]:
+        transaction.fetch(ITEMS, (event.id for event, _ in events if isinstance(event, ItemChange)))
+        batch = _Batch(transaction)
+        applied = [stamped for stamped in events if batch.apply(stamped)]
+        batch.finish()
+        if batch.new_names:
+            self._credit_waiting_orders(batch, transaction)
+        return applied
+
+    def _credit_waiting_orders(self, batch: "_Batch", transaction: Transaction) -> None:
+        """Counts again the orders that waited for one of the batch's ids."""
+        book = OrderBook(transaction)
+        if take_awaited(book, batch.new_names):
+            # A copy, since the mirror must hold nothing that is not committed.
+            names = deepcopy(self._names.current())
+            names.patch(batch.changes)
+            Attribution(book, names, self._domain).finish()
 
 
 class _Batch:
@@ -49,6 +71,12 @@ class _Batch:
         self._renamed: set[str] = set()
         """The items that may have gained a name."""
         self._choices: Choices | None = None
+        self.new_names: set[str] = set()
+        """The ids and aliases of those items, once the batch is finished."""
+
+    @property
+    def changes(self) -> ItemChanges:
+        return {item_id: history.attributes for item_id, history in self._items.items()}
 
     def apply(self, stamped: Stamped) -> bool:
         event = cast(ItemEvent, stamped.event)
@@ -82,6 +110,7 @@ class _Batch:
             transaction.put(ITEMS, item_id, history)
             if item_id in self._renamed and (attributes := history.attributes) is not None:
                 for name in {item_id, *attributes.get("aliases", ())}:
+                    self.new_names.add(name)
                     transaction.write("ZREM", keys.UNKNOWN_ITEMS, name)
 
     def _change_item(self, event: ItemChange, stamp: Stamp) -> bool:

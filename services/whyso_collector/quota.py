@@ -8,7 +8,7 @@ from threading import Lock
 from msgspec.structs import replace
 from redis import Redis
 
-from whyso.events import Click, Event
+from whyso.events import Click, Event, Order
 from whyso.events.anonymous import is_anonymous
 from whyso.model.catalogue import Names
 from whyso.store import keys
@@ -59,28 +59,32 @@ class Quota:
     def applied(
         self, sent: Sequence[Sent], are_accounts_vouched: bool, are_times_vouched: bool
     ) -> list[Event]:
-        """The events, with `teaches` cleared on the clicks that are over the quota. May block.
+        """The events, with `teaches` cleared on the clicks and lines that are over the quota. May block.
 
         An id that costs nothing to make up also spends its address's quota. A pipeline's click spends that
         of its own day, so a backfill teaches as the live clicks would have.
         """
-        now, claims = time.time(), {}
+        now = time.time()
+        claims: dict[tuple[int, str], tuple[str, str, str]] = {}
         for place, (event, _, address, _) in enumerate(sent):
-            if isinstance(event, Click) and event.teaches:
+            if isinstance(event, Click | Order) and event.teaches:
                 when = min(event.timestamp.timestamp(), now) if are_times_vouched and event.timestamp else now
                 user = f"{when // _DAY_SECONDS} user {event.user_id}"
                 is_vouched = address is None or (are_accounts_vouched and not is_anonymous(event.user_id))
-                claims[place] = (
-                    user,
-                    user if is_vouched else f"{when // _DAY_SECONDS} address {address}",
-                    event.item_id,
-                )
+                source = user if is_vouched else f"{when // _DAY_SECONDS} address {address}"
+                for each in event.lines if isinstance(event, Order) else (event,):
+                    if each.teaches:
+                        claims[place, each.item_id] = user, source, each.item_id
         ask = partial(self._granted, list(claims.values()), _DAY_SECONDS - int(now) % _DAY_SECONDS)
         # While Redis is down, clicks teach nothing.
         granted = self._breaker.call(ask, otherwise=[0] * len(claims)) if claims else []
-        refused = {place for place, teaches in zip(claims, granted, strict=True) if not teaches}
+        refused: dict[int, set[str]] = {}
+        for (place, item_id), teaches in zip(claims, granted, strict=True):
+            if not teaches:
+                refused.setdefault(place, set()).add(item_id)
         return [
-            not_teaching(each.event) if place in refused else each.event for place, each in enumerate(sent)
+            not_teaching(each.event, refused[place]) if place in refused else each.event
+            for place, each in enumerate(sent)
         ]
 
     def known_ids(self) -> Container[str]:
@@ -112,5 +116,9 @@ class Quota:
             return self._names
 
 
-def not_teaching(event: Event) -> Event:
-    return replace(event, teaches=False) if isinstance(event, Click) else event
+def not_teaching(event: Event, item_ids: Container[str] | None = None) -> Event:
+    """The event with `teaches` cleared: in an order, on the lines of these items only, if any are given."""
+    if isinstance(event, Order) and item_ids is not None:
+        lines = [replace(line, teaches=False) if line.item_id in item_ids else line for line in event.lines]
+        return replace(event, lines=lines)
+    return replace(event, teaches=False) if isinstance(event, Click | Order) else event

@@ -24,4 +24,4 @@ def collector(redis: Redis, log: Log, domain: Domain, settings: Settings) -> Web
     router.include_router(admin_routes(redis, log, intake, domain))
     router.include_router(token_routes(settings.access))
     aof_rewrite = AofRewrite(redis, settings.access.forget_hours)
-    return WebService("collector", router, log.ends, aof_rewrite, gauges=Gauges(redis, log))
+    return WebService("collector", router, log.ends, aof_rewrite, gauges=Gauges(redis, log, domain))

@@ -60,6 +60,6 @@ def explainer(redis: Redis, domain: Domain, settings: Settings, mine: Mine) -> W
     router = APIRouter()
     router.include_router(read_routes(store))
     router.include_router(console_routes(store, domain, mine))
-    router.include_router(placement_routes(redis, store, domain.currency or None))
+    router.include_router(placement_routes(redis, store, domain))
     router.include_router(page_routes())
     return WebService("explain", router, catch_up.check_ready, catch_up, prepare=store.catch_up)

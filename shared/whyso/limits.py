@@ -13,7 +13,9 @@ REVIEW_CHARACTERS = 100_000
 ID_CHARACTERS = 256
 NODE_CHARACTERS = 2 * ID_CHARACTERS
 AMOUNT = 10**12
-"""Of a price or a quantity."""
+"""Of a price, a quantity, or all of an order."""
+ORDER_LINES = 2_000
+ORDER_REFUNDS = 100
 NAME_BYTES = 64
 """Of a placement or an experiment, in UTF-8."""
 PLACEMENTS = 100

@@ -35,3 +35,21 @@ def rated(item_id, aspect, positive, negative=0):
 
 def placement(name, **options):
     return {"event": "placement", "name": name, **options}
+
+
+def order(order_id, user_id, *lines, **fields):
+    """Each line is an item, its price and its quantity."""
+    listed = [dict(zip(("item_id", "price", "quantity"), line, strict=False)) for line in lines]
+    return {"event": "order", "order_id": order_id, "user_id": user_id, "lines": listed, **fields}
+
+
+def refund(order_id, refund_id, *lines, **fields):
+    """Each line is an item and its quantity."""
+    listed = [{"item_id": item_id, "quantity": quantity} for item_id, quantity in lines]
+    return {
+        "event": "refund",
+        "order_id": order_id,
+        "refund_id": refund_id,
+        "lines": listed or None,
+        **fields,
+    }

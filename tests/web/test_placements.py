@@ -1,10 +1,11 @@
 """Steering and measuring: from the console, through a visitor's browser, back to the console."""
 
+import re
 from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.support.events import click
+from tests.support.events import click, order, refund
 from tests.support.site import eventually
 from tests.web.looking import assert_accessible, enter, names, posts_to, visitor_of, widget
 
@@ -47,6 +48,17 @@ def test_a_placement_goes_from_the_console_through_a_click_and_an_order_to_its_r
     with console.expect_download() as download:
         console.get_by_role("button", name="Download CSV").click()
     assert f"\n'{name}," in Path(download.value.path()).read_text()
+
+    in_yen = order("o2", user_id, ("dub-03", 1700), currency="JPY", teaches=False)
+    demo.send(refund("o1", "r1", amount=20), in_yen, order("o3", user_id, ("dub-03", 90_000), teaches=False))
+    console.reload()
+    expect(row.get_by_role("cell")).to_contain_text(["1", "1", "100.0", "3", "90,100.50", "1,700"])
+    best = console.locator("section", has_text="Earnings by item").get_by_role("row").nth(1)
+    expect(best.get_by_role("link")).to_have_attribute("href", re.compile("dub-03"))
+    assert_accessible(console)
+    with console.expect_download() as download:
+        console.get_by_role("button", name="Download all items as CSV").click()
+    assert re.match(r"dub-03,.*,1700 JPY,EUR", Path(download.value.path()).read_text().splitlines()[1])
 
 
 def test_an_impression_needs_consent_and_the_list_in_view(page, shop, demo):

@@ -9,7 +9,7 @@ from typing import IO, Any
 import msgspec
 
 from whyso.errors import InvalidError
-from whyso.events import Click, Item, Review, name_of
+from whyso.events import Click, Item, Order, Refund, Review, name_of
 from whyso_import.files.source import LINE_CHARACTERS, Content, Source, check_names
 from whyso_import.options import Options
 from whyso_import.outcomes import Rejected, Row
@@ -71,6 +71,8 @@ class Records(Source):
     def _is_event(self, cells: dict[str, Any]) -> bool:
         """Whether a record is as `whyso export` writes it: an event with its ids, and nothing else."""
         event = _EVENTS[self.kind]
+        if event is Click and cells.get("event") in (name_of(Order), name_of(Refund)):
+            return "order_id" in cells and ("lines" in cells or "refund_id" in cells)
         if cells.get("event") != name_of(event):
             return False
         if event is Item:

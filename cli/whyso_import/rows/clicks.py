@@ -5,19 +5,20 @@ from contextlib import suppress
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
 from whyso import limits
 from whyso.errors import InvalidError, shown
-from whyso.events import Click
+from whyso.events import Action, Click
 from whyso.events.fields import read_flag
 from whyso_import import doubts
 from whyso_import.cells import is_null, read_cell, scan_columns
 from whyso_import.columns import first
 from whyso_import.headers import squashed
-from whyso_import.outcomes import Accepted, Outcome, Rejected, Row, Skipped
+from whyso_import.outcomes import Accepted, OrderPart, Outcome, Rejected, Row, Skipped
 from whyso_import.rows.actions import Actions
 from whyso_import.rows.orders import Orders
-from whyso_import.rows.reader import Reader, Times
+from whyso_import.rows.reader import NO_ITEM, Reader, Times
 
 _PRODUCT_KEYS = ("productid", "itemid", "id", "sku", "variantid")
 
@@ -86,37 +87,68 @@ class ClickReader(Reader):
         if not self._actions.column and self._orders.is_line(cells):
             action = "purchase"
         is_purchase = action == "purchase"
-        if is_purchase and (why := self._orders.why_not_sold(cells)):
-            return Skipped(line, why)
+        why_not_sold = self._orders.why_not_sold(cells) if is_purchase else None
         items = self.ids(cells, self._item_columns(cells))
-        if not items and self._actions.may_lack_item(name):
+        if not items and not why_not_sold and self._actions.may_lack_item(name):
             return Skipped(line, f"not a click ({shown(name) if name else 'an event'} without an item)")
-        if not items and is_purchase and not name:
-            return Skipped(
-                line, "an order's line without an item, such as shipping or a product without a SKU"
+        if why_not_sold or (not items and is_purchase and not name):
+            why = (
+                why_not_sold or "an order's line without an item, such as shipping or a product without a SKU"
             )
-        item = self.known_item(items)
+            # It teaches nothing, but it may change what its order earns.
+            purchase = self._click(cells, name, "purchase", items) if first(cells, self._orders.id) else None
+            return Skipped(
+                line,
+                why,
+                part=self._orders.part_of(line, purchase, cells, not why_not_sold) if purchase else None,
+            )
+        if not items:
+            raise InvalidError(NO_ITEM)
+        if (click := self._click(cells, name, action, items)) is None:
+            if is_purchase and not name:
+                return Skipped(line, "a guest's line without an order")
+            raise InvalidError("the row names no user: fill in its user id or its anonymous id")
+        part = self._orders.part_of(line, click, cells, is_sold=True) if is_purchase else None
+        if click.id is None and click.timestamp is None:
+            click = replace(
+                click, id=self._undated_id(click.user_id, items[0], action, is_limited=part is None)
+            )
+        return Accepted(line, click, part)
+
+    def attempt(self, *rows: Row) -> Outcome:
+        """A faulty row keeps its whole order back, which would otherwise replace a fuller statement."""
+        outcome = super().attempt(*rows)
+        if isinstance(outcome, Rejected):
+            with suppress(InvalidError):
+                if order_id := read_cell(rows[0].cells, self._orders.id, self.read_id):
+                    return outcome._replace(part=OrderPart(outcome.line, order_id, "rejected"))
+        return outcome
+
+    def _click(self, cells: Mapping[str, Any], name: str, action: Action, items: list[str]) -> Click | None:
+        """A row as a click, or None if it names no user. `name` is that of its event."""
+        is_purchase = action == "purchase"
         user = self.user(
             cells, self._users, has_guests=is_purchase and self._orders.is_line(cells) and not name
         )
         if (user := user or (self._orders.guest(cells, self.read_id) if is_purchase else None)) is None:
-            if is_purchase and not name:
-                return Skipped(line, "a guest's line without an order")
-            raise InvalidError("the row names no user: fill in its user id or its anonymous id")
-        timestamp = self._times.read(cells)
-        id_ = read_cell(cells, self._id, self.read_id)
-        if id_ is None and timestamp is None:
-            id_ = self._undated_id(user, items[0], action)
+            return None
         flags = {"opens_page": self._actions.opens_page(name)}
         for field, columns in self._flags.items():
             if columns and (flag := read_cell(cells, columns, read_flag)) is not None:
                 flags[field] = flag
-        recommendation = read_cell(cells, self._recommendation, self.read_id)
-        click = Click(user, item, id_, action, timestamp, recommendation, **flags)  # type: ignore[arg-type]
-        return Accepted(line, self._orders.added_to(click, cells, self.read_id) if is_purchase else click)
+        click = Click(
+            user,
+            self.known_item(items) if items else "",
+            read_cell(cells, self._id, self.read_id),
+            action,
+            self._times.read(cells),
+            read_cell(cells, self._recommendation, self.read_id),
+            **flags,  # type: ignore[arg-type]
+        )
+        return self._orders.added_to(click, cells, self.read_id) if is_purchase else click
 
-    def _undated_id(self, user: str, item: str, action: str) -> str:
-        if self.repeats.add(f"\n{user}") > limits.UNDATED_CLICKS:
+    def _undated_id(self, user: str, item: str, action: str, is_limited: bool) -> str:
+        if is_limited and self.repeats.add(f"\n{user}") > limits.UNDATED_CLICKS:
             raise InvalidError(
                 f"the user {shown(user)} has over {limits.UNDATED_CLICKS:,} clicks without a time, "
                 "which would count again in the next import: give them their timestamps"

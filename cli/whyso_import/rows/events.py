@@ -1,8 +1,9 @@
 """Whyso's own events, as `whyso export` writes them."""
 
 import msgspec
+from msgspec.structs import replace
 
-from whyso.events import Click, Item, Review, codec
+from whyso.events import Click, Item, Order, Refund, Review, codec
 from whyso_import.outcomes import Accepted, Outcome, Row
 from whyso_import.rows.reader import Reader
 
@@ -16,5 +17,7 @@ class EventReader(Reader):
 
     def read(self, row: Row) -> Outcome:
         event = codec.decode(msgspec.json.encode(row.cells))
-        assert isinstance(event, Item | Review | Click)
+        assert isinstance(event, Item | Review | Click | Order | Refund)
+        if isinstance(event, Order | Refund) and self.options.market:
+            event = replace(event, market=self.options.market)
         return Accepted(row.line, event)

@@ -1,28 +1,31 @@
 """The lines of orders: what was paid for each, who bought it, and whether it was sold at all."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from hashlib import sha256
-from typing import Any
+from typing import Any, Literal
 
 from msgspec.structs import replace
 
 from whyso.errors import InvalidError, shown
 from whyso.events import Click
-from whyso.events.fields import read_price, read_quantity
-from whyso_import.cells import is_null, read_cell
+from whyso.events.anonymous import BY_EMAIL, BY_ORDER, is_nobody
+from whyso.events.fields import read_currency, read_price, read_quantity
+from whyso_import.cells import checked, is_null, read_cell
 from whyso_import.cells.numbers import Numbers
 from whyso_import.cells.words import SOLD, answer, is_ticked
 from whyso_import.columns import Columns, first
 from whyso_import.headers import squashed
 from whyso_import.on_disk import DiskMap
 from whyso_import.options import Options
-from whyso_import.outcomes import Row
+from whyso_import.outcomes import OrderPart, Row
+from whyso_import.rows.reductions import Reductions, unsigned
 
 Cells = Mapping[str, Any]
 
 _LISTED = "\nlisted amounts"
 _NAMED_WORDS = 10
+_CURRENCY_SIGNS = {"€": "EUR", "£": "GBP"}
+_ANY_NUMBER = Numbers("", amounts=True)
 
 
 class Orders:
@@ -44,6 +47,13 @@ class Orders:
         self._email = [name for name in emails if self.id and name not in columns.roles]
         columns.use("user_id, as a hash", self._email)
         self.scanners = {name: Numbers(name, amounts=True) for name in self._price + self._quantity}
+        self._reductions = {
+            field: Reductions(columns, field)
+            for field in ("discount", "refunded", "line_discount")
+            if self.id
+        }
+        self.scanners |= {each.column[0]: each.numbers for each in self._reductions.values() if each.column}
+        self._currency = columns.one("currency") if self.id else []
         self._has_columns = has_orders or bool(self._price)
         self._is_declared = bool(options.sold)
         self._sold = SOLD | {_word(word): True for word in options.sold}
@@ -64,6 +74,8 @@ class Orders:
         if is_null(order) and (has_actions or not self.is_line(row.cells)):
             return
         self.are_in_file = True
+        for reductions in self._reductions.values():
+            reductions.observe(row.line, order, row.cells)
         for name in self._statuses if len(self._unknown) < _NAMED_WORDS else ():
             if not is_null(value := row.cells.get(name)) and _word(value) not in self._sold:
                 self._unknown.setdefault((name, str(value)[:50]), row.line)
@@ -76,6 +88,8 @@ class Orders:
         marks = {mark for amounts in self.scanners.values() for mark in amounts.marks}
         for amounts in self.scanners.values():
             amounts.decide(self._decimal, marks, unit)
+        for reductions in self._reductions.values():
+            reductions.decide(unit)
         if self._unknown and not self._is_declared:
             (name, _), line = next(iter(self._unknown.items()))
             words = ", ".join(shown(word) for column, word in self._unknown if column == name)
@@ -97,11 +111,9 @@ class Orders:
         return Row(row.line, cells | missing | {self.id[0]: order}) if missing else row
 
     def why_not_sold(self, cells: Cells) -> str | None:
-        if not self._has_columns:
+        if not (self._has_columns or _LISTED in cells):
             return None
-        if answer(first(cells, self._quantity), {}) is False or str(first(cells, self._price)).startswith(
-            "-"
-        ):
+        if self._sign(cells):
             return "a return or a cancellation (its quantity or price is not above 0)"
         for name in (*self._cancelled, *self._returned):
             if is_ticked(cells.get(name)):
@@ -116,32 +128,88 @@ class Orders:
     def guest(self, cells: Cells, read_id: Callable[[Any], str]) -> str | None:
         """An id for a buyer who has none: the hash of their email address, or else their order's own."""
         if email := read_cell(cells, self._email, str):
-            return f"email:{sha256(email.strip().lower().encode()).hexdigest()}"
-        return read_cell(cells, self.id, lambda order: read_id(f"order:{read_id(order)}"))
+            return f"{BY_EMAIL}{sha256(email.strip().lower().encode()).hexdigest()}"
+        return read_cell(cells, self.id, lambda order: read_id(f"{BY_ORDER}{read_id(order)}"))
 
     def added_to(self, purchase: Click, cells: Cells, read_id: Callable[[Any], str]) -> Click:
         if not (self._has_columns or _LISTED in cells):
             return purchase
+        price, quantity = self._amounts(cells)
+        return replace(purchase, order_id=read_cell(cells, self.id, read_id), price=price, quantity=quantity)
 
-        def amount(columns: list[str], read: Callable[[object], float]) -> float | None:
-            return read_cell(cells, columns, lambda cell: read(self.scanners[columns[0]].read(cell)))
-
-        price, quantity = cells.get(_LISTED) or (
-            amount(self._price, read_price),
-            amount(self._quantity, read_quantity),
-        )
-        return replace(
-            purchase, order_id=read_cell(cells, self.id, read_id), price=price, quantity=quantity or 1
+    def part_of(self, line: int, purchase: Click, cells: Cells, is_sold: bool) -> OrderPart | None:
+        """What a row says of its order. `purchase` has no item's id if the row has none."""
+        sign = None if is_sold else self._sign(cells)
+        if (
+            purchase.order_id is None
+            or is_nobody(purchase.order_id)
+            or not purchase.verified
+            or sign == "none"
+        ):
+            return None
+        line_discount = self._reductions["line_discount"].read(cells)
+        return OrderPart(
+            line,
+            purchase.order_id,
+            sign or ("sold" if is_sold else "not sold"),
+            purchase.user_id,
+            purchase.item_id or None,
+            purchase.timestamp,
+            purchase.price,
+            purchase.quantity,
+            purchase.teaches,
+            has_status=bool(self._statuses or self._cancelled),
+            currency=read_cell(cells, self._currency, _read_currency),
+            discount=self._reductions["discount"].read(cells),
+            refunded=self._reductions["refunded"].read(cells),
+            line_discount=line_discount[0] if line_discount else None,
+            recommendation_id=purchase.recommendation_id,
+            event_id=purchase.id,
+            is_listed=_LISTED in cells,
         )
 
     @staticmethod
     def listed_amounts(product: Cells) -> dict[str, Any]:
         """The price and quantity of a product that an event lists, as a cell for `added_to`."""
-        amounts: list[float | None] = [None, None]
-        for place, (name, read) in enumerate((("price", read_price), ("quantity", read_quantity))):
-            with suppress(ValueError):
-                amounts[place] = read(product.get(name))
-        return {_LISTED: amounts}
+        return {_LISTED: (product.get("price"), product.get("quantity"))}
+
+    def _cells(self, cells: Cells) -> tuple[Any, Any]:
+        """The price and the quantity as they are written."""
+        return cells.get(_LISTED) or (first(cells, self._price), first(cells, self._quantity))
+
+    def _sign(self, cells: Cells) -> Literal["returned", "credited", "none"] | None:
+        """What a row is whose quantity is not above 0, or whose price is below it."""
+        price, quantity = self._cells(cells)
+        if answer(quantity, {}) is False:
+            return "returned" if answer(unsigned(quantity), {}) else "none"
+        return "credited" if str(price).startswith("-") else None
+
+    def _amounts(self, cells: Cells) -> tuple[float | None, float]:
+        """The price and the quantity, without their signs."""
+
+        def amount(
+            cell: Any, field: str, columns: list[str], read: Callable[[object], float]
+        ) -> float | None:
+            if is_null(cell):
+                return None
+            name = field if _LISTED in cells else columns[0]
+            numbers = _ANY_NUMBER if _LISTED in cells else self.scanners[name]
+            return checked(name, cell, lambda given: read(numbers.read(given)))
+
+        price, quantity = self._cells(cells)
+        if sign := self._sign(cells):
+            price = unsigned(price)
+            quantity = None if sign == "none" else unsigned(quantity)
+        return amount(price, "price", self._price, read_price), amount(
+            quantity, "quantity", self._quantity, read_quantity
+        ) or 1
+
+
+def _read_currency(cell: object) -> str:
+    try:
+        return read_currency(_CURRENCY_SIGNS.get(str(cell), cell))
+    except ValueError:
+        raise ValueError("write a code such as EUR, or leave the column out with --ignore") from None
 
 
 def _word(status: object) -> str:

@@ -24,6 +24,7 @@ from whyso_import.options import DateOrder, Options
 from whyso_import.outcomes import Outcome, Rejected, Row, Skipped
 from whyso_import.platforms import Platform, recognise
 
+NO_ITEM = "the row names no item: fill in its item id"
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
 
 
@@ -103,7 +104,7 @@ class Reader(ABC):
     def known_item(self, candidates: list[str]) -> str:
         """Of a row's handle, product id and SKU, the first that the catalogue knows."""
         if not candidates:
-            raise InvalidError("the row names no item: fill in its item id")
+            raise InvalidError(NO_ITEM)
         if len(candidates) == 1 or self.catalogue is None:
             return candidates[0]
         return next((id_ for id_ in candidates if id_ in self.catalogue), candidates[0])

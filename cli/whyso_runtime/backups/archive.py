@@ -16,6 +16,7 @@ from whyso.store.connection import FORMAT_VERSION
 from whyso.store.items import ITEMS, SITE_FEEDBACK
 from whyso.store.links import COUNTS
 from whyso.store.migration import earlier_tables
+from whyso.store.orders import ANONYMOUS_TOTALS, ORDERS
 from whyso.store.per_user import USER_TABLES
 from whyso.store.reports import PLACEMENTS
 from whyso.store.reviews import REVIEWS
@@ -31,6 +32,8 @@ _TABLES: tuple[Table[Any], ...] = (
     ITEMS,
     SITE_FEEDBACK,
     COUNTS,
+    ORDERS,
+    ANONYMOUS_TOTALS,
     PLACEMENTS,
     REVIEWS,
     TOMBSTONES,

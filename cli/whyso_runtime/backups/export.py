@@ -14,6 +14,7 @@ from redis import Redis
 from whyso import limits
 from whyso.events import (
     Alias,
+    Click,
     Event,
     HideQuotes,
     Item,
@@ -25,13 +26,19 @@ from whyso.events.stamps import as_datetime
 from whyso.model.feedback import steering
 from whyso.store.epochs import within_one_epoch
 from whyso.store.items import ITEMS, SITE_FEEDBACK, SITE_ROW
-from whyso.store.per_user import PER_USER, USER_TABLES, UserRows, keys_of, rows_of
+from whyso.store.orders import ORDERS
+from whyso.store.per_user import PER_USER, READ_TABLES, UserRows, keys_of, rows_of
 from whyso.store.reports import read_placements
 from whyso.store.reviews import REVIEWS
 from whyso.store.table import Row, Table
 from whyso_runtime.backups.drafts import open_draft, publish
+from whyso_runtime.backups.exported_orders import OrderExport
 
-_IMPORTED = {"item": "items.jsonl", "review": "reviews.jsonl", "click": "clicks.jsonl"}
+_IMPORTED = {
+    "item": "items.jsonl",
+    "review": "reviews.jsonl",
+    **dict.fromkeys(["click", "order", "refund"], "clicks.jsonl"),
+}
 _USERS_A_READ = 200
 
 
@@ -93,13 +100,16 @@ def _reviews(redis: Redis) -> Iterator[Event]:
 
 
 def _people(redis: Redis) -> Iterator[Event]:
+    orders = OrderExport(redis)
+    for name, order in _rows(redis, ORDERS):
+        yield from orders.events(name, order)
     logins: list[Event] = []
     for rows in _user_rows(redis):
         for event in chain.from_iterable(each.as_events(rows) for each in PER_USER):
             if isinstance(event, Alias):
                 logins.append(event)
             else:
-                yield event
+                yield orders.with_credit(event) if isinstance(event, Click) else event
     # Last, since ids that are joined share one limit on new stops.
     yield from logins
 
@@ -107,9 +117,9 @@ def _people(redis: Redis) -> Iterator[Event]:
 def _user_rows(redis: Redis) -> Iterator[UserRows]:
     """The rows of every id that has any."""
     seen: set[str] = set()
-    for page in chain.from_iterable(table.pages(redis) for table in USER_TABLES):
+    for page in chain.from_iterable(table.pages(redis) for table in READ_TABLES):
         new = sorted(set(page) - seen)
         seen.update(new)
         for user_ids in chunked(new, _USERS_A_READ):
             values = redis.mget([key for user_id in user_ids for key in keys_of(user_id)])
-            yield from map(rows_of, user_ids, chunked(values, len(USER_TABLES)))
+            yield from map(rows_of, user_ids, chunked(values, len(READ_TABLES)))

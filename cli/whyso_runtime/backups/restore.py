@@ -30,6 +30,7 @@ from whyso.store.users import TOMBSTONES
 from whyso.stream import TOPICS, Offsets, Partition, Record
 from whyso.stream.consumer import Consumer
 from whyso.stream.redis_streams import HEAD, IN_REDIS
+from whyso_clicks.orders.book import OrderBook
 from whyso_clicks.users.erasure import erase
 from whyso_runtime.backups.archive import KEYS, WAITING, Manifest, Waiting, read_frames
 from whyso_runtime.backups.domain_and_key import restore_domain, restore_key, unpack_domain
@@ -164,7 +165,10 @@ class Restoration:
         # In their first order, or an account's erasure could take an id that had already left it.
         for user_id, old in sorted(((n, t) for n, t in kept if t), key=lambda pair: pair[1].stamp):
             transaction = self._transaction()
-            if not erase(transaction, user_id, old.stamp) and transaction.get(TOMBSTONES, user_id) == old:
+            if (
+                not erase(OrderBook(transaction), user_id, old.stamp)
+                and transaction.get(TOMBSTONES, user_id) == old
+            ):
                 continue
             # The old tombstone also knows the clicks that came after the backup.
             if (new := transaction.get(TOMBSTONES, user_id)) and new.stamp == old.stamp:

@@ -1,101 +1,116 @@
-"""Attributes one batch of users' events, within its transaction."""
+"""Attributes one batch of events, within its transaction."""
 
-from collections import Counter, defaultdict
 from functools import cached_property
 
-from whyso.events import Click, Impression
+from whyso.events import Click, Impression, Order
 from whyso.events.stamps import DAY_MS, Stamp, append_time, event_time
-from whyso.model.attribution import (
-    ArmSums,
-    Enrolment,
-    Exposure,
-    PlacementSums,
-    credit_arm,
-    credit_placements,
-    discount_copies,
-)
+from whyso.model.attribution import Sums, join_arms
 from whyso.model.catalogue import Names
+from whyso.model.domain import Domain
+from whyso.model.exposure import LATE_CLICK_MS, Enrolment, Exposure, ListClick, end_of
 from whyso.model.placements import Placements
 from whyso.model.recommendation_ids import Served, read_id, subject_of
 from whyso.observability import metrics
 from whyso.store import keys
-from whyso.store.reports import EXPOSURES, add_arm_sums, add_placement_sums, read_placements
-from whyso.store.transaction import Transaction
+from whyso.store.orders import ORDERS_OF
+from whyso.store.reports import EXPOSURES, add_sums, read_placements
 from whyso.store.users import PURCHASES, TOMBSTONES, ids_of
+from whyso_clicks.attribution.recount import Recount
+from whyso_clicks.orders.book import OrderBook
+from whyso_clicks.orders.recording import enter_lines_without_order_id
 
 VALID_DAYS = 30
 """How long after an answer its id counts."""
+_ALL_TIME = -(1 << 62)
 
 
 class Attribution:
-    def __init__(self, transaction: Transaction, names: Names) -> None:
-        self._transaction, self._names = transaction, names
-        self._placement_sums: PlacementSums = Counter()
-        self._arm_sums: defaultdict[str, ArmSums] = defaultdict(Counter)
-        self._changed: dict[str, list[Enrolment]] = {}
-        """The ids whose purchases may now be credited otherwise, each with the arms that it is joining."""
+    def __init__(self, book: OrderBook, names: Names, domain: Domain) -> None:
+        self._book = book
+        self._domain = domain
+        self._transaction = book.transaction
+        self._names = names
+        self._sums = Sums()
+        self._since: dict[str, int] = {}
+        """The ids whose orders may now be credited otherwise, each with the time of the first such order."""
+        self._joining: dict[str, list[Enrolment]] = {}
 
     def see(self, impression: Impression, stamp: Stamp) -> bool:
         """False for a copy, and for an id that is made up, too old or from no placement."""
-        served, user_id = self._served(impression, stamp), impression.user_id
+        served = self._served(impression, stamp)
+        user_id = impression.user_id
         if not (served and served.placement and self._exposure(user_id).see(served)):
             return False
         time = event_time(impression.timestamp, stamp)
-        self._placement_sums[time // DAY_MS, served.placement, "impressions"] += 1
+        self._sums.placements[time // DAY_MS, served.placement, "impressions"] += 1
         # Nobody joins before their arm was chosen, whatever time the impression claims.
         time = max(time, served.time)
         for name, run in self._placements.experiments.items() if served.arm else ():
             if served.arm and served.subject == subject_of(name, user_id) and time <= (run.ended or time):
-                self._changed.setdefault(user_id, []).append(Enrolment(name, (time, stamp), served.arm))
+                self._joining.setdefault(user_id, []).append(Enrolment(name, (time, stamp), served.arm))
+                self.reconsider(user_id, time)
         return True
 
     def click(self, click: Click, time: int, stamp: Stamp, is_new: bool) -> bool:
         """Counts a click on a list. A copy of a click may be the first to say which list it was on."""
         if not (served := self._served(click, stamp)):
             return False
-        time = time if click.verified else append_time(stamp)
         self._transaction.increment_metric(metrics.RECOMMENDED_CLICKS, is_new)
-        if not (served.placement and self._exposure(click.user_id).click(served, click.item_id, time)):
+        is_dated = click.verified and click.timestamp is not None
+        chosen = ListClick.on(served, click.item_id, time if is_dated else append_time(stamp), is_dated)
+        if not (served.placement and self._exposure(click.user_id).click(chosen, self._names.resolve)):
             return False
-        self._placement_sums[time // DAY_MS, served.placement, "clicks"] += 1
-        self.reconsider(click.user_id)
+        day = chosen.time // DAY_MS
+        self._sums.placements[day, served.placement, "clicks"] += 1
+        if click.item_id in self._names:  # a browser can make up any number of others
+            self._sums.items[day, self._names.resolve(click.item_id), "clicks"] += 1
+        self.reconsider(click.user_id, chosen.time - LATE_CLICK_MS)
         return True
 
-    def reconsider(self, user_id: str) -> None:
-        """Notes that a user has bought something, or has gained an id."""
-        self._changed.setdefault(user_id, [])
+    def credits_given(self, order: Order) -> list[ListClick]:
+        """The credit that a statement's lines give, each as the latest click that its list's id allows."""
+        credits = []
+        for line in order.lines:
+            served = line.recommendation_id and self._key and read_id(self._key, line.recommendation_id)
+            if served and served.placement:
+                credits.append(ListClick.on(served, line.item_id, served.time + VALID_DAYS * DAY_MS))
+        return credits
+
+    def reconsider(self, user_id: str, since: int = _ALL_TIME) -> None:
+        """Notes that a user's orders from this time on may now be credited otherwise."""
+        self._since[user_id] = min(since, self._since.get(user_id, since))
 
     def finish(self) -> None:
-        """Credits the purchases of all who changed, and writes the sums. It may be called again."""
-        people = {ids[0]: ids for ids in (ids_of(self._transaction, each) for each in self._changed)}
-        self._transaction.fetch(EXPOSURES, (user_id for ids in people.values() for user_id in ids))
-        exposed = [ids for ids in people.values() if any(self._transaction.get(EXPOSURES, i) for i in ids)]
-        self._transaction.fetch(PURCHASES, (user_id for ids in exposed for user_id in ids))
+        """Counts the people and the orders that have changed, and writes the sums. It may be called again."""
+        transaction = self._transaction
+        people = {ids[0]: ids for ids in (ids_of(transaction, each) for each in self._since)}
+        transaction.fetch(EXPOSURES, (user_id for ids in people.values() for user_id in ids))
+        exposed = [ids for ids in people.values() if any(transaction.get(EXPOSURES, each) for each in ids)]
+        exposed_ids = [user_id for ids in exposed for user_id in ids]
+        transaction.fetch_all({PURCHASES: exposed_ids, ORDERS_OF: exposed_ids})
         for ids in exposed:
-            self._credit(ids)
-        add_placement_sums(self._transaction, self._placement_sums)
-        for name, sums in self._arm_sums.items():
-            add_arm_sums(self._transaction, name, sums)
-        for gathered in (self._changed, self._placement_sums, self._arm_sums):
-            gathered.clear()
+            self._reconsider_person(ids)
+        Recount(self._book, self._names, self._domain, lambda: self._placements, self._sums).run()
+        add_sums(transaction, self._sums)
+        self._sums = Sums()
+        self._since.clear()
+        self._joining.clear()
 
-    def _credit(self, ids: list[str]) -> None:
+    def _reconsider_person(self, ids: list[str]) -> None:
         exposures = list(map(self._exposure, ids))
-        histories = [self._transaction.get(PURCHASES, user_id) or [] for user_id in ids]
-        before = [history.copy() for history in histories]
-        discount_copies(histories, self._names, self._placement_sums)
-        credit_placements(exposures, histories, self._names, self._placement_sums)
-        joining = [enrolment for user_id in ids for enrolment in self._changed.get(user_id, ())]
-        joined = {each.experiment for each in (*joining, *(e.enrolment for e in exposures)) if each}
-        # A person is followed in one experiment at a time: the latest that they have joined.
-        if name := next((name for name in reversed(self._placements.experiments) if name in joined), None):
-            joining = [enrolment for enrolment in joining if enrolment.experiment == name]
-            credit_arm(
-                self._placements.experiments[name], exposures, histories, joining, self._arm_sums[name]
-            )
-        for user_id, history, old in zip(ids, histories, before, strict=True):
-            if history != old:
-                self._transaction.put(PURCHASES, user_id, history)
+        for exposure in exposures:
+            exposure.enrolments = [
+                each for each in exposure.enrolments if each.experiment in self._placements.experiments
+            ]
+        join_arms(exposures, [each for user_id in ids for each in self._joining.get(user_id, ())], self._sums)
+        for user_id in ids:
+            enter_lines_without_order_id(self._book, user_id)
+        times = [click.time - click.delay for exposure in exposures for click in exposure.clicks]
+        times += [enrolment.joined[0] for enrolment in exposures[0].enrolments]
+        if times:
+            since = max(min(times), min(self._since[user_id] for user_id in ids if user_id in self._since))
+            orders = self._book.orders_of(ids)
+            self._book.changed.update((name, None) for name, time in orders.items() if end_of(time) >= since)
 
     def _exposure(self, user_id: str) -> Exposure:
         return self._transaction.edit(EXPOSURES, user_id, Exposure)

@@ -25,8 +25,8 @@ def record(
     if visit.cause is VIEW and trail.has_other_half(visit, names.resolve):
         return None
     evidence: list[Evidence] = []
-    person = fingerprint_of(user.account[0] if user.account else event.user_id)
-    window = 0 if settings.spreading == "paper" else settings.window
+    person = person_of(event.user_id, user)
+    window = window_of(settings)
     if history is not None and isinstance(event, Click):
         if verify_purchase(history, purchase := purchase_of(event, visit)):
             return []
@@ -34,11 +34,31 @@ def record(
             return None
         if visit.teaches and window and (line := order_line_of(purchase, history, person, names)):
             evidence.append(line)
+    sightings = add_to_trail(user, visit, person, window, names, visit.teaches)
+    if sightings is None:
+        return None if history is None else evidence
+    return evidence + sightings
+
+
+def add_to_trail(
+    user: User, visit: Visit, person: int, window: int, names: Names, teaches: bool
+) -> list[Evidence] | None:
+    """None if the visit is a copy, or too old for a full trail."""
+    trail = user.trail
     oldest = trail[0] if len(trail.starts) >= TRAIL_LENGTH else None
     if (place := trail.add(visit)) is None:
-        return None if history is None else evidence
+        return None
     if oldest:
         user.departed = with_departed(user.departed, oldest, names)
-    if visit.teaches and (sighting := sighting_of(trail, place, user.departed, person, window, names)):
-        evidence.append(sighting)
-    return evidence
+    sighting = sighting_of(trail, place, user.departed, person, window, names) if teaches else None
+    return [sighting] if sighting else []
+
+
+def person_of(user_id: str, user: User) -> int:
+    """The fingerprint under which an id teaches, which is its account's once it has one."""
+    return fingerprint_of(user.account[0] if user.account else user_id)
+
+
+def window_of(settings: Spreading) -> int:
+    """How many neighbours a click is paired with. The paper's method learns no links."""
+    return 0 if settings.spreading == "paper" else settings.window

@@ -11,34 +11,47 @@ from whyso.store.per_user import PER_USER, USER_TABLES
 from whyso.store.reviews import REVIEWS, replace_review
 from whyso.store.transaction import Transaction
 from whyso.store.users import PURCHASES, TOMBSTONES, USERS
+from whyso_clicks.orders.book import OrderBook
+from whyso_clicks.orders.erasure import erase_from_orders
 
 
-def erase(transaction: Transaction, user_id: str, stamp: Stamp) -> bool:
+def erase(book: OrderBook, user_id: str, stamp: Stamp) -> bool:
     """Removes all that a person did before the stamp, under this id and those joined to it.
 
     Their reviews go in the same transaction, although they are the review service's: an erasure that
     took two transactions could be seen, or lost, half done.
     """
-    changed, waiting = False, [user_id]
+    transaction = book.transaction
+    tombstones = _tombstones(transaction, user_id, stamp)
+    erase_from_orders(book, tombstones)
+    for name, tombstone in tombstones.items():
+        user = transaction.get(USERS, name)
+        if user and user.account and user.account[1] < stamp:
+            leave_account(transaction, name, user)
+        transaction.put(TOMBSTONES, name, tombstone)
+        for per_user in PER_USER:
+            row = transaction.get(per_user.table, name)
+            left = per_user.left_by_erasure(row, tombstone) if row else None
+            transaction.put(per_user.table, name, left)
+        _erase_reviews(transaction, name, tombstone)
+        erase_dead_letters(transaction, name)
+    return bool(tombstones)
+
+
+def _tombstones(transaction: Transaction, user_id: str, stamp: Stamp) -> dict[str, Tombstone]:
+    """One for this id and for each that had been joined to it, unless a later erasure has reached it."""
+    tombstones: dict[str, Tombstone] = {}
+    waiting = [user_id]
     while waiting:
         name = waiting.pop()
         transaction.fetch_all({table: [name] for table in (TOMBSTONES, *USER_TABLES)})
         earlier = transaction.get(TOMBSTONES, name)
-        if earlier and earlier.stamp >= stamp:
+        if name in tombstones or (earlier and earlier.stamp >= stamp):
             continue
         user = transaction.get(USERS, name) or User()
         waiting += [previous for previous, joined in user.previous_ids.items() if joined < stamp]
-        if user.account and user.account[1] < stamp:
-            leave_account(transaction, name, user)
-        tombstone = _tombstone(user, transaction.get(PURCHASES, name) or [], stamp, earlier)
-        transaction.put(TOMBSTONES, name, tombstone)
-        for per_user in PER_USER:
-            row = transaction.get(per_user.table, name)
-            transaction.put(per_user.table, name, (row and per_user.left_by_erasure(row, tombstone)) or None)
-        _erase_reviews(transaction, name, tombstone)
-        erase_dead_letters(transaction, name)
-        changed = True
-    return changed
+        tombstones[name] = _tombstone(user, transaction.get(PURCHASES, name) or [], stamp, earlier)
+    return tombstones
 
 
 def _tombstone(user: User, purchases: list[Purchase], stamp: Stamp, earlier: Tombstone | None) -> Tombstone:

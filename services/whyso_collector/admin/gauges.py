@@ -1,6 +1,5 @@
 """The metrics that are read from the log and Redis at each scrape."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from threading import Lock, Thread
@@ -8,18 +7,20 @@ from threading import Lock, Thread
 from prometheus_client import Metric
 from redis import Redis, RedisError
 
-from whyso.model.attribution import FIGURES, in_units
+from whyso.model.domain import Domain
 from whyso.model.experiments import arm_results
+from whyso.model.figures import figures_of
 from whyso.observability import metrics
 from whyso.store import keys
 from whyso.store.checkpoints import read_checkpoints
 from whyso.store.outages import OUTAGES
-from whyso.store.reports import read_arm_sums, read_placement_sums, read_placements, today
+from whyso.store.reports import read_arm_sums, read_exchange, read_placement_sums, read_placements, today
 from whyso.store.reviews import reviews_by_miner
 from whyso.store.sentinel import PrimaryPool
 from whyso.stream import TOPICS, Log, Offsets
 from whyso_collector.admin.status import waiting_seconds
 
+_FIGURES = "impressions", "clicks", "orders", "revenue"
 _ARM_FIGURES = "visitors", "buyers", "revenue", "revenue_per_visitor", "lift_low", "lift_high"
 PATIENCE_SECONDS = 4
 """Under Prometheus's time-out, so that a hanging broker is not taken for a dead collector."""
@@ -28,8 +29,10 @@ PATIENCE_SECONDS = 4
 class Gauges:
     """Reads the gauges, and reports whether Redis and the log answered in time."""
 
-    def __init__(self, redis: Redis, log: Log) -> None:
-        self._redis, self._log = redis, log
+    def __init__(self, redis: Redis, log: Log, domain: Domain) -> None:
+        self._redis = redis
+        self._log = log
+        self._domain = domain
         self._attempts = {"redis": _TimedRead(self._of_redis), "log": _TimedRead(self._of_log)}
 
     def __call__(self) -> Iterator[Metric]:
@@ -50,18 +53,18 @@ class Gauges:
         yield from self._of_reports()
 
     def _of_reports(self) -> Iterator[Metric]:
-        held, sums = read_placements(self._redis), read_placement_sums(self._redis, today() - 29, today())
-        totals = {name: in_units(sum(sums.get(name, {}).values(), Counter())) for name in held.by_name}
+        held = read_placements(self._redis)
+        exchange = read_exchange(self._redis, self._domain)
+        sums = read_placement_sums(self._redis, today() - 29, today())
+        totals = {name: figures_of(sums.get(name, {}).values(), exchange) for name in held.by_name}
         figures = {
-            (name, figure): n
-            for name, total in totals.items()
-            for figure, n in zip(FIGURES, total, strict=True)
+            (name, figure): getattr(total, figure) for name, total in totals.items() for figure in _FIGURES
         }
         yield metrics.PLACEMENT.family(figures)
         by_arm = {
             (name, result.arm, figure): value
             for name, run in [*held.experiments.items()][-1:]
-            for result in arm_results(run.experiment, read_arm_sums(self._redis, name))
+            for result in arm_results(run.experiment, read_arm_sums(self._redis, name), exchange)
             for figure in _ARM_FIGURES
             if (value := getattr(result, figure)) is not None
         }

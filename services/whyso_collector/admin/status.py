@@ -15,6 +15,7 @@ from whyso.store.checkpoints import backlog, read_checkpoints
 from whyso.store.items import names_mirror, read_unknown
 from whyso.store.links import graph_version
 from whyso.store.mirror import parse_versions
+from whyso.store.orders import read_changed_buyers
 from whyso.store.reviews import REVIEWS, read_unread, reviews_by_miner
 from whyso.stream import Log, Offsets
 from whyso_collector.admin.census import take_census
@@ -27,6 +28,13 @@ _CENSUS_SECONDS = 10
 
 class UnknownItems(Struct):
     events: int
+    examples: list[str]
+
+
+class ChangedBuyers(Struct):
+    """How often a statement has given an order to another buyer, and the ids of the latest such orders."""
+
+    orders: int
     examples: list[str]
 
 
@@ -53,6 +61,7 @@ class Status(Struct):
     """Null if none waits, or if it cannot be read."""
     dead_letters: int
     unknown_items: UnknownItems
+    changed_buyers: ChangedBuyers
     ends: dict[str, int]
     checkpoints: dict[str, int]
 
@@ -114,6 +123,7 @@ class StatusReader:
             oldest_waiting_seconds=oldest,
             dead_letters=self._redis.xlen(keys.DEAD_LETTERS),
             unknown_items=UnknownItems(sum(unknown.values()), list(unknown)[:5]),
+            changed_buyers=ChangedBuyers(*read_changed_buyers(self._redis)),
             ends={str(partition): end for partition, end in ends.items()},
             checkpoints={str(partition): checkpoints.get(partition, 0) for partition in ends},
         )

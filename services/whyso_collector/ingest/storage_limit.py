@@ -9,7 +9,7 @@ from cachetools import LRUCache
 from fastapi import HTTPException
 from redis import Redis
 
-from whyso.events import Alias, Click, Event, Feedback
+from whyso.events import Alias, Click, Event, Feedback, Order
 from whyso.events.codec import encode
 from whyso.settings import Access
 from whyso.store import keys
@@ -32,7 +32,11 @@ def stored_size(event: Event) -> int:
     size = _KEY_BYTES + len(encode(event)) * 5 // 4  # Redis's allocator rounds up by a quarter at most
     if isinstance(event, Click):
         # A purchase is also kept among the purchases, and a click on a list among those.
-        return size * (1 + (event.action == "purchase") + bool(event.recommendation_id))
+        is_purchase = event.action == "purchase"
+        in_order = 2 * (is_purchase and event.verified)  # its record, and the user's list of records
+        return size * (1 + is_purchase + in_order + bool(event.recommendation_id))
+    if isinstance(event, Order):
+        return 5 * size  # the record, two users' lists of records, the purchases and the trail
     return 2 * size if isinstance(event, _WITH_TWO_KEYS) else size
 
 

@@ -16,6 +16,8 @@ from whyso.events import (
     Event,
     Feedback,
     Impression,
+    Order,
+    Refund,
     Review,
     ReviewRead,
     SiteFeedback,
@@ -30,7 +32,7 @@ from whyso.web.credentials import Role
 from whyso_collector.sent import Sent
 
 _KINDS: dict[Role, tuple[type[Event], ...]] = {
-    Role.WRITER: (Click, Impression, Review, Context, Alias),
+    Role.WRITER: (Click, Impression, Review, Context, Alias, Order, Refund),
     Role.USER: (Click, Impression, Context, ReviewRead, Feedback, EraseUser),
 }
 
@@ -49,6 +51,10 @@ def permitted(event: Event, caller: Caller) -> Event:
     match event:
         case Alias():
             _check_alias(event)
+        case Order() | Refund() if caller.address is not None:
+            raise HTTPException(
+                403, "a write key that is in pages may state and refund no orders: use the secret key"
+            )
         case Review():
             if caller.address is not None:
                 raise HTTPException(
@@ -127,6 +133,8 @@ def checked(json: bytes, caller: Caller, domain: Domain) -> Event:
 
 def _of_somebody(event: Event) -> Event:
     """Refuses a user id such as "undefined". A review counts without it, and an erasure may name it."""
+    if isinstance(event, Order) and event.visitor_id and is_nobody(event.visitor_id):
+        event = replace(event, visitor_id=None)
     for field in () if isinstance(event, EraseUser) else ("user_id", "previous_id"):
         if (user_id := getattr(event, field, None)) and is_nobody(user_id):
             if isinstance(event, Review):

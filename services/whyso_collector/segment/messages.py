@@ -1,10 +1,7 @@
 """Segment's messages, and its e-commerce events, as Whyso's events."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Container
-from contextlib import suppress
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -12,7 +9,9 @@ from msgspec import Meta, Struct
 from whyso.errors import InvalidError, shown
 from whyso.events.anonymous import as_anonymous, is_any_guest, is_nobody
 from whyso.events.codec import MALFORMED, check_size, read_field
-from whyso.events.fields import read_id, read_price, read_quantity
+from whyso.events.fields import read_id
+from whyso_collector.segment.orders import Change, OrderMessage, order_events
+from whyso_collector.segment.properties import Fields, KnownIds, first_given, item_id_of
 
 TYPES = ("track", "identify", "alias", "page", "screen", "group")
 # By their words, in any order: the first version of the specification said "Viewed Product".
@@ -21,15 +20,14 @@ _ACTIONS = {
     frozenset({"product", "viewed"}): "view",
     _CLICKED: "view",
     frozenset({"product", "added"}): "cart",
-    frozenset({"order", "completed"}): "purchase",
+}
+_ORDER_CHANGES: dict[frozenset[str], Change] = {
+    **{frozenset({"order", change}): change for change in get_args(Change)},
+    frozenset({"order", "canceled"}): "cancelled",
 }
 _REVIEWED = frozenset({"product", "reviewed"})
-_ITEM_FIELDS = ("product_id", "productId", "id", "sku", "variant_id", "variantId")
 _WORD = re.compile("[A-Z]?[a-z]+|[A-Z]+|[0-9]+")
 
-Fields = dict[str, Any]
-KnownIds = Callable[[], Container[str]]
-"""Gives the ids that name an item. Only a message with several ids calls it."""
 _AnyId = str | int | None
 
 
@@ -63,7 +61,9 @@ def read_message(json: bytes) -> Message:
         raise InvalidError(f"{error}; send a JSON object as Segment's HTTP API describes it") from None
 
 
-def translate(message: Message, known_ids: KnownIds, may_join_accounts: bool) -> list[Fields]:
+def translate(
+    message: Message, known_ids: KnownIds, may_join_accounts: bool, may_state_orders: bool
+) -> list[Fields]:
     """The events that a message amounts to, yet to be checked: none, if Whyso has no use for it."""
     if message.type not in TYPES:
         raise InvalidError(f"type is {shown(message.type)}: send one of {', '.join(TYPES)}")
@@ -71,7 +71,7 @@ def translate(message: Message, known_ids: KnownIds, may_join_accounts: bool) ->
     if account and visitor and is_any_guest(account):
         account = None
     if message.type == "track":
-        return _tracked(message, account or (visitor and as_anonymous(visitor)), known_ids)
+        return _tracked(message, account, visitor and as_anonymous(visitor), known_ids, may_state_orders)
     if message.type == "identify" and account and visitor:
         return _aliases(account, [as_anonymous(visitor)])
     if message.type == "alias":
@@ -94,66 +94,27 @@ def _aliases(account: str, earlier: list[str]) -> list[Fields]:
     ]
 
 
-def _tracked(message: Message, user_id: str | None, known_ids: KnownIds) -> list[Fields]:
+def _tracked(
+    message: Message, account: str | None, visitor_id: str | None, known_ids: KnownIds, may_state_orders: bool
+) -> list[Fields]:
     if not message.event:
         raise InvalidError('event is missing: a track call needs a name, such as "Product Viewed"')
-    if not user_id:
+    if not (user_id := account or visitor_id):
         raise InvalidError("userId and anonymousId are missing: a track call needs one of them")
     name, properties = frozenset(map(str.lower, _WORD.findall(message.event))), message.properties or {}
     common = {"user_id": user_id, "timestamp": message.timestamp or message.original_timestamp}
     if name == _REVIEWED:
         review = {
-            "review_id": _first(properties, "review_id", "reviewId") or message.message_id,
-            "item_id": _item_id(properties, known_ids),
-            "text": _first(properties, "review_body", "reviewBody"),
+            "review_id": first_given(properties, "review_id", "reviewId") or message.message_id,
+            "item_id": item_id_of(properties, known_ids),
+            "text": first_given(properties, "review_body", "reviewBody"),
             "rating": properties.get("rating"),
         }
         return [{"event": "review", **common, **review}]
+    if change := _ORDER_CHANGES.get(name):
+        order = OrderMessage(change, properties, user_id, visitor_id, message.message_id, common["timestamp"])
+        return order_events(order, known_ids, may_state_orders)
     if (action := _ACTIONS.get(name)) is None:
         return []
     click = {"event": "click", **common, "action": action, "id": message.message_id}
-    if action != "purchase":
-        return [click | {"item_id": _item_id(properties, known_ids), "opens_page": name == _CLICKED}]
-    # A reloaded receipt page reports its order again, in a new message.
-    order_id = _first(properties, "order_id", "orderId") or message.message_id
-    lines, repeats = [], Counter[str]()
-    for product in _products(properties):
-        item_id = _item_id(product, known_ids)
-        # Two sizes of one product are two lines, and the second must not pass for a copy.
-        line_id = f"{order_id} {repeats[str(item_id)]}" if repeats[str(item_id)] else order_id
-        repeats[str(item_id)] += 1
-        lines.append(click | {"id": line_id, "order_id": order_id, "item_id": item_id} | _amounts(product))
-    return lines
-
-
-def _amounts(product: Fields) -> Fields:
-    """A line's price and quantity. One that cannot be read is left out, and the purchase still counts."""
-    amounts = {}
-    for name, read in (("price", read_price), ("quantity", read_quantity)):
-        with suppress(ValueError):
-            amounts[name] = read(product.get(name))
-    return amounts
-
-
-def _products(order: Fields) -> list[Fields]:
-    """The lines that name a product: an order also lists shipping and gift wrap."""
-    products = order.get("products") or []
-    if not isinstance(products, list) or not all(isinstance(product, dict) for product in products):
-        raise InvalidError(f"properties.products is {shown(products)}: send a list of objects")
-    return [product for product in products if _first(product, *_ITEM_FIELDS) is not None] or products
-
-
-def _item_id(product: Fields, known_ids: KnownIds) -> object:
-    """Of a product's ids, the first that the catalogue knows, or else the first."""
-    ids = [product[name] for name in _ITEM_FIELDS if _is_given(product.get(name))]
-    if not ids:
-        raise InvalidError("properties.product_id is missing: send the item's id, or an alias as sku")
-    return ids[0] if len(ids) == 1 else next((id_ for id_ in ids if str(id_) in known_ids()), ids[0])
-
-
-def _is_given(value: object) -> bool:
-    return value not in (None, "", "undefined", "null")
-
-
-def _first(fields: Fields, *names: str) -> Any:
-    return next((fields[name] for name in names if _is_given(fields.get(name))), None)
+    return [click | {"item_id": item_id_of(properties, known_ids), "opens_page": name == _CLICKED}]

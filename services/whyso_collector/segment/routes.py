@@ -25,7 +25,8 @@ from whyso.web.rate_limit import is_public, subscriber
 from whyso_collector.ingest.intake import Intake, Wait, count_events
 from whyso_collector.ingest.senders import AdmitsSender
 from whyso_collector.ingest.validation import Rejection, checked, reported
-from whyso_collector.segment.messages import TYPES, Device, KnownIds, Message, read_message, translate
+from whyso_collector.segment.messages import TYPES, Device, Message, read_message, translate
+from whyso_collector.segment.properties import KnownIds
 from whyso_collector.sent import Sent
 
 
@@ -83,7 +84,7 @@ def segment_routes(intake: Intake, domain: Domain) -> APIRouter:
         sent, answer = await run_in_threadpool(
             _translated, batch, kind, request, caller, domain, cache(intake.quota.known_ids)
         )
-        # An order is one message, but an event for each of its products.
+        # A page's order is one message, but an event for each of its products.
         await count_events(len(sent) - len({each.number for each in sent}), rate_limit, caller)
         refused, answer.visible = await intake.take(sent, caller, wait)
         answer.rejected = reported(answer.rejected, refused)
@@ -135,7 +136,9 @@ def _translated(
         try:
             message = read_message(bytes(json))
             message.type = message.type if kind == "batch" else kind
-            translated = translate(message, known_ids, may_join_accounts=caller.is_owner)
+            translated = translate(
+                message, known_ids, may_join_accounts=caller.is_owner, may_state_orders=caller.address is None
+            )
             if len(sent) + len(translated) > limits.REQUEST_EVENTS:
                 raise InvalidError(f"it takes the body past {limits.REQUEST_EVENTS:,} events: send it apart")
             events = [checked(msgspec.json.encode(fields), caller, domain) for fields in translated]

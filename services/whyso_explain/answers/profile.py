@@ -47,7 +47,7 @@ def profile_of(
             for each in visitor.exposures
             for click in reversed(each.clicks)
         ],
-        arms={joined.experiment: joined.arm for each in visitor.exposures if (joined := each.enrolment)},
+        arms={joined.experiment: joined.arm for each in visitor.exposures for joined in each.enrolments},
         importance={aspect: share for aspect, share in shares if share and is_personal},
         aspect_labels={name: aspect.label for name, aspect in language.aspects.items() if is_personal},
         importance_sources=sources if is_personal else [],

@@ -11,7 +11,14 @@ from whyso.csv_text import csv_text
 from whyso.errors import choose_from, shown
 from whyso.events import Experiment, Options, Placement
 from whyso.events.codec import read
-from whyso.store.reports import read_arm_sums, read_placement_sums, read_placements
+from whyso.model.domain import Domain
+from whyso.store.reports import (
+    read_arm_sums,
+    read_exchange,
+    read_item_sums,
+    read_placement_sums,
+    read_placements,
+)
 from whyso.web.access import Owner, Viewer
 from whyso.web.openapi import responses
 from whyso.web.options import OptionsReader
@@ -21,6 +28,7 @@ from whyso_explain.reports.earnings import (
     ExperimentReport,
     PlacementReport,
     experiment_report,
+    item_figures,
     placement_report,
 )
 from whyso_explain.schema.answers import Answer
@@ -35,6 +43,9 @@ class ReportQuery(Options, frozen=True):
 
 
 class PlacementReportQuery(ReportQuery, frozen=True):
+    by: Annotated[Literal["placement", "item"], Meta(description="`item` adds each item's figures.")] = (
+        "placement"
+    )
     since: date = _EPOCH
     until: Annotated[date, Meta(description="The last day that counts.")] = date.max
 
@@ -60,7 +71,7 @@ class Setup(Struct):
     experiment: Experiment | None
 
 
-def placement_routes(redis: Redis, store: Store, currency: str | None) -> APIRouter:
+def placement_routes(redis: Redis, store: Store, domain: Domain) -> APIRouter:
     router = APIRouter(tags=["Placements"])
 
     @router.get("/v1/placements", responses=responses(Setup))
@@ -85,10 +96,21 @@ def placement_routes(redis: Redis, store: Store, currency: str | None) -> APIRou
         openapi_extra=_PLACEMENT_REPORT.as_parameters(),
     )
     def report_placements(_: Viewer, request: Request) -> Response:
-        """Impressions, clicks, orders and revenue, for each placement and day."""
+        """Impressions, clicks, orders and net revenue, for each placement and day or for each item."""
         query = _PLACEMENT_REPORT.from_query_string(request)
-        sums = read_placement_sums(redis, (query.since - _EPOCH).days, (query.until - _EPOCH).days)
-        return _answer(placement_report(read_placements(redis), sums, currency), query, "placements")
+        first_day = (query.since - _EPOCH).days
+        last_day = (query.until - _EPOCH).days
+        exchange = read_exchange(redis, domain)
+        sums = read_placement_sums(redis, first_day, last_day)
+        report = placement_report(read_placements(redis), sums, exchange)
+        if query.by == "placement":
+            return _answer(report, query, "placements")
+        by_item = read_item_sums(redis, first_day, last_day)
+        with store.reading() as (_visitor, snapshot):
+            nodes = zip(by_item, snapshot.graph.find_items(list(by_item)), strict=True)
+            labels = {item_id: snapshot.index.label(node) for item_id, node in nodes if node is not None}
+        report.items = item_figures(by_item, labels, exchange)
+        return _answer(report, query, "items")
 
     @router.get(
         "/v1/reports/experiment",
@@ -106,7 +128,9 @@ def placement_routes(redis: Redis, store: Store, currency: str | None) -> APIRou
             )
             raise HTTPException(404, f"there is no experiment{f' {shown(name)}' if name else ''}: {cure}")
         return _answer(
-            experiment_report(held.experiments[name], held, read_arm_sums(redis, name), currency),
+            experiment_report(
+                held.experiments[name], held, read_arm_sums(redis, name), read_exchange(redis, domain)
+            ),
             query,
             "experiment",
         )

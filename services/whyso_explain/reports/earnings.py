@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from datetime import date, datetime
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import astuple
 
 from whyso.events import Arm
 from whyso.events.stamps import DAY_MS, as_datetime
-from whyso.model.attribution import FIGURES, in_units
 from whyso.model.experiments import ArmResult, arm_results, sizes_mismatch
+from whyso.model.figures import Figures, figures_of
+from whyso.model.money import Exchange
 from whyso.model.placements import ExperimentRun, Placements
 
 _MISMATCH = (
@@ -25,6 +26,7 @@ class PlacementDay(Struct):
     clicks: int
     orders: int
     revenue: float
+    unconverted: dict[str, float]
 
 
 class PlacementFigures(Struct):
@@ -33,8 +35,23 @@ class PlacementFigures(Struct):
     clicks: int
     orders: int
     revenue: float
+    """Net of discounts and refunds."""
+    unconverted: dict[str, float]
+    """The amounts in currencies that have no rate, which `revenue` leaves out."""
     days: list[PlacementDay]
     """Those on which anything happened, in UTC."""
+
+
+class ItemFigures(Struct):
+    """An impression names no items, so an item has no count of them."""
+
+    item_id: str
+    label: str | None
+    """Null for an item that the catalogue no longer shows."""
+    clicks: int
+    orders: int
+    revenue: float
+    unconverted: dict[str, float]
 
 
 class PlacementReport(Struct):
@@ -42,10 +59,18 @@ class PlacementReport(Struct):
 
     placements: list[PlacementFigures]
     currency: str | None
+    items: list[ItemFigures] | UnsetType = UNSET
+    """With `by=item`, every item that was clicked in a placement or earned anything there, by revenue."""
 
     def rows(self) -> Iterator[tuple[object, ...]]:
-        yield "placement", "day", *FIGURES
-        yield from ((each.name, *astuple(day)) for each in self.placements for day in each.days)
+        if self.items is UNSET:
+            yield "placement", "day", *Figures._fields, "currency"
+            yield from (
+                (each.name, *_cells(day), self.currency) for each in self.placements for day in each.days
+            )
+        else:
+            yield *ItemFigures.__struct_fields__, "currency"
+            yield from ((*_cells(each), self.currency) for each in self.items)
 
 
 class ExperimentReport(Struct):
@@ -60,28 +85,58 @@ class ExperimentReport(Struct):
     currency: str | None
 
     def rows(self) -> Iterator[tuple[object, ...]]:
-        yield "experiment", *ArmResult.__struct_fields__
-        yield from ((self.name, *astuple(arm)) for arm in self.arms)
+        yield "experiment", *ArmResult.__struct_fields__, "currency"
+        yield from ((self.name, *_cells(arm), self.currency) for arm in self.arms)
+
+
+def _cells(row: Struct) -> list[object]:
+    """A row's fields, with what is unconverted as text such as "1700 JPY; 12.5 USD"."""
+    return [
+        "; ".join(f"{amount:.15g} {currency}" for currency, amount in cell.items())
+        if isinstance(cell, dict)
+        else cell
+        for cell in astuple(row)
+    ]
 
 
 def placement_report(
-    placements: Placements, sums: Mapping[str, Mapping[int, Counter[str]]], currency: str | None
+    placements: Placements, sums: Mapping[str, Mapping[int, Counter[str]]], exchange: Exchange
 ) -> PlacementReport:
     found = []
     for name in sorted({*placements.by_name, *sums}):
         days = sums.get(name, {})
         listed = [
-            PlacementDay(as_datetime(day * DAY_MS).date(), *in_units(figures))
+            PlacementDay(as_datetime(day * DAY_MS).date(), *figures_of([figures], exchange))
             for day, figures in days.items()
         ]
-        found.append(PlacementFigures(name, *in_units(sum(days.values(), Counter())), listed))
-    return PlacementReport(sorted(found, key=lambda each: -each.revenue), currency)
+        found.append(PlacementFigures(name, *figures_of(days.values(), exchange), listed))
+    return PlacementReport(sorted(found, key=lambda each: -each.revenue), exchange.currency)
+
+
+def item_figures(
+    sums: Mapping[str, Counter[str]], labels: Mapping[str, str], exchange: Exchange
+) -> list[ItemFigures]:
+    found = []
+    for item_id, of_item in sums.items():
+        figures = figures_of([of_item], exchange)
+        found.append(
+            ItemFigures(
+                item_id,
+                labels.get(item_id),
+                figures.clicks,
+                figures.orders,
+                figures.revenue,
+                figures.unconverted,
+            )
+        )
+    return sorted(found, key=lambda each: (-each.revenue, -each.clicks, each.item_id))
 
 
 def experiment_report(
-    run: ExperimentRun, placements: Placements, sums: Mapping[tuple[str, str], float], currency: str | None
+    run: ExperimentRun, placements: Placements, sums: Mapping[tuple[str, str], float], exchange: Exchange
 ) -> ExperimentReport:
-    arms, experiment = arm_results(run.experiment, sums), run.experiment
+    experiment = run.experiment
+    arms = arm_results(experiment, sums, exchange)
     times = as_datetime(run.started), None if run.ended is None else as_datetime(run.ended)
     warning = _MISMATCH if sizes_mismatch(arms) else None
     return ExperimentReport(
@@ -91,5 +146,5 @@ def experiment_report(
         arms,
         warning,
         [*reversed(placements.experiments)],
-        currency,
+        exchange.currency,
     )

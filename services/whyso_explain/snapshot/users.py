@@ -50,7 +50,8 @@ def _visitor(users: dict[str, User], rows: list[UserRows], profiles: list[list[b
         visitor.steering = steering(latest(choices))
     for own, mentions in zip(rows, profiles, strict=True):
         reads |= own.get(READS) or {}
-        visitor.purchases += own.get(PURCHASES) or ()
+        if bought := own.get(PURCHASES):
+            visitor.purchases += [line for line in bought if not line.is_returned]
         if exposure := own.get(EXPOSURES):
             visitor.exposures.append(exposure)
         for aspect, count in zip(mentions[::2], mentions[1::2], strict=True) if mentions else ():

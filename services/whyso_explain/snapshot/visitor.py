@@ -4,7 +4,7 @@ from msgspec import Struct, field
 
 from whyso.graph.constraints import Constraints
 from whyso.graph.rows import Nodes
-from whyso.model.attribution import Exposure
+from whyso.model.exposure import Exposure
 from whyso.model.feedback import Steering
 from whyso.model.purchases import Purchase
 from whyso.model.trail import Trail

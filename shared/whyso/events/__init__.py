@@ -164,6 +164,58 @@ class Click(_Event, frozen=True, tag="click"):
     ] = False
 
 
+class Line(Struct, frozen=True, omit_defaults=True):
+    """One line of an order."""
+
+    item_id: Id
+    price: (
+        Annotated[float, Meta(description="Of one unit. Only a partial statement may leave it out")] | None
+    ) = None
+    quantity: float = 1
+    discount: Annotated[float, Meta(description="Off this whole line")] = 0
+    refunded: Annotated[float, Meta(description="The units that have come back so far")] = 0
+    recommendation_id: Annotated[Id, Meta(description="Of the list that earned this line")] | None = None
+    teaches: bool = True
+
+
+class Order(_Event, frozen=True, tag="order"):
+    """States an order as it now stands. It replaces an earlier statement with the same market and id."""
+
+    order_id: Id
+    user_id: Id
+    lines: list[Line]
+    timestamp: Timestamp | None = None
+    updated: Timestamp | None = None
+    discount: Annotated[float, Meta(description="Off the whole order, besides its lines' own")] | None = None
+    refunded: Annotated[float, Meta(description="The sum of all its refunds so far")] | None = None
+    currency: str | None = None
+    market: str | None = None
+    visitor_id: Annotated[Id, Meta(description="The browser whose clicks and arm get the credit")] | None = (
+        None
+    )
+    cancelled: bool | None = None
+    teaches: bool = True
+    partial: Annotated[
+        bool,
+        Meta(description="True keeps the prices, the discount and the cancellation that it does not give"),
+    ] = False
+
+
+class ReturnedLine(Struct, frozen=True, omit_defaults=True):
+    item_id: Id
+    quantity: float = 1
+
+
+class Refund(_Event, frozen=True, tag="refund"):
+    """Takes back some units of an order, or an amount. With neither, it takes back all that is left."""
+
+    order_id: Id
+    refund_id: Id
+    market: str | None = None
+    lines: list[ReturnedLine] | None = None
+    amount: float | None = None
+
+
 class Impression(_Event, frozen=True, tag="impression"):
     """A user saw a list."""
 
@@ -305,7 +357,7 @@ class EndExperiment(_Event, frozen=True, tag="end_experiment"):
 PlacementEvent = Placement | DeletePlacement | Experiment | EndExperiment
 ItemEvent = Item | UpdateItem | DeleteItem | SiteFeedback | PlacementEvent
 ReviewEvent = Review | DeleteReview | HideQuotes | ReviewRead
-UserEvent = Click | Impression | Context | Feedback | Alias | EraseUser
+UserEvent = Click | Impression | Context | Feedback | Alias | EraseUser | Order | Refund
 Event = ItemEvent | ReviewEvent | UserEvent
 
 

@@ -16,23 +16,31 @@ from whyso.events import (
     Experiment,
     Feedback,
     Item,
+    Line,
+    Order,
     Placement,
+    Refund,
+    ReturnedLine,
     SiteFeedback,
     UpdateItem,
     name_of,
 )
+from whyso.events.anonymous import is_nobody
 from whyso.events.declared import Reader
 from whyso.events.fields import ATTRIBUTE_READERS, READERS
+from whyso.events.lines import lines_reader
 
 KINDS: dict[str, type[Event]] = {name_of(kind): kind for kind in get_args(Event)}
 _READERS = {
     kind: {name: READERS[name] for name in kind.__struct_fields__ if name in READERS}
     for kind in KINDS.values()
 }
+_READERS[Order]["lines"] = lines_reader(Line, READERS)
+_READERS[Refund]["lines"] = lines_reader(ReturnedLine, READERS)
 _REQUIRED = {
     kind: [field.name for field in msgspec.structs.fields(kind) if field.required] for kind in KINDS.values()
 }
-_WITH_RULES = frozenset({Feedback, SiteFeedback, Alias, Context, Experiment, Placement})
+_WITH_RULES = frozenset({Feedback, SiteFeedback, Alias, Context, Experiment, Placement, Order, Refund})
 _IGNORED_IF_UNREADABLE = frozenset({"order_id", "price", "quantity", "verified", "opens_page"})
 """On a view or a cart, where sites pass on a product's fields as they have them and nothing is paid."""
 MALFORMED = (msgspec.DecodeError, UnicodeError, RecursionError)
@@ -94,7 +102,7 @@ def read(fields: object) -> Event:
     if kind is Item or kind is UpdateItem:
         values["attributes"] = dict(_attributes(fields))
     event = kind(**values)
-    if kind in _WITH_RULES:
+    if kind in _WITH_RULES or "price" in values:
         _check_rules(event, fields)
     return event
 
@@ -120,11 +128,29 @@ def _check_rules(event: Event, fields: Mapping[str, Any]) -> None:
         )
     if isinstance(event, Experiment) and event.control not in event.arms:
         raise InvalidError(f"control is {shown(event.control)}, which is not among the arms: give it a share")
+    if isinstance(event, Click) and event.action == "purchase":
+        _check_value((event.price or 0) * event.quantity)
+    if isinstance(event, Order):
+        if not event.partial and any(line.price is None for line in event.lines):
+            raise InvalidError("a line has no price: send that of one unit")
+        _check_value(sum((line.price or 0) * line.quantity for line in event.lines))
+    if isinstance(event, Order | Refund) and is_nobody(event.order_id):
+        raise InvalidError(
+            f"order_id is {shown(event.order_id)}, which names no order: send the order's own id"
+        )
+    if isinstance(event, Refund) and event.lines and event.amount is not None:
+        raise InvalidError("a refund has lines or an amount, not both: send the rest as a second refund")
     if isinstance(event, Placement):
         # A misspelt filter or boost would otherwise be a silently wrong list.
         for unknown in fields.keys() - {"event", *Placement.__struct_fields__}:
             cure = choose_from(unknown, Placement.__struct_fields__)
             raise InvalidError(f"a placement has no option {shown(unknown)}: {cure}")
+
+
+def _check_value(value: float) -> None:
+    """Sums of greater values would not be exact, so not even a correction could mend them."""
+    if value > limits.AMOUNT:
+        raise InvalidError(f"price times quantity comes to {value:,.0f}; the limit is {limits.AMOUNT:,}")
 
 
 def encode(event: Event) -> bytes:

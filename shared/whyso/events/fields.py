@@ -1,5 +1,6 @@
 """Readers of single fields. Each returns the canonical value or raises ValueError with the cure."""
 
+import re
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any, get_args
@@ -11,6 +12,7 @@ from whyso.events import Action, Experiment, Id, Placement, Stars, Stop, Weight
 from whyso.events.declared import Reader, reader_for
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+MARKET_PATTERN = f"^[A-Za-z0-9_-]{{1,{limits.NAME_BYTES}}}$"
 _ACTIONS = get_args(Action)
 # Unix seconds reach this in the year 5138; Unix milliseconds passed it in 1973.
 _MILLISECONDS_FROM = 1e11
@@ -67,6 +69,18 @@ def read_quantity(value: object) -> float:
         if quantity := read_price(value):
             return quantity
     raise ValueError("send a number above 0; a return or a cancellation is no purchase")
+
+
+def read_currency(value: object) -> str:
+    if not isinstance(value, str) or not re.fullmatch("[A-Za-z]{3}", value.strip()):
+        raise ValueError("send the three letters of an ISO 4217 code, such as EUR")
+    return value.strip().upper()
+
+
+def read_market(value: object) -> str:
+    if not isinstance(value, str) or not re.fullmatch(MARKET_PATTERN, value):
+        raise ValueError(f"name a market with up to {limits.NAME_BYTES} letters, digits, - and _, such as de")
+    return value
 
 
 def read_aspect_ratings(value: object) -> dict[str, float]:
@@ -158,6 +172,12 @@ READERS: dict[str, Reader] = {
     ),
     "price": read_price,
     "quantity": read_quantity,
+    **dict.fromkeys(["refund_id", "visitor_id"], read_id),
+    **dict.fromkeys(["discount", "refunded", "amount"], read_price),
+    **dict.fromkeys(["cancelled", "partial"], read_flag),
+    "currency": read_currency,
+    "market": read_market,
+    "updated": read_timestamp,
     "title": read_text,
     "text": read_text,
     "rating": read_stars,

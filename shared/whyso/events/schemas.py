@@ -19,7 +19,10 @@ from whyso.events import (
     Id,
     Item,
     ItemEvent,
+    Line,
+    Order,
     Placement,
+    ReturnedLine,
     ReviewEvent,
     SiteFeedback,
     UpdateItem,
@@ -71,6 +74,8 @@ _READ_BY: dict[Reader, Schema] = {
         "minimum": 100_000,
         "pattern": r"^([0-9]{4}-[0-9]{2}-[0-9]{2}|[0-9]{9,13}(\.[0-9]+)?$)",
     },
+    readers.read_currency: {"type": "string", "pattern": "^[A-Za-z]{3}$"},
+    readers.read_market: {"type": "string", "pattern": readers.MARKET_PATTERN},
     readers.read_flag: {"type": "boolean"},
     readers.read_ids: {"type": "array", "items": ID},
     readers.read_node: _NODE,
@@ -88,7 +93,7 @@ _READ_BY: dict[Reader, Schema] = {
 }
 
 
-def schema_of(kind: type[Event]) -> Schema:
+def schema_of(kind: type[Event | Line | ReturnedLine]) -> Schema:
     schema: Schema = msgspec.json.schema(kind)["$defs"][kind.__name__]
     properties, read_by = schema["properties"], readers.READERS
     if kind in (Item, UpdateItem):
@@ -102,7 +107,11 @@ def schema_of(kind: type[Event]) -> Schema:
     for name, typed in properties.items():
         if name != "event":
             said = {key: typed.pop(key) for key in ("description", "default") if typed.get(key) is not None}
-            field = _READ_BY.get(readers.read_ids if name in id_lists else read_by[name], typed)
+            if name == "lines":
+                line = schema_of(Line if kind is Order else ReturnedLine)
+                field = {"type": "array", "items": line, "minItems": 1, "maxItems": limits.ORDER_LINES}
+            else:
+                field = _READ_BY.get(readers.read_ids if name in id_lists else read_by[name], typed)
             properties[name] = said | (
                 field if name in schema["required"] else {"anyOf": [field, {"type": "null"}]}
             )

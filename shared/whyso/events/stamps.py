@@ -54,7 +54,11 @@ def was_ahead(earlier: Stamp, stamp: Stamp) -> bool:
 def event_time(timestamp: datetime | None, stamp: Stamp) -> int:
     """When an event happened, in Unix milliseconds: the log supplies a missing time and caps a future one."""
     appended = append_time(stamp)
-    return appended if timestamp is None else min((timestamp - _EPOCH) // _MILLISECOND, appended)
+    return appended if timestamp is None else min(milliseconds(timestamp), appended)
+
+
+def milliseconds(timestamp: datetime) -> int:
+    return (timestamp - _EPOCH) // _MILLISECOND
 
 
 def as_datetime(time: int) -> datetime:

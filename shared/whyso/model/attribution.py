@@ -1,187 +1,134 @@
-"""Credits a person's purchases to the placements that they clicked, and to their experiment's arm.
+"""Credits an order to the placements that were clicked for it, and a person's spending to their arm.
 
-The result does not depend on the order in which a person's events arrive: each step gives the change in the
-sums, and takes back whatever an earlier step had credited elsewhere.
+Each step gives a change in the reports' sums, and takes back what an earlier step had counted. So the sums
+do not depend on the order in which events arrive.
 """
 
-from bisect import insort
-from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 from math import log2
-from typing import Any
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from whyso.events import Arm
 from whyso.events.stamps import DAY_MS, Stamp
 from whyso.model.catalogue import Names
+from whyso.model.exposure import Enrolment, Exposure, ListClick, end_of
+from whyso.model.money import revenue_figure
+from whyso.model.net_lines import NetLine
+from whyso.model.orders import Counted, Earning
 from whyso.model.placements import ExperimentRun
-from whyso.model.purchases import Purchase
-from whyso.model.recommendation_ids import Served
 
-FIGURES = "impressions", "clicks", "orders", "revenue"
-CREDIT_DAYS = 7
-KEPT = 200
-"""Of a user's impressions, and of their clicks on lists."""
-UNIT = 1000
-"""Revenue is summed in thousandths, which is exact."""
 BUCKETS_PER_DOUBLING = 4
 
-PlacementSums = Counter[tuple[int, str, str]]
-"""By day, placement and figure."""
+DailySums = Counter[tuple[int, str, str]]
+"""By day, placement or item, and figure."""
 ArmSums = Counter[tuple[Arm, str]]
-"""By arm and figure: `visitors`, and `buyers N` and `revenue N` of those who spent what falls in bucket N."""
+"""By arm and figure: `visitors`, and the `buyers` and the revenue of each group who spent about as much."""
 
 
-class ListClick(Struct, frozen=True, array_like=True, gc=False, order=True):
-    served: int
-    nonce: int
-    item_id: str
-    placement: str
-    time: int
+class Sums:
+    """Changes to the reports' sums, gathered until they are written."""
+
+    def __init__(self) -> None:
+        self.placements: DailySums = Counter()
+        self.items: DailySums = Counter()
+        self.arms: defaultdict[str, ArmSums] = defaultdict(Counter)
+        self.currencies: Counter[str] = Counter()
+        """The orders that name each currency."""
+
+    def add_order(self, counted: Counted, sign: int) -> None:
+        """An order counts once in each placement that it credits, and once for each item."""
+        if counted.currency:
+            self.currencies[counted.currency] += sign
+        for sums, subject_of in ((self.placements, "placement"), (self.items, "item_id")):
+            first_days: dict[str, int] = {}
+            for earning in counted.earnings:
+                if subject := getattr(earning, subject_of):
+                    sums[earning.day, subject, revenue_figure(counted.currency)] += sign * earning.amount
+                    first_days[subject] = min(earning.day, first_days.get(subject, earning.day))
+            for subject, day in first_days.items():
+                sums[day, subject, "orders"] += sign
+
+    def add_person(self, enrolment: Enrolment, sign: int) -> None:
+        """Counts a visitor, in the group of those who spent about as much in the same currencies."""
+        sums = self.arms[enrolment.experiment]
+        sums[enrolment.arm, "visitors"] += sign
+        if spent := enrolment.spent:
+            group = " ".join(f"{bucket_of(amount)}{currency}" for currency, amount in sorted(spent.items()))
+            sums[enrolment.arm, f"buyers {group}"] += sign
+            for currency, amount in spent.items():
+                sums[enrolment.arm, f"{revenue_figure(currency)} {group}"] += sign * amount
 
 
-class Enrolment(Struct, frozen=True, array_like=True):
-    experiment: str
-    joined: tuple[int, Stamp]
-    arm: Arm
-    revenue: int | None = None
-    """What the arm's sums hold for this person. None under each of their ids but one."""
-
-
-class Exposure(Struct, array_like=True):
-    """The lists that one id has seen and clicked, and the latest experiment that it has joined."""
-
-    impressions: list[tuple[int, int]] = []
-    clicks: list[ListClick] = []
-    enrolment: Enrolment | None = None
-
-    def see(self, served: Served) -> bool:
-        """False for a copy."""
-        return _is_added(
-            self.impressions,
-            (served.time, served.nonce),
-            is_known=(served.time, served.nonce) in self.impressions,
-        )
-
-    def click(self, served: Served, item_id: str, time: int) -> bool:
-        """False if this item of this list was clicked before."""
-        is_known = any(click.nonce == served.nonce and click.item_id == item_id for click in self.clicks)
-        return _is_added(
-            self.clicks, ListClick(served.time, served.nonce, item_id, served.placement, time), is_known
-        )
-
-
-def _is_added(kept: list[Any], new: Any, is_known: bool) -> bool:
-    """A copy of one that has left a full list is older than all that are in it, and so is refused too."""
-    if is_known or (len(kept) >= KEPT and new < kept[0]):
-        return False
-    insort(kept, new)
-    del kept[:-KEPT]
-    return True
-
-
-def in_units(figures: Counter[str]) -> tuple[int, int, int, float]:
-    """The `FIGURES`, with revenue in the shop's currency."""
-    return figures["impressions"], figures["clicks"], figures["orders"], figures["revenue"] / UNIT
-
-
-def amount_of(line: Purchase) -> int:
-    return round((line.price or 0) * line.quantity * UNIT)
-
-
-def discount_copies(histories: Sequence[list[Purchase]], names: Names, sums: PlacementSums) -> None:
-    """Counts an order's item under one of a person's ids only, if it was reported under several."""
-    if len(histories) < 2:
-        return
-    holders: dict[tuple[str, str], int] = {}
-    sums.subtract(_credited(histories))
-    for number, history in enumerate(histories):
-        for place, line in enumerate(history):
-            if (
-                line.is_verified
-                and line.order_id
-                and holders.setdefault((line.order_id, names.resolve(line.start)), number) != number
-            ):
-                history[place] = replace(line, is_verified=False, credit=None)
-    sums.update(_credited(histories))
-
-
-def credit_placements(
-    exposures: Sequence[Exposure], histories: Sequence[list[Purchase]], names: Names, sums: PlacementSums
-) -> None:
-    """Gives each purchase to the last placement in which its item was clicked in the week before."""
-    clicks: dict[str, list[ListClick]] = {}
-    for click in (click for exposure in exposures for click in exposure.clicks):
-        clicks.setdefault(names.resolve(click.item_id), []).append(click)
-    if not clicks:
-        return
-    sums.subtract(_credited(histories))
-    for history in histories:
-        for place, line in enumerate(history):
-            earlier = [
-                (click.time, click.placement)
-                for click in clicks.get(names.resolve(line.start), ())
-                if line.is_verified and 0 <= line.time - click.time <= CREDIT_DAYS * DAY_MS
-            ]
-            if earlier and (line.credit is None or max(earlier) > line.credit):
-                history[place] = replace(line, credit=max(earlier))
-    sums.update(_credited(histories))
-
-
-def _credited(histories: Sequence[list[Purchase]]) -> PlacementSums:
-    sums: PlacementSums = Counter()
-    # Each id's orders are counted apart, so that a login leaves what was added equal to what is taken back.
-    for history in histories:
-        orders: dict[tuple[Hashable, str], int] = {}
-        for line in history:
-            if line.credit:
-                day, placement = line.time // DAY_MS, line.credit[1]
-                sums[day, placement, "revenue"] += amount_of(line)
-                orders[line.order, placement] = min(day, orders.get((line.order, placement), day))
-        sums.update((day, placement, "orders") for (_, placement), day in orders.items())
-    return sums
-
-
-def credit_arm(
-    run: ExperimentRun,
-    exposures: Sequence[Exposure],
-    histories: Sequence[list[Purchase]],
-    joining: Sequence[Enrolment],
-    sums: ArmSums,
-) -> None:
-    """Counts a person once, in the arm that they joined first, with all that they have bought since."""
-    name = run.experiment.name
-    held = [each.enrolment for each in exposures if each.enrolment and each.enrolment.experiment == name]
-    if not (held or joining):
-        return
-    first, revenue = min([*held, *joining], key=lambda enrolment: enrolment.joined), 0
-    for enrolment in held:
-        if enrolment.revenue is not None:
-            sums.subtract(dict(_figures(enrolment.arm, enrolment.revenue)))
-            revenue += enrolment.revenue
-    for history in histories:
-        for place, line in enumerate(history):
-            is_within = (line.time, line.stamp) >= first.joined and line.time <= (run.ended or line.time)
-            if is_within and line.is_verified and line.experiment != name:
-                history[place], revenue = replace(line, experiment=name), revenue + amount_of(line)
-            elif not line.is_verified and line.experiment == name:  # it has turned out to be a copy
-                history[place], revenue = replace(line, experiment=""), revenue - amount_of(line)
-    for exposure in exposures:
-        exposure.enrolment = replace(first, revenue=None)
-    # An id whose account has been erased was counted with that account, and must not be again.
-    if joining or any(enrolment.revenue is not None for enrolment in held):
-        exposures[0].enrolment = replace(first, revenue=revenue)
-        sums.update(dict(_figures(first.arm, revenue)))
-
-
-def bucket_of(revenue: int) -> int:
+def bucket_of(revenue: float) -> int:
     return int(BUCKETS_PER_DOUBLING * log2(revenue))
 
 
-def _figures(arm: Arm, revenue: int) -> Iterator[tuple[tuple[Arm, str], int]]:
-    yield (arm, "visitors"), 1
-    if revenue > 0:
-        yield (arm, f"buyers {bucket_of(revenue)}"), 1
-        yield (arm, f"revenue {bucket_of(revenue)}"), revenue
+def credit_lines(
+    lines: Sequence[NetLine], clicks: Iterable[ListClick], names: Names
+) -> tuple[list[ListClick], list[Earning]]:
+    """Gives each line to the last click that can earn it. Returns those clicks, and the earnings."""
+    by_item: dict[str, list[ListClick]] = {}
+    for click in clicks:
+        by_item.setdefault(names.resolve(click.item_id), []).append(click)
+    credits: dict[ListClick, None] = {}
+    earnings = []
+    for line in lines if by_item else ():
+        item_id = names.resolve(line.item_id)
+        if last := last_click(by_item.get(item_id, ()), line.time):
+            credits[last] = None
+            if not line.is_returned:
+                earnings.append(Earning(line.time // DAY_MS, last.placement, item_id, line.amount))
+    return list(credits), earnings
+
+
+def last_click(clicks: Iterable[ListClick], bought: int) -> ListClick | None:
+    """The one of an item's clicks that earns a purchase of this time. One that surely came before it wins."""
+    return max(
+        (click for click in clicks if click.can_earn(bought)),
+        key=lambda click: (click.time <= end_of(bought), click.time, click.placement, click.served),
+        default=None,
+    )
+
+
+def join_arms(exposures: Sequence[Exposure], joining: Sequence[Enrolment], sums: Sums) -> None:
+    """Counts a person once in each experiment, in the arm that they joined first, under their first id."""
+    held = [enrolment for exposure in exposures for enrolment in exposure.enrolments]
+    earliest: dict[str, Enrolment] = {}
+    for enrolment in sorted([*held, *joining], key=lambda each: each.joined):
+        earliest.setdefault(enrolment.experiment, replace(enrolment, spent=None))
+    for exposure in exposures:
+        exposure.enrolments = list(earliest.values())
+    for place, (name, first) in enumerate(earliest.items()):
+        counted = [each for each in held if each.experiment == name and each.spent is not None]
+        # An id whose account has been erased was counted with that account, and must not be again.
+        if counted or any(each.experiment == name for each in joining):
+            spent: Counter[str] = Counter()
+            for enrolment in counted:
+                sums.add_person(enrolment, -1)
+                spent.update(enrolment.spent)
+            exposures[0].enrolments[place] = replace(first, spent=dict(spent))
+            sums.add_person(exposures[0].enrolments[place], +1)
+
+
+def spent_within(
+    run: ExperimentRun, enrolment: Enrolment, lines: Sequence[NetLine], stamp: Stamp
+) -> int | None:
+    """What an order adds to a person's total, or None if they were not in the experiment then."""
+    amounts = [
+        line.amount
+        for line in lines
+        if (end_of(line.time), stamp) >= enrolment.joined and (run.ended is None or line.time <= run.ended)
+    ]
+    return sum(amounts) if amounts else None
+
+
+def with_spending(enrolment: Enrolment, currency: str, amount: int, sums: Sums) -> Enrolment:
+    """Adds to a person's total, or with a negative amount takes from it."""
+    spent = Counter(enrolment.spent)
+    spent[currency] += amount
+    changed = replace(enrolment, spent=dict(+spent))
+    sums.add_person(enrolment, -1)
+    sums.add_person(changed, +1)
+    return changed

@@ -10,6 +10,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from whyso.errors import InvalidError, choose_from, shown
+from whyso.events.fields import MARKET_PATTERN
 
 BUILT_IN = Path(__file__).with_name("domains")
 DOMAIN_FILE = "domain.toml"
@@ -32,6 +33,8 @@ LEARNED_RELATIONS = VIEWED_TOGETHER, BOUGHT_TOGETHER
 OWN_RELATIONS = KIND_OF, SHARED_WORDS, *LEARNED_RELATIONS
 MOST_TEXTS = 10
 """How many attributes a domain's `text` may list."""
+
+Currency = Annotated[str, Meta(pattern="^([A-Z]{3})?$")]
 
 
 class Aspect(Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -78,6 +81,14 @@ class FittedPolarity(Struct, forbid_unknown_fields=True):
     """One for each dimension of the encoder's vectors."""
 
 
+class Market(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    """A store of the same shop, such as another country's."""
+
+    language: str = ""
+    currency: Currency = ""
+    """That of its orders, unless one names its own."""
+
+
 class Domain(Struct, forbid_unknown_fields=True, omit_defaults=True):
     aspects: dict[str, Aspect] = {}
     relations: dict[str, Relation] = {}
@@ -87,12 +98,15 @@ class Domain(Struct, forbid_unknown_fields=True, omit_defaults=True):
     """The language of the wording, where a request names none."""
     languages: dict[str, dict[str, Any]] = {}
     """The site's own message catalogues, by language. The explanation service checks them."""
-    currency: Annotated[str, Meta(pattern="^([A-Z]{3})?$")] = ""
-    """The ISO 4217 code of the catalogue's prices: "EUR"."""
     text: Annotated[list[str], Meta(max_length=MOST_TEXTS)] = msgspec.field(
         default_factory=lambda: ["label", "description"]
     )
     """The attributes whose words link items."""
+    currency: Currency = ""
+    """The ISO 4217 code of the catalogue's prices, and of reports: "EUR"."""
+    rates: dict[Annotated[str, Meta(pattern="^[A-Z]{3}$")], Annotated[float, Meta(gt=0, le=1e9)]] = {}
+    """What one unit of each other currency is worth in `currency`."""
+    markets: dict[Annotated[str, Meta(pattern=MARKET_PATTERN)], Market] = {}
     shown: list[str] = []
     """Attributes that browsers may see although they make no links."""
     neutral: list[str] = []
@@ -147,6 +161,10 @@ def parse_domain(text: str) -> Domain:
         _table(dict[str, Any], tables.pop(name, {}), name) for name in ("aspects", "relations")
     )
     domain = _table(Domain, tables, "the top level")
+    if domain.rates and not domain.currency:
+        raise InvalidError(
+            '[rates] needs the currency that they convert to: add one such as currency = "GBP"'
+        )
     domain.aspects = {name: _aspect(name, table) for name, table in aspects.items()}
     domain.relations = {name: _relation(name, table, domain.language) for name, table in relations.items()}
     return domain

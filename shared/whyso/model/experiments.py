@@ -5,6 +5,7 @@ asymptotic confidence sequences"), so it holds however often it is looked at. Ag
 visitor spends is capped at the 99th percentile of all buyers, and the result is scaled back up.
 """
 
+from collections import Counter
 from collections.abc import Mapping
 from math import inf, log, sqrt
 from typing import Literal, NamedTuple
@@ -12,7 +13,8 @@ from typing import Literal, NamedTuple
 from msgspec import Struct
 
 from whyso.events import Arm, Experiment
-from whyso.model.attribution import BUCKETS_PER_DOUBLING, UNIT
+from whyso.model.attribution import BUCKETS_PER_DOUBLING, bucket_of
+from whyso.model.money import UNIT, Exchange, amounts_in
 
 ALPHA = 0.05
 """The chance that any of an experiment's equal arms ever gets a verdict."""
@@ -43,6 +45,8 @@ class ArmResult(Struct):
     lift_high: float | None = None
     more_visitors: int | None = None
     """In the whole experiment, for a verdict on the lift seen so far, or on one of 5% if greater."""
+    unconverted: dict[str, float] = {}
+    """What its visitors spent in currencies that have no rate. It is in no other figure."""
 
 
 class _Sample(NamedTuple):
@@ -69,16 +73,31 @@ class _Sample(NamedTuple):
         return _Sample(self.visitors + other.visitors, buckets)
 
 
-def arm_results(experiment: Experiment, sums: Mapping[tuple[str, str], float]) -> list[ArmResult]:
-    samples = {arm: _sample(arm, sums) for arm in experiment.arms}
+def arm_results(
+    experiment: Experiment, sums: Mapping[tuple[str, str], float], exchange: Exchange
+) -> list[ArmResult]:
+    groups = {arm: _groups(arm, sums) for arm in experiment.arms}
+    samples = {
+        arm: _sample(int(sums.get((arm, "visitors"), 0)), groups[arm], exchange) for arm in experiment.arms
+    }
     alpha, everyone = ALPHA / (len(samples) - 1), sum(sample.visitors for sample in samples.values())
     results = []
     for arm, sample in samples.items():
         share = experiment.arms[arm] / sum(experiment.arms.values())
-        revenue = round(sum(revenue for _, revenue in sample.buckets.values()), 3)
+        total: Counter[str] = Counter()
+        for figures in groups[arm]:
+            total.update(figures)
+        amounts = amounts_in(total)
         result = ArmResult(
-            arm, share, sample.visitors, int(sample.buyers), revenue, sample.moment(1), "control"
+            arm,
+            share,
+            sample.visitors,
+            total["buyers"],
+            exchange.converted(amounts),
+            sample.moment(1),
+            "control",
         )
+        result.unconverted = exchange.unconverted(amounts)
         if arm != experiment.control:
             _compare(result, sample, samples[experiment.control], alpha, everyone)
         results.append(result)
@@ -96,13 +115,24 @@ def sizes_mismatch(results: list[ArmResult]) -> bool:
     return bool(chdtrc(len(results) - 1, distance) < _MISMATCH_CHANCE)
 
 
-def _sample(arm: str, sums: Mapping[tuple[str, str], float]) -> _Sample:
-    buckets = {
-        int(figure.split()[1]): (buyers, sums[arm, figure.replace("buyers", "revenue")] / UNIT)
-        for (holder, figure), buyers in sums.items()
-        if holder == arm and figure.startswith("buyers") and buyers
-    }
-    return _Sample(int(sums.get((arm, "visitors"), 0)), buckets)
+def _groups(arm: str, sums: Mapping[tuple[str, str], float]) -> list[dict[str, int]]:
+    """The figures of each group of an arm's buyers who spent about as much, in the same currencies."""
+    groups: dict[str, dict[str, int]] = {}
+    for (holder, name), amount in sums.items():
+        figure, _, group = name.partition(" ")
+        if holder == arm and group:
+            groups.setdefault(group, {})[figure] = round(amount)
+    return [figures for figures in groups.values() if figures.get("buyers")]
+
+
+def _sample(visitors: int, groups: list[dict[str, int]], exchange: Exchange) -> _Sample:
+    buckets: Buckets = {}
+    for figures in groups:
+        if (revenue := exchange.converted(amounts_in(figures))) > 0:
+            bucket = bucket_of(revenue * UNIT / figures["buyers"])
+            buyers, held = buckets.get(bucket, (0, 0))
+            buckets[bucket] = buyers + figures["buyers"], held + revenue
+    return _Sample(visitors, buckets)
 
 
 def _compare(result: ArmResult, arm: _Sample, control: _Sample, alpha: float, everyone: int) -> None:

@@ -23,7 +23,11 @@ def events_of_user(user_id: str, user: User, purchases: list[Purchase]) -> Itera
 
 
 def _visits(user_id: str, user: User, purchases: list[Purchase]) -> Iterator[Event]:
+    """A statement's lines are left out, since its order is exported whole."""
     visits = {visit.stamp: visit for visit in (*user.trail, *purchases)}
+    for line in purchases:
+        if line.market is not None:
+            visits.pop(line.stamp, None)
     alike: Counter[tuple[str, int, Cause]] = Counter()
     ordered: set[tuple[str, str | None]] = set()
     for visit in sorted(visits.values(), key=by_time):

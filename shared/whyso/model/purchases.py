@@ -19,10 +19,12 @@ class Purchase(Visit, frozen=True, array_like=True, gc=False):
     quantity: float = 1
     is_verified: bool = False
     """Whether the site's own servers reported it. Only then do reports count it."""
-    credit: tuple[int, str] | None = None
-    """When its item was last clicked in a placement, and that placement."""
-    experiment: str = ""
-    """The latest experiment that has counted it."""
+    is_in_order: bool = False
+    """Whether the order's record has had the chance to count it."""
+    market: str | None = None
+    """That of its order, and empty for the home market, if the line is a statement's. None for a click."""
+    is_returned: bool = False
+    """Whether it was refunded whole or cancelled. It then shows nowhere, and only keeps its copies out."""
 
     @property
     def order(self) -> Hashable:
@@ -31,7 +33,8 @@ class Purchase(Visit, frozen=True, array_like=True, gc=False):
 
 
 def purchase_of(click: Click, visit: Visit) -> Purchase:
-    return Purchase(*astuple(visit), click.order_id, click.price, click.quantity, click.verified)  # type: ignore[call-arg]
+    amounts = click.order_id, click.price, click.quantity
+    return Purchase(*astuple(visit), *amounts, click.verified, click.order_id is not None)  # type: ignore[call-arg]
 
 
 def add_purchase(history: list[Purchase], purchase: Purchase, has_id: bool = True) -> bool:
@@ -66,7 +69,7 @@ def verify_purchase(history: list[Purchase], copy: Purchase) -> bool:
             line.order_id and line.order_id == copy.order_id
         ):
             history.remove(line)
-            insort(history, replace(copy, teaches=line.teaches), key=by_time)
+            insort(history, replace(copy, teaches=line.teaches, stamp=line.stamp), key=by_time)
             return True
     return False
 

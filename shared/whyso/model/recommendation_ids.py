@@ -33,7 +33,11 @@ def subject_of(experiment: str, user_id: str) -> int:
 
 
 def new_id(key: bytes, time: int, placement: str = "", arm: Arm | None = None, subject: int = 0) -> str:
-    content = msgspec.msgpack.encode(Served(time, secrets.randbits(32), placement, arm, subject))
+    return id_of(key, Served(time, secrets.randbits(32), placement, arm, subject))
+
+
+def id_of(key: bytes, served: Served) -> str:
+    content = msgspec.msgpack.encode(served)
     return urlsafe_b64encode(_signature(key, content) + content).decode().rstrip("=")
 
 

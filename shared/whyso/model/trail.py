@@ -2,7 +2,7 @@
 
 import struct
 from bisect import bisect, bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from enum import IntEnum
 from functools import cache
 from operator import attrgetter
@@ -151,6 +151,12 @@ class Trail:
                 return None
             self._remove(0)
         return self._insert(visit)
+
+    def discard(self, visits: Container[tuple[str, Stamp]]) -> None:
+        """Removes the visits that have these starts and stamps."""
+        for place in reversed(range(len(self.starts))):
+            if (self.starts[place], self._order(place)[1]) in visits:
+                self._remove(place)
 
     def has_other_half(self, view: Visit, resolve: Callable[[str], str]) -> bool:
         """Whether it holds the rest of this view: the click in a list, or the page that it opened."""

@@ -67,6 +67,10 @@ class Tombstone(Struct, frozen=True, array_like=True):
         """Whether something of this time, which the log took with this stamp, is from before the erasure."""
         return stamp < self.stamp or time <= self._time(stamp)
 
+    def covers_order(self, time: int, stamp: Stamp) -> bool:
+        """The same for an order. Like a click, one of the erasure's own millisecond goes by its stamp."""
+        return self.covers_time(time + 1, stamp)
+
     def outlasting(self, timestamp: datetime | None) -> int:
         """A time that covers every copy of an erased review, even of one that was dated in the future."""
         return max(append_time(self.stamp), ceil(timestamp.timestamp() * 1000) if timestamp else 0)

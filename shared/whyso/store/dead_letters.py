@@ -19,7 +19,7 @@ KEPT = 10_000
 _NAMED_USERS = Table("lettered", bytes)
 """Marks the users whom some dead letter names, so that erasure knows when to look."""
 # A pattern, not a parser: the letter may be dead because it does not parse.
-_USER_FIELD = re.compile(rb'"(?:user_id|previous_id)"\s*:\s*("(?:[^"\\]|\\.){1,1536}"|\d{1,256})')
+_USER_FIELD = re.compile(rb'"(?:user_id|previous_id|visitor_id)"\s*:\s*("(?:[^"\\]|\\.){1,1536}"|\d{1,256})')
 
 
 class DeadLetter(Struct, frozen=True):

@@ -48,6 +48,17 @@ ACCEPTED_CHOICES = "accepted"
 """The table of the stops and weights that the collector has accepted lately."""
 SIGNING_KEY = f"{PREFIX}signing_key"
 """String: what recommendation ids are signed with. It is in the store because workers hold no secret key."""
+CURRENCIES = f"{PREFIX}currencies"
+"""Hash: how many orders name each currency."""
+AWAITING = f"{PREFIX}awaiting"
+"""Sorted set: ids that are not in the catalogue, each with an order that waits for it, by its time."""
+CHANGED_BUYERS = f"{PREFIX}changed_buyers"
+"""Sorted set: the ids of the latest orders that a statement gave to another buyer."""
+
+
+def item_report(day: int) -> str:
+    """Hash: a day's sums, as `FIGURE ITEM`."""
+    return f"{PREFIX}item_report:{day}"
 
 
 def report(day: int) -> str:

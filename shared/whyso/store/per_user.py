@@ -14,6 +14,7 @@ from whyso.events.stamps import Stamp, append_time
 from whyso.model.exported import events_of_user
 from whyso.model.purchases import Purchase
 from whyso.model.users import Tombstone, User
+from whyso.store.orders import ORDERS_OF
 from whyso.store.reports import EXPOSURES
 from whyso.store.reviews import READS
 from whyso.store.table import Row, Table
@@ -39,6 +40,8 @@ class PerUser(Generic[Row]):
     """The part of a row that came after an erasure, which may be applied late. By default, nothing."""
     as_events: Callable[[UserRows], Iterable[Event]] = lambda _rows: ()
     """What an export writes for the row. By default, nothing."""
+    is_read: bool = True
+    """Whether an export, and each request that names the user, fetches the row."""
 
 
 def _later_purchases(history: list[Purchase], tombstone: Tombstone) -> list[Purchase] | None:
@@ -68,14 +71,17 @@ PER_USER: tuple[PerUser[Any], ...] = (
     PerUser(PURCHASES, _later_purchases),
     PerUser(READS, _later_reads, _read_events),
     PerUser(EXPOSURES),
+    # An erasure goes through the records in it, and so takes out what it must. Exports read the records too.
+    PerUser(ORDERS_OF, lambda listed, _tombstone: listed, is_read=False),
 )
 USER_TABLES = tuple(each.table for each in PER_USER)
+READ_TABLES = tuple(each.table for each in PER_USER if each.is_read)
 
 
 def keys_of(user_id: str) -> list[str]:
-    """The keys of an id's rows. `rows_of` takes their values in the same order."""
-    return [table.prefix + user_id for table in USER_TABLES]
+    """The keys of the rows that answers and exports read. `rows_of` takes their values in the same order."""
+    return [table.prefix + user_id for table in READ_TABLES]
 
 
 def rows_of(user_id: str, values: Iterable[bytes | None]) -> UserRows:
-    return UserRows(user_id, dict(zip(USER_TABLES, values, strict=True)))
+    return UserRows(user_id, dict(zip(READ_TABLES, values, strict=True)))

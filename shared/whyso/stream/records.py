@@ -20,7 +20,9 @@ from whyso.events import (
     HideQuotes,
     Impression,
     Item,
+    Order,
     Placement,
+    Refund,
     Review,
     ReviewRead,
     SiteFeedback,
@@ -48,8 +50,10 @@ def route(event: Event) -> tuple[Topic, str]:
             return "reviews", event.review_id
         case ReviewRead():
             return "reviews", event.user_id
-        case Impression() | Context() | Feedback() | Alias() | EraseUser():
+        case Impression() | Context() | Feedback() | Alias() | EraseUser() | Order():
             return "clicks", event.user_id
+        case Refund():
+            return "clicks", event.order_id
         case _:
             assert_never(event)
 

@@ -60,7 +60,14 @@ VALID = {
     "arms": st.just({"whyso": 3, "none": 1}),
     "control": st.just("none"),
     **dict.fromkeys(["filter", "without"], nodes | st.lists(nodes, max_size=2)),
-    **dict.fromkeys(["verified", "include_seen"], st.booleans()),
+    **dict.fromkeys(["verified", "include_seen", "cancelled", "partial"], st.booleans()),
+    **dict.fromkeys(["discount", "refunded", "amount"], st.floats(0, 1e6)),
+    "lines": st.lists(
+        st.fixed_dictionaries({"item_id": ids, "price": st.floats(0, 1e6)}), min_size=1, max_size=2
+    ),
+    "updated": st.floats(1e5, 1e14),
+    "currency": st.sampled_from(["EUR", "gbp"]),
+    "market": st.just("de"),
 }
 CHOICES = {"stop": stops, "unstop": stops, "weight": weights}
 
@@ -73,6 +80,8 @@ def valid_events(draw):
     for field, is_required in fields.items():
         if field not in (*CHOICES, "attributes") and (is_required or draw(st.booleans())):
             event[field] = draw(VALID.get(field, ids))
+    if "lines" in event:
+        event.pop("amount", None)
     if "stop" in fields:
         choice = draw(st.sampled_from(sorted(CHOICES)))
         event[choice] = draw(CHOICES[choice])

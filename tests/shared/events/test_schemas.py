@@ -30,6 +30,14 @@ GOOD = [
     feedback("u", unstop={"all": ["city:Cork"]}, stop=None),
     alias("u", "anon:1"),
     erase("u"),
+    {
+        "event": "order",
+        "order_id": 7,
+        "user_id": "u",
+        "lines": [{"item_id": 3, "price": 2}],
+        "currency": "EUR",
+    },
+    {"event": "refund", "order_id": 7, "refund_id": "r", "market": "de", "lines": [{"item_id": "h1"}]},
     {"event": "impression", "user_id": "u", "recommendation_id": "r"},
     {
         "event": "placement",

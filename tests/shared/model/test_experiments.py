@@ -6,6 +6,7 @@ import pytest
 from tools.simulate_experiments import daily_results, share_with_verdict
 from whyso.events import Experiment
 from whyso.model.experiments import arm_results, sizes_mismatch
+from whyso.model.money import Exchange
 
 EVEN = {"whyso": 0.5, "none": 0.5}
 
@@ -31,4 +32,4 @@ def test_an_undecided_arm_says_how_many_more_visitors_it_may_need():
 )
 def test_arms_of_the_wrong_sizes_are_noticed(sizes, is_wrong):
     sums = {(arm, "visitors"): size for arm, size in zip(EVEN, sizes, strict=True)}
-    assert sizes_mismatch(arm_results(Experiment("x", EVEN, "none"), sums)) is is_wrong
+    assert sizes_mismatch(arm_results(Experiment("x", EVEN, "none"), sums, Exchange())) is is_wrong

@@ -9,7 +9,7 @@ import random
 from collections import Counter
 from dataclasses import dataclass, field
 
-from tests.support.events import alias, click, erase, feedback, item, review
+from tests.support.events import alias, click, erase, feedback, item, order, refund, review
 
 ITEMS = [f"hotel-{n}" for n in range(150)]
 """Too few for any item to reach its bound of learned pairs."""
@@ -82,7 +82,7 @@ def _requests(rng, expected, lane, events):
 
 
 def _shopper(rng, expected, name):
-    """Clicks on lists before a login and after it, and then buys. Every event comes twice."""
+    """Clicks on lists before a login and after it, buys, and may return some. Every event comes twice."""
     visitor, items = f"anon:{name}", rng.sample(ITEMS, 3)
 
     def shown(user, placement, clicked):
@@ -99,15 +99,27 @@ def _shopper(rng, expected, name):
     prices = [rng.randint(1, 9999) for _ in items]
     line = {"action": "purchase", "order_id": name, "quantity": 2, "teaches": False}
     yield [click(name, i, price=price / 100, **line) for i, price in zip(items, prices, strict=True)] * 2
-    for placement, price in zip(("home", "cart"), prices, strict=False):
-        expected.placements.update({(placement, "orders"): 1, (placement, "revenue"): 2 * price})
-    expected.spent[visitor] = 2 * sum(prices)
+    units = [2, 2, 2]
+    if rng.random() < 0.7:
+        # The shop states the order, corrects it under the buyer's other id, and retries the first statement.
+        first = order(name, visitor, *((i, 5000, 9) for i in items), updated=_PAST, teaches=False)
+        prices = [rng.randint(1, 9999) for _ in items]
+        lines = [(i, price / 100, 2) for i, price in zip(items, prices, strict=True)]
+        yield [first, order(name, name, *lines, updated=_PAST + 1, teaches=False), first]
+    for number in range(rng.randint(0, 2)):
+        place = rng.randrange(2)
+        units[place] -= 1
+        yield [refund(name, number, (items[place], 1))] * 2
+    for placement, price, left in zip(("home", "cart"), prices, units, strict=False):
+        expected.placements.update({(placement, "orders"): left > 0, (placement, "revenue"): left * price})
+    expected.spent[visitor] = sum(left * price for left, price in zip(units, prices, strict=True))
 
 
 class _Person:
     def __init__(self, rng, expected, name):
         self.rng, self.expected, self.name, self.visitor = rng, expected, name, f"anon:{name}"
         self.unseen, self.time, self.sent = rng.sample(ITEMS, 100), _PAST, []
+        self.statement = None
         self.trails = {name: [], self.visitor: []}
         self.fate = rng.choices(["stays", "is erased", "forgets the visit"], [7, 2, 1])[0]
 
@@ -119,6 +131,9 @@ class _Person:
         reviews = [f"{name}-r{n}" for n in range(rng.randint(1, 3))]
         yield [self.review(review_id, name) for review_id in reviews] + self.clicks(name, rng.randint(1, 25))
         yield self.order(name)
+        if rng.random() < 0.5:
+            yield [self.statement] * 2
+            self.sent.append(self.statement)
         stops = [{"node": f"city:{city}"} for city in rng.sample(CITIES, 2)]
         yield [
             *(feedback(name, stop=stop) for stop in stops),
@@ -170,7 +185,7 @@ class _Person:
         return events
 
     def order(self, user):
-        """Every line comes twice, as from a reloaded receipt page."""
+        """Every line comes twice, as from a reloaded receipt page. Then the shop may state the order too."""
         lines = [
             line | {"action": "purchase", "order_id": f"o-{user}", "price": self.rng.randint(1, 99)}
             for line in self.clicks(user, self.rng.randint(2, 4))
@@ -178,6 +193,9 @@ class _Person:
         self.sent[-len(lines) :] = lines
         self.expected.purchases[user] = [(line["item_id"], line["price"]) for line in reversed(lines)]
         self.expected.ordered.update({line["item_id"]: len(lines) - 1 for line in lines})
+        self.statement = order(
+            f"o-{user}", user, *((line["item_id"], line["price"]) for line in lines), timestamp=self.time
+        )
         return lines * 2
 
     def review(self, review_id, user):

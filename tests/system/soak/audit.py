@@ -3,6 +3,7 @@
 from whyso.store.dead_letters import KEPT
 from whyso.store.epochs import COMMITS_LISTED
 from whyso.store.items import UNKNOWN_IDS
+from whyso.store.orders import AWAITING_KEPT
 
 EXPIRING_BYTES = 64 * 1024
 _FEW_FIELDS = (
@@ -18,8 +19,16 @@ _FEW_FIELDS = (
     "site",
     "signing_key",
     "latest_time",
+    "currencies",
+    "changed_buyers",
 )
-_MOST = {"unknown_items": UNKNOWN_IDS, "dead_letters": KEPT, "evidence": 0, "commits": COMMITS_LISTED}
+_MOST = {
+    "unknown_items": UNKNOWN_IDS,
+    "dead_letters": KEPT,
+    "evidence": 0,
+    "commits": COMMITS_LISTED,
+    "awaiting": AWAITING_KEPT,
+}
 _COUNT = {b"hash": "HLEN", b"zset": "ZCARD", b"stream": "XLEN"}
 
 

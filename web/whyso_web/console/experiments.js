@@ -6,7 +6,7 @@ import { address, go } from "./addresses.js";
 import { ask, isOwner, send } from "./owner.js";
 import { causeOf, empty, field, form, loaded, oneAtATime, titled } from "./parts.js";
 import { intervals } from "./plots.js";
-import { amounts, downloader, figuresTable } from "./reports.js";
+import { amounts, downloader, figuresTable, revenueColumns, unconvertedNote } from "./reports.js";
 
 const ARMS = { whyso: "Whyso", unexplained: "Whyso, unexplained", bestsellers: "Bestsellers", none: "No list" };
 const USUAL_SHARES = { whyso: 50, bestsellers: 50 };
@@ -32,7 +32,7 @@ function reportOf({ name, control, started, ended, arms, warning, experiments, c
     Arm: ({ arm, share }) => [ARMS[arm], " ", h("span.quiet.small", percent(share))],
     Visitors: (arm) => arm.visitors.toLocaleString(),
     Buyers: (arm) => arm.buyers.toLocaleString(),
-    Revenue: (arm) => amount(arm.revenue),
+    ...revenueColumns(arms, amount),
     "Per visitor": (arm) => amount(arm.revenue_per_visitor),
     Verdict: ({ verdict }) => h(`span.tag.${VERDICTS[verdict][0]}`, VERDICTS[verdict][1]),
   });
@@ -48,6 +48,7 @@ function reportOf({ name, control, started, ended, arms, warning, experiments, c
     ),
     warning && h("p.state", { role: "alert" }, warning),
     table,
+    unconvertedNote(arms),
     rows.length
       ? h("div.panel.stack", intervals(`Revenue per visitor against “${ARMS[control]}”, with its 95% interval`, rows, signed), arms.map(needs))
       : empty("Too few buyers for an interval yet. Visitors join when they see a list that names a placement."),

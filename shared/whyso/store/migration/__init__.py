@@ -10,13 +10,15 @@ from redis import Redis
 
 from whyso.store.migration.fingerprints import mend_fingerprints
 from whyso.store.migration.format_1 import FORMAT_1_USERS, convert_format_1
+from whyso.store.migration.purchases import FORMAT_2_EXPOSURES, FORMAT_2_PURCHASES, convert_purchases
 from whyso.store.table import Table
 from whyso.store.transaction import Transaction
 
 
 def earlier_tables(format_: int) -> list[Table[Any]]:
     """The tables whose rows had another shape in this format."""
-    return [FORMAT_1_USERS] if format_ == 1 else []
+    tables: dict[int, list[Table[Any]]] = {1: [FORMAT_1_USERS], 2: [FORMAT_2_PURCHASES, FORMAT_2_EXPOSURES]}
+    return tables.get(format_, [])
 
 
 def migrate(
@@ -29,3 +31,4 @@ def migrate(
     if format_ == 1:
         convert_format_1(redis, begin, commit)
     mend_fingerprints(redis, begin, commit)
+    convert_purchases(redis, begin, commit)

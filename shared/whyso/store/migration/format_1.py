@@ -1,4 +1,4 @@
-"""Converts format 1 to format 2."""
+"""Converts format 1 to format 2, but writes its purchases as they are stored today."""
 
 from collections.abc import Callable, Sequence
 

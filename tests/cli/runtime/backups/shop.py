@@ -5,10 +5,10 @@ from unittest.mock import patch
 
 from typer.testing import CliRunner
 
-from tests.support.events import alias, click, erase, feedback, item, review
+from tests.support.events import alias, click, erase, feedback, item, order, refund, review
 from whyso_cli.main import app
 
-VISITORS = ("ann", "bob", "cy", "dee", "anon-1", "gone")
+VISITORS = ("ann", "bob", "cy", "dee", "anon-1", "gone", "eve")
 ITEMS = ("quay", "harbour", "mill")
 
 ROUNDS = [
@@ -48,6 +48,19 @@ ROUNDS = [
         feedback("bob", weight={"aspect": "wifi", "factor": 2}),
     ],
     [alias("dee", "anon-1"), erase("gone")],
+    [
+        order(
+            "o2",
+            "eve",
+            ("mill", 20, 2),
+            ("secret", 5),
+            discount=9,
+            currency="EUR",
+            timestamp="2024-03-04",
+            teaches=False,
+        ),
+        refund("o2", "r1", ("secret", 1)),
+    ],
 ]
 
 

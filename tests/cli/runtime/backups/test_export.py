@@ -5,8 +5,9 @@ import pytest
 
 from tests.cli.runtime.backups.shop import answers, stock
 from tests.support.counts import viewers
-from tests.support.events import click, feedback, item, review
+from tests.support.events import click, feedback, item, order, placement, refund, review
 from whyso.errors import WhysoError
+from whyso.store import keys
 
 
 def events_in(file):
@@ -74,3 +75,41 @@ def test_each_file_of_other_events_fits_in_one_request(site, run, tmp_path):
         5000,
         200,
     ]
+
+
+def test_orders_travel_in_exports_and_backups_with_the_lists_that_earned_them(
+    start_site, redis, run, tmp_path
+):
+    def earned():
+        return [(row["orders"], row["revenue"]) for row in site.get("reports/placements")["placements"]]
+
+    site = start_site()
+    site.send(item("a"), item("b"), placement("home"))
+    shown = site.get("recommendations", user_id="anon:1", placement="home")["recommendation_id"]
+    site.send(click("anon:1", "a", recommendation_id=shown))
+    site.send(
+        order("7", "u", ("a", 10, 3), ("b", 10), discount=4, visitor_id="anon:1"), refund("7", "r", ("a", 1))
+    )
+    site.send(click("anon:1", "a", action="purchase", order_id="8", price=5), refund("8", "r", amount=1))
+    assert earned() == [(2, 22)]
+    run("export", tmp_path / "out")
+    run("backup", tmp_path / "backup")
+    exported = tmp_path / "out" / "clicks.jsonl"
+    assert exported.read_text().count(shown) == 2
+
+    signing_key = redis.get(keys.SIGNING_KEY)  # it follows from the secret key, where that is set
+    start_site.stop()
+    redis.flushall()
+    redis.set(keys.SIGNING_KEY, signing_key)
+    site = start_site()
+    site.send(item("a"), item("b"))
+    for _ in range(2):
+        run("import", "clicks", exported, WHYSO_URL=site.url, WHYSO_SECRET_KEY=site.key)
+        assert earned() == [(2, 22)]
+
+    start_site.stop()
+    redis.flushall()
+    run("restore", tmp_path / "backup")
+    site = start_site()
+    site.send(refund("7", "r", ("a", 1)), refund("7", "r2", ("a", 1)))
+    assert earned() == [(2, 13)]

@@ -1,0 +1,182 @@
+"""Brings the rows of each order together, and makes one statement of them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+from hashlib import blake2b
+from typing import NamedTuple
+
+import msgspec
+
+from whyso import limits
+from whyso.events import DERIVED_ID, Click, Line, Order, Refund, ReturnedLine
+from whyso_import.on_disk import RowGroups
+from whyso_import.outcomes import OrderPart, Row
+
+_PARTS = "parts"
+_parts = msgspec.msgpack.Decoder(list[OrderPart])
+
+
+class Statement(NamedTuple):
+    """What the rows of one order come to."""
+
+    line: int
+    """The first of its rows."""
+    order_id: str
+    events: list[Order | Refund | Click]
+    sold_rows: int
+    fault: str | None = None
+    """Why nothing is sent for it."""
+
+
+class OrderRows:
+    """Holds the rows on disk, since an order's may be anywhere in the file."""
+
+    def __init__(self, market: str | None) -> None:
+        self._market = market
+        self._groups = RowGroups()
+        self._run: list[OrderPart] = []
+        """The latest rows, which are of one order and are stored together."""
+
+    def add(self, part: OrderPart) -> None:
+        if self._run and self._run[0].order_id != part.order_id:
+            self._store_run()
+        self._run.append(part)
+
+    def __iter__(self) -> Iterator[Statement]:
+        self._store_run()
+        for order_id, runs in self._groups:
+            parts = [part for run in runs for part in _parts.decode(run.cells[_PARTS])]
+            sold_rows = sum(part.state == "sold" and part.item_id is not None for part in parts)
+            if any(part.state == "rejected" for part in parts):
+                yield Statement(
+                    parts[0].line, order_id, [], sold_rows, "another line of its order was rejected"
+                )
+            elif len({part.user_id for part in parts if part.user_id}) > 1:
+                yield Statement(parts[0].line, order_id, [*_purchase_clicks(parts)], sold_rows)
+            else:
+                yield Statement(
+                    parts[0].line, order_id, _events(_without_copies(parts), self._market), sold_rows
+                )
+
+    def _store_run(self) -> None:
+        if self._run:
+            first = self._run[0]
+            self._groups.add(first.order_id, Row(first.line, {_PARTS: msgspec.msgpack.encode(self._run)}))
+            self._run = []
+
+
+def _without_copies(parts: list[OrderPart]) -> list[OrderPart]:
+    """A log may hold an event twice. Of rows that each list the whole order, the last stands."""
+    last_list = max((part.line for part in parts if part.is_listed), default=0)
+    first_lines: dict[tuple[str, str | None], int] = {}
+    return [
+        part
+        for part in parts
+        if not (part.is_listed and part.line != last_list)
+        if part.is_listed
+        or not part.event_id
+        or first_lines.setdefault((part.event_id, part.item_id), part.line) == part.line
+    ]
+
+
+def _events(parts: list[OrderPart], market: str | None) -> list[Order | Refund | Click]:
+    ordered = [part for part in parts if part.state in ("sold", "not sold")]
+    with_items = [part for part in ordered if part.item_id]
+    negative = [part for part in parts if part.state in ("returned", "credited")]
+    if not with_items:
+        return [_refund(negative, market)] if any(part.item_id for part in negative) else []
+
+    is_cancelled = all(part.state == "not sold" for part in with_items)
+    item_ids = {part.item_id for part in with_items}
+    returned: defaultdict[str | None, float] = defaultdict(float)
+    coupons = 0.0
+    for part in negative:
+        if part.item_id in item_ids:
+            returned[part.item_id] += part.quantity
+        elif part.state == "credited":
+            coupons += part.value
+    lines = []
+    for part in with_items:
+        back = part.quantity if part.state == "not sold" else min(returned[part.item_id], part.quantity)
+        if part.state == "sold" and back:
+            returned[part.item_id] -= back
+        teaches = part.teaches and (part.state == "sold" or is_cancelled)
+        refunded = 0 if is_cancelled else back
+        lines.append(
+            Line(
+                part.item_id or "",
+                part.price,
+                part.quantity,
+                part.line_discount or 0,
+                refunded,
+                part.recommendation_id,
+                teaches,
+            )
+        )
+
+    # Lines without an item are left out, and so is their share of what concerns the whole order.
+    whole = sum(part.value for part in ordered)
+    share = sum(part.value for part in with_items) / whole if whole else 1
+    discount = _of_whole_order([part.discount for part in ordered])
+    if discount is not None or coupons or any(part.line_discount is not None for part in ordered):
+        # An order's discount includes those of its lines.
+        beyond_lines = max(0, (discount or 0) - sum(part.line_discount or 0 for part in ordered))
+        discount = round((beyond_lines + coupons) * share, 3)
+    refunded_sum = _of_whole_order([part.refunded for part in ordered])
+    first = with_items[0]
+    times: list[datetime] = [part.timestamp for part in with_items if part.timestamp]
+    return [
+        Order(
+            first.order_id,
+            first.user_id or "",
+            lines,
+            timestamp=min(times, default=None),
+            discount=discount,
+            refunded=refunded_sum and round(refunded_sum * share, 3),
+            currency=next((part.currency for part in parts if part.currency), None),
+            market=market,
+            cancelled=is_cancelled or (False if first.has_status else None),
+            partial=True,
+        )
+    ]
+
+
+def _of_whole_order(cells: list[tuple[float, bool] | None]) -> float | None:
+    """The order's figure in a column, which gives either each line's part or, on any line, the whole."""
+    given = [cell for cell in cells if cell is not None]
+    if not given:
+        return None
+    amounts = [amount for amount, _ in given]
+    is_by_line = any(by_line for _, by_line in given) or len(set(amounts) - {0}) > 1
+    return min(sum(amounts) if is_by_line else max(amounts), limits.AMOUNT)
+
+
+def _refund(parts: list[OrderPart], market: str | None) -> Refund:
+    """Returns whose order is not in the file. The same rows give the same id, so they count once."""
+    returned = [ReturnedLine(part.item_id, part.quantity) for part in parts if part.item_id]
+    content = sorted((part.item_id or "", part.quantity, str(part.timestamp)) for part in parts)
+    digest = blake2b(msgspec.json.encode(content), digest_size=12).hexdigest()
+    return Refund(parts[0].order_id, DERIVED_ID + digest, market, returned)
+
+
+def _purchase_clicks(parts: list[OrderPart]) -> Iterator[Click]:
+    """For an id that several buyers share, such as each customer's own count of their orders."""
+    repeats: Counter[tuple[str, str]] = Counter()
+    for part in parts:
+        if part.state == "sold" and part.user_id and part.item_id:
+            earlier = repeats[part.user_id, part.item_id]
+            repeats[part.user_id, part.item_id] += 1
+            yield Click(
+                part.user_id,
+                part.item_id,
+                part.event_id
+                or (f"line {earlier} of {part.order_id}"[: limits.ID_CHARACTERS] if earlier else None),
+                "purchase",
+                part.timestamp,
+                part.recommendation_id,
+                part.teaches,
+                part.order_id,
+                part.price,
+                part.quantity,
+            )

@@ -1,0 +1,1 @@
+"""Keeps one record for each order, from its statements, purchase clicks and refunds."""
