@@ -1,5 +1,6 @@
 """The options of the commands that read a site's files, each declared once."""
 
+import sys
 from collections.abc import Callable
 from functools import wraps
 from inspect import Parameter, signature
@@ -7,6 +8,8 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from typer import Argument, BadParameter, Option
+
+from whyso.errors import InvalidError
 
 Command = Callable[..., None]
 
@@ -22,6 +25,7 @@ FileArgument = Annotated[
 ReviewsArgument = Annotated[Path, Argument(help="Reviews, in any format that `whyso import` reads.")]
 
 _SYNC = "Keeping in sync"
+_PASTE = "Nothing was changed. This command takes the first answer to each doubt, so check those:"
 _PAIRS = ("map", "split", "action")
 
 
@@ -77,12 +81,20 @@ def with_file_options(names: set[str]) -> Callable[[Command], Command]:
 
     def decorate(command: Command) -> Command:
         @wraps(command)
-        def run(*arguments: Any, **given: Any) -> None:
+        def run(*positional: Any, **given: Any) -> None:
             from whyso_import import Options
+            from whyso_import.stops import StopError, arguments, command_line
 
             chosen = {name: value for name in names if (value := given.pop(name, None)) is not None}
             chosen |= {name: pairs(chosen[name], f"--{name}") for name in _PAIRS if name in chosen}
-            command(*arguments, **given, options=Options(**chosen))
+            try:
+                command(*positional, **given, options=Options(**chosen))
+            except StopError as stop:
+                answers = [doubt.answer for doubt in stop.doubts]
+                if not all(answer and answer.keys() <= names for answer in answers):
+                    raise
+                words = ["whyso", *sys.argv[1:], *(word for answer in answers for word in arguments(answer))]
+                raise InvalidError(f"{stop}\n{_PASTE}\n{command_line(words)}") from None
 
         # Typer reads a command's options from its signature and annotations.
         parameters = list(signature(command).parameters.values())

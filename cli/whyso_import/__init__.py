@@ -12,9 +12,10 @@ from typing import TypeVar
 from whyso.errors import InvalidError
 from whyso.events import Click, Item, Order, Review
 from whyso.model.domain import Domain
-from whyso_import.files import open_source
+from whyso_import.files.source import Source
 from whyso_import.options import Options
 from whyso_import.outcomes import Accepted, Kind, Rejected
+from whyso_import.rows import open_reader
 from whyso_import.rows.clicks import ClickReader
 from whyso_import.rows.events import EventReader
 from whyso_import.rows.items import ItemReader
@@ -46,19 +47,21 @@ def read_clicks(path: Path, options: Options | None = None) -> Iterator[Click]:
 def _read(
     path: Path, reader: type[Reader], wanted: type[_Event], domain: Domain | None, options: Options | None
 ) -> Iterator[_Event]:
-    options = options or Options()
+    def make(source: Source, options: Options) -> Reader:
+        return (EventReader if source.holds_events else reader)(source, options, domain or Domain())
+
     try:
-        with open_source(path, _KINDS[wanted], options) as source:
-            reading = EventReader if source.holds_events else reader
-            for outcome in reading(source, options, domain or Domain()).outcomes():
+        with open_reader(path, _KINDS[wanted], options or Options(), make) as reading:
+            for outcome in reading.outcomes():
                 if isinstance(outcome, Rejected):
-                    raise InvalidError(f"{source.unit} {outcome.line}: {outcome.detail}")
+                    raise InvalidError(f"{reading.source.unit} {outcome.line}: {outcome.detail}")
                 if isinstance(outcome, Accepted) and isinstance(outcome.event, wanted):
                     yield outcome.event
                 elif isinstance(outcome, Accepted) and isinstance(outcome.event, Order):
                     yield from (each for each in _purchases(outcome.event) if isinstance(each, wanted))
     except InvalidError as error:
-        raise InvalidError(f"{path}: {error}") from None
+        error.args = (f"{path}: {error}",)
+        raise
 
 
 def _purchases(order: Order) -> Iterator[Click]:

@@ -1,35 +1,48 @@
 """Which of a file's columns fill which fields."""
 
 from collections.abc import Mapping
+from itertools import islice
 from typing import Any
 
 from whyso.errors import InvalidError, shown
-from whyso_import.headers import USUAL, in_english, singular, squashed, stems
+from whyso_import.files.source import Source
+from whyso_import.headers import KNOWN, USUAL, attribute_name, in_english, singular, squashed, stems
 from whyso_import.options import Options
-from whyso_import.outcomes import Kind
+from whyso_import.outcomes import Row
+from whyso_import.samples import KINDS, ROWS, Sample
+from whyso_import.stops import Answer, StopError, doubt
 
 
 class Columns:
-    """Hands out columns to fields, and remembers the role of each for `--dry-run`."""
+    """Hands out columns to fields, and remembers the role of each for the import's report."""
 
-    def __init__(self, names: list[str], kind: Kind, options: Options) -> None:
-        self._kind, self._usual = kind, USUAL[kind]
-        self._known = {header for ranks in self._usual.values() for rank in ranks for header in rank}
-        self._exact = {"type", "hidden"} if kind == "items" else {"id"}
+    def __init__(self, source: Source, options: Options) -> None:
+        self._source = source
+        self._usual = USUAL[source.kind]
+        self._exact = {"type", "hidden"} if source.kind == "items" else {"id"}
         """The fields that no near miss may fill."""
-        self.names = names
+        self.names = source.names
         self.roles: dict[str, str] = {}
+        self.unreadable = source.content.unreadable
+        self.chosen: dict[str, list[str]] = {}
+        """The columns that their values have singled out for a field."""
         self.mapped: dict[str, list[str]] = {}
         for field, column in options.map:
             if not self.named(column) and self.named(field):
                 field, column = column, field
-            if kind != "items" and field.partition(".")[0] not in self._usual:
-                raise InvalidError(
-                    f"--map names the field {shown(field)}: {kind} have {', '.join(self._usual)}"
-                )
+            if source.kind != "items" and field.partition(".")[0] not in self._usual:
+                fields = ", ".join(self._usual)
+                raise InvalidError(f"--map names the field {shown(field)}: {source.kind} have {fields}")
             self.mapped.setdefault(field, []).append(self.given(column, "--map"))
-        self.ignored = {self.given(column, "--ignore") for column in options.ignore}
-        self.names = [name for name in names if name not in self.ignored]
+        ignored = {self.given(column, "--ignore") for column in options.ignore}
+        self.names = [name for name in source.names if name not in ignored]
+        self.kinds = dict(KINDS)
+        """The tests of values by name, to which a reader adds those that compare columns."""
+        self.samples = {name: Sample(name) for name in self.names}
+        for place, row in enumerate(islice(source.rows(), ROWS)):
+            if isinstance(row, Row):
+                for name in row.cells.keys() & self.samples.keys():
+                    self.samples[name].keep(place, row)
 
     def named(self, *headers: str) -> list[str]:
         """The columns with any of these headers, however spelled, in the order asked for."""
@@ -42,8 +55,9 @@ class Columns:
 
     def near(self, *headers: str) -> list[str]:
         """The columns whose headers are longer or plural forms of these, and mean nothing else."""
+        kind = self._source.kind
         wanted = {singular(in_english(header)) for header in headers}
-        return [n for n in self.names if in_english(n) not in self._known and stems(n, self._kind) & wanted]
+        return [n for n in self.names if in_english(n) not in KNOWN[kind] and stems(n, kind) & wanted]
 
     def given(self, header: str, option: str) -> str:
         """The column that an option names."""
@@ -55,8 +69,8 @@ class Columns:
 
     def ranks(self, field: str) -> list[list[str]]:
         """The columns that could fill a field, best first. `--map` overrules the usual headers."""
-        if field in self.mapped:
-            return [[name] for name in self.mapped[field]]
+        if (given := self.mapped.get(field, self.chosen.get(field))) is not None:
+            return [[name] for name in given]
         taken = {name for names in self.mapped.values() for name in names}
         usual, ranks = self._usual.get(field, []), []
         for find in (self.named,) if field in self._exact else (self.named, self.near):
@@ -66,12 +80,33 @@ class Columns:
                     taken.update(rank)
         return ranks
 
+    def candidates(self, field: str) -> list[str]:
+        """All of the field's columns, best first, without giving them a role."""
+        return [name for rank in self.ranks(field) for name in rank]
+
     def best(self, field: str) -> list[str]:
         """The first of the field's columns, if it has any, without giving it a role."""
-        return next(iter(self.ranks(field)), [])[:1]
+        return self.candidates(field)[:1]
 
-    def filling(self, role: str) -> list[str]:
-        return [name for name in self.names if self.roles.get(name) == role]
+    def filling(self, field: str) -> list[str]:
+        unread = [sample.column for sample in self.unread()]
+        return [name for name in self.candidates(field) if name not in unread]
+
+    def has_values(self, names: list[str]) -> bool:
+        return any(self.samples[name].is_filled for name in names)
+
+    def unread(self) -> list[Sample]:
+        """The columns that fill no field, and that no option has settled."""
+        mapped = {name for names in self.mapped.values() for name in names}
+        names = (name for name in self.names if self.roles.get(name, "private").startswith("private"))
+        return [self.samples[name] for name in names if name not in mapped]
+
+    def declining(self, column: str) -> Answer:
+        """The option that says a column fills no field. A catalogue's private attribute is kept."""
+        name = attribute_name(column) if self._source.is_table else column
+        is_field = name in self._usual and name != "description"
+        is_kept = self.roles.get(column) == f"private: {name}" and not (is_field or "=" in name)
+        return {"map": [(name, column)]} if is_kept else {"ignore": [column]}
 
     def prefer(self, fields: Mapping[str, list[str]]) -> None:
         """Replaces the usual headers of these fields with those of one platform's exports."""
@@ -84,7 +119,7 @@ class Columns:
 
     def every(self, field: str) -> list[str]:
         """All of the field's columns, for a field in which one stands in for another."""
-        return self.use(field, [name for rank in self.ranks(field) for name in rank])
+        return self.use(field, self.candidates(field))
 
     def use(self, role: str, names: list[str]) -> list[str]:
         self.roles.update(dict.fromkeys(names, role))
@@ -101,10 +136,9 @@ class Columns:
         best = next(iter(self.ranks(field)), [])
         # Records may spell one key in two ways; a table that repeats a header has two columns.
         if len({squashed(name) for name in best}) > 1 or any(" #" in name for name in best[1:]):
-            raise InvalidError(
-                f"the {field} could be in {' or in '.join(map(shown, best[:5]))}. "
-                f"Choose one, as in --map {shown(f'{field}={best[0]}')}"
-            )
+            best.sort(key=lambda name: -len(self.samples[name].cells))
+            text = f"the {field} could be in {' or in '.join(map(shown, best[:5]))}"
+            raise StopError(doubt(text, {"map": [(field, best[0])]}, {"map": [(field, best[1])]}))
         return best
 
     def _listing(self) -> str:

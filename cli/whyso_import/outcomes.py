@@ -1,11 +1,15 @@
 """What becomes of a row. `line` is its place in the file, counted from 1."""
 
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
+from whyso.errors import shown
 from whyso.events import Click, DeleteItem, DeleteReview, Item, Order, Refund, Review, UpdateItem
+
+EXAMPLES = 5
 
 Kind = Literal["items", "reviews", "clicks"]
 Imported = Item | UpdateItem | DeleteItem | Review | DeleteReview | Click | Order | Refund
@@ -35,6 +39,8 @@ class OrderPart(Struct, array_like=True, omit_defaults=True):
     discount: tuple[float, bool] | None = None
     """With `refunded`, an amount and whether it is this line's part only."""
     refunded: tuple[float, bool] | None = None
+    came_back: float = 0
+    """The units of this line that were returned, where its own row says so."""
     line_discount: float | None = None
     recommendation_id: str | None = None
     event_id: str | None = None
@@ -71,6 +77,22 @@ class Rejected(NamedTuple):
 
 
 Outcome = Accepted | Skipped | Rejected
+
+
+@dataclass
+class IdCount:
+    """A count of ids, with the first few as examples."""
+
+    count: int = 0
+    examples: list[str] = field(default_factory=list)
+
+    def add(self, id_: str) -> None:
+        self.count += 1
+        if len(self.examples) < EXAMPLES and id_ not in self.examples:
+            self.examples.append(id_)
+
+    def __str__(self) -> str:
+        return f", such as {', '.join(map(shown, self.examples))}" if self.count else ""
 
 
 def key_of(event: Imported) -> str:

@@ -30,6 +30,12 @@ class Platform(Struct, frozen=True, forbid_unknown_fields=True):
     """Whether an empty `tracked` cell means that stock is not counted."""
     blank_id_continues: bool = False
     """Whether a row without an id belongs to the product above it."""
+    rows_share_id: bool = False
+    """Whether the rows of variants and pictures have their product's id."""
+    image_folder: str = ""
+    """The address of the pictures that the export names by their files alone."""
+    option_separator: str = ""
+    """What separates an option's values, where a product's row lists them all."""
 
 
 @cache

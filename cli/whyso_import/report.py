@@ -9,35 +9,18 @@ from typing import Protocol
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
-from rich.table import Column, Table
-from rich.text import Text
 
 from whyso.errors import shown
 from whyso.events import Order, Refund
-from whyso_import.outcomes import Kind
+from whyso_import.figures import Figures
+from whyso_import.headers import attribute_name
+from whyso_import.outcomes import IdCount, Kind
 from whyso_import.rows.reader import Reader
 from whyso_import.statements import Statement
 
-EXAMPLES = 5
 SHOWN_OF_A_CAUSE = 10
 _PARTICULARS = re.compile(r"""(?<!\w)(['"]).*?(\1(?!\w)|\.\.\.)|(?<=has )[\d,]+|(?<=byte )\d+""")
 _REASONS = 20
-
-
-@dataclass
-class IdCount:
-    """A count of ids, with the first few as examples."""
-
-    count: int = 0
-    examples: list[str] = field(default_factory=list)
-
-    def add(self, id_: str) -> None:
-        self.count += 1
-        if len(self.examples) < EXAMPLES and id_ not in self.examples:
-            self.examples.append(id_)
-
-    def __str__(self) -> str:
-        return f", such as {', '.join(map(shown, self.examples))}" if self.count else ""
 
 
 @dataclass
@@ -54,8 +37,9 @@ class Totals:
     removed: IdCount | None = None
     unknown: IdCount | None = None
     """Rows that name an item which the catalogue lacks; None if that was not looked up."""
-    orders: int = 0
-    cancelled: int = 0
+    figures: Figures = field(default_factory=Figures)
+    withdrawn: int = 0
+    """The unpublished rows, which are understood although they are skipped."""
     lone_returns: IdCount = field(default_factory=IdCount)
     shared_ids: IdCount = field(default_factory=IdCount)
     changed_buyers: IdCount = field(default_factory=IdCount)
@@ -65,12 +49,15 @@ class Totals:
             self.accepted -= statement.sold_rows
             for _ in range(statement.sold_rows):
                 self.skip(statement.fault)
-        for event in statement.events[:1]:
-            if isinstance(event, Order):
-                self.orders += 1
-                self.cancelled += bool(event.cancelled)
-            else:
-                (self.lone_returns if isinstance(event, Refund) else self.shared_ids).add(statement.order_id)
+        for event in statement.events:
+            self.figures.add(event)
+        if statement.events and not isinstance(event := statement.events[0], Order):
+            (self.lone_returns if isinstance(event, Refund) else self.shared_ids).add(statement.order_id)
+
+    @property
+    def understood_none(self) -> bool:
+        is_any_read = self.accepted or self.withdrawn or self.figures.counts or self.lone_returns.count
+        return bool(self.rejected or self.skipped) and not is_any_read
 
     def skip(self, why: str) -> None:
         _count(self.skipped, why)
@@ -84,12 +71,11 @@ class Totals:
         did = "Would import" if is_dry else "Imported"
         what = self.kind.removesuffix("s") if self.accepted == 1 else self.kind
         yield f"{did} {self.accepted:,} {what}; skipped {self.skipped.total():,}; rejected {self.rejected:,}."
+        yield from self.figures.lines()
         for why, count in self.skipped.most_common():
             yield f"  Skipped {count:,}: {why}"
         for cause, count in self.causes.most_common() if self.rejected > 1 else ():
             yield f"  Rejected {count:,}: {cause}"
-        if self.orders:
-            yield f"  Orders: {self.orders:,}, of which cancelled or refunded whole: {self.cancelled:,}"
         if self.lone_returns.count:
             yield f"  Returns without their order: {self.lone_returns.count:,}{self.lone_returns}"
             yield "  They take back revenue only if an order has the same id."
@@ -144,11 +130,22 @@ def progress_bar() -> Iterator[ShowProgress]:
         yield lambda step, done=0, total=None: bar.update(task, description=step, completed=done, total=total)
 
 
-def show_columns(reader: Reader) -> None:
-    """Prints what each column is taken for."""
-    print_lines([f"Read as {reader.description}."])
-    headings = (Column(heading, overflow="fold") for heading in ("Column", "Becomes"))
-    table = Table(*headings, box=None, padding=(0, 2, 0, 2))
+def how_it_is_read(reader: Reader) -> Iterator[str]:
+    """Says which column becomes what, which stay private, and which are left out."""
+    columns = reader.columns
+    yield f"Read as {reader.description}."
+    lists: dict[str, list[str]] = {"Columns": [], "Private attributes": [], "Left out": []}
     for name in reader.source.names:
-        table.add_row(Text(printable(name)), Text(printable(reader.columns.roles.get(name, "not read"))))
-    Console().print(table)
+        role = columns.roles.get(name, "not read")
+        is_empty = name in columns.samples and not columns.samples[name].is_filled
+        if is_empty and role.startswith(("private", "not read")):
+            continue
+        if role == "not read":
+            lists["Left out"].append(name)
+        elif role == f"private: {attribute_name(name)}" != "private: description":
+            lists["Private attributes"].append(name)
+        else:
+            lists["Columns"].append(f"{name} -> {role}")
+    yield from (f"  {heading}: {'; '.join(names)}" for heading, names in lists.items() if names)
+    if reader.stand_ins:
+        yield f"  User ids that guests share: {', '.join(map(shown, sorted(reader.stand_ins)))}"

@@ -1,32 +1,31 @@
 """One import, from opening the file to the totals."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
 
 import msgspec
 
 from whyso import limits
-from whyso.errors import InvalidError
+from whyso.errors import InvalidError, shown
 from whyso.events import Click, Order, Refund, Review, codec
 from whyso.events.fields import read_market
 from whyso.model.domain import Domain
 from whyso_import import sync
-from whyso_import.files import open_source
 from whyso_import.files.source import Source
 from whyso_import.on_disk import DiskCounter, TimeOrder
 from whyso_import.options import Options
-from whyso_import.outcomes import Accepted, Imported, Kind, Rejected, Skipped, key_of
+from whyso_import.outcomes import Accepted, IdCount, Imported, Kind, Rejected, Skipped, key_of
 from whyso_import.report import (
     SHOWN_OF_A_CAUSE,
-    IdCount,
     ShowProgress,
     Totals,
+    how_it_is_read,
     print_lines,
     progress_bar,
-    show_columns,
 )
-from whyso_import.rows import reader_of
+from whyso_import.rows import open_reader, reader_of
 from whyso_import.rows.reader import Reader
 from whyso_import.server import Encoded, LiveIds, live_ids, send, wait_until_applied
 from whyso_import.statements import OrderRows
@@ -44,8 +43,7 @@ def import_file(client: Client, kind: Kind, path: Path, options: Options | None 
     """
     options = options or Options()
     _check(kind, options)
-    with progress_bar() as show, open_source(path, kind, options) as source:
-        reader = _reader(source, options, running_domain(client), client)
+    with progress_bar() as show, _opened(path, kind, options, running_domain(client), client) as reader:
         totals = Totals(kind)
         changed_before = client.get("/v1/status")["changed_buyers"]["orders"]
         for row in send(client, _events(reader, client, totals, show)):
@@ -59,7 +57,7 @@ def import_file(client: Client, kind: Kind, path: Path, options: Options | None 
         # A catalogue names no items itself, but it may be what earlier reviews and clicks waited for.
         waiting = status["unknown_items"]
         totals.unknown = IdCount(waiting["events"], waiting["examples"])
-    return _conclude(totals, options, is_dry=False)
+    return _conclude(totals, reader, is_dry=False)
 
 
 def dry_run(client: Client | None, domain: Domain, kind: Kind, path: Path, options: Options) -> Totals:
@@ -67,41 +65,47 @@ def dry_run(client: Client | None, domain: Domain, kind: Kind, path: Path, optio
     _check(kind, options)
     if client is None and options.sync:
         raise InvalidError("--sync compares the file with a running Whyso: leave out --domain")
-    with open_source(path, kind, options) as source:
-        with progress_bar() as show:
-            reader = _reader(source, options, domain, client)
-        show_columns(reader)
+    with progress_bar() as show, _opened(path, kind, options, domain, client) as reader:
         totals = Totals(kind)
-        with progress_bar() as show:
-            for number, (line, json) in enumerate(_events(reader, client, totals, show)):
-                if number < PREVIEWED and line:
-                    text = json.decode()
-                    print_lines(
-                        [f"{source.unit} {line} becomes {text if len(text) <= 600 else text[:597] + '...'}"]
-                    )
-    return _conclude(totals, options, is_dry=True)
+        for number, (line, json) in enumerate(_events(reader, client, totals, show)):
+            if number < PREVIEWED and line:
+                text = json.decode()
+                print_lines(
+                    [f"{reader.source.unit} {line} becomes {text[:600]}{'...' if text[600:] else ''}"]
+                )
+    return _conclude(totals, reader, is_dry=True)
 
 
 def running_domain(client: Client) -> Domain:
     return msgspec.convert(client.get("/v1/domain"), Domain)
 
 
-def _reader(source: Source, options: Options, domain: Domain, client: Client | None) -> Reader:
-    reader = reader_of(source)
-    if client is None or (source.kind == "items" and not options.update):
-        return reader(source, options, domain)
-    # An update must name the item itself.
-    catalogue = LiveIds(client, "items") if options.update else LiveIds(client, "items", "aliases")
-    return reader(source, options, domain, catalogue, LiveIds(client, "reviews"))
+def _opened(
+    path: Path, kind: Kind, options: Options, domain: Domain, client: Client | None
+) -> AbstractContextManager[Reader]:
+    catalogue = None
+    if client and (kind != "items" or options.update):
+        # An update must name the item itself.
+        catalogue = LiveIds(client, "items") if options.update else LiveIds(client, "items", "aliases")
+    reviews = LiveIds(client, "reviews") if client else ()
+
+    def make(source: Source, options: Options) -> Reader:
+        return reader_of(source)(source, options, domain, catalogue, reviews)
+
+    return open_reader(path, kind, options, make, is_import=True)
 
 
 def _events(reader: Reader, client: Client | None, totals: Totals, show: ShowProgress) -> Iterator[Encoded]:
     """Every event of the import, counted as it passes."""
-    content, seen, gone = reader.source.content, DiskCounter(), None
+    print_lines(how_it_is_read(reader))
+    content = reader.source.content
+    seen = DiskCounter()
+    gone = None
     if client and reader.options.sync:
         show("Comparing")
         live = DiskCounter(live_ids(client, reader.kind))
         gone = sync.missing(live, reader.outcomes(), reader.options.max_removed, reader.source.unit)
+    content.unreadable.clear()  # of the earlier passes over the file
     clicks = TimeOrder()
     orders = OrderRows(reader.options.market)
     totals.unknown = None if reader.catalogue is None else IdCount()
@@ -116,6 +120,7 @@ def _events(reader: Reader, client: Client | None, totals: Totals, show: ShowPro
             case Skipped(line, why, removal):
                 totals.skip(why)
                 if removal:
+                    totals.withdrawn += 1
                     yield line, codec.encode(removal)
             case Accepted(line, event, part):
                 json = b"" if part else codec.encode(event)
@@ -124,6 +129,8 @@ def _events(reader: Reader, client: Client | None, totals: Totals, show: ShowPro
                     _reject(Rejected(line, detail), reader, totals)
                     continue
                 totals.accepted += 1
+                if not part:
+                    totals.figures.add(event)
                 for item_id in _items_named(event) if totals.unknown else ():
                     if totals.unknown and item_id not in (reader.catalogue or ()):
                         totals.unknown.add(item_id)
@@ -174,9 +181,13 @@ def _check(kind: Kind, options: Options) -> None:
         codec.read_field("--market", options.market, read_market)
 
 
-def _conclude(totals: Totals, options: Options, is_dry: bool) -> Totals:
+def _conclude(totals: Totals, reader: Reader, is_dry: bool) -> Totals:
     print_lines(totals.lines(is_dry))
-    if totals.rejected > options.max_rejected:
+    for name, values in reader.columns.unreadable.items():
+        print_lines([f"  Values of {shown(name)} that could not be read: {values.count:,}{values}"])
+    if totals.understood_none:
+        raise InvalidError("none of the file's rows was understood. The lines above say how it was read")
+    if totals.rejected > reader.options.max_rejected:
         raise InvalidError(
             f"rows rejected: {totals.rejected:,}. Correct them and import the file again, "
             "or allow them with --max-rejected"

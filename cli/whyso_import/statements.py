@@ -101,6 +101,7 @@ def _events(parts: list[OrderPart], market: str | None) -> list[Order | Refund |
         back = part.quantity if part.state == "not sold" else min(returned[part.item_id], part.quantity)
         if part.state == "sold" and back:
             returned[part.item_id] -= back
+        back = max(back, min(part.came_back, part.quantity))
         teaches = part.teaches and (part.state == "sold" or is_cancelled)
         refunded = 0 if is_cancelled else back
         lines.append(

@@ -4,7 +4,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from pathlib import Path
 from random import Random
 
@@ -14,20 +13,22 @@ from whyso.errors import InvalidError
 from whyso.events import Item, Review
 from whyso.graph.semantics import values_of
 from whyso.model.domain import CATEGORY, SHOP, Domain, Relation, load_domain
+from whyso_import.columns import Columns
 from whyso_import.files import open_source
 from whyso_import.files.source import Source
-from whyso_import.headers import USUAL, squashed
+from whyso_import.headers import USUAL
 from whyso_import.options import Options
-from whyso_import.outcomes import Accepted, Rejected, Row
+from whyso_import.outcomes import Accepted, Rejected
+from whyso_import.rows import open_reader
 from whyso_import.rows.items import ItemReader
 from whyso_import.rows.layout import RESERVED
+from whyso_import.rows.reader import Reader
 from whyso_import.rows.reviews import LooseReviewReader
+from whyso_import.vocabulary import VOCABULARY
 
 SAMPLED_ITEMS = 5_000
 _LONGEST_NAME = 80
 _NO_LINKS = (*RESERVED, "url", "image", "description")
-_SIGNS = {"€": "EUR", "£": "GBP", "₹": "INR", "₩": "KRW", "₺": "TRY", "zł": "PLN", "Kč": "CZK", "R$": "BRL"}
-"""The signs that name one currency, which $, ¥ and kr do not."""
 
 
 @dataclass
@@ -77,15 +78,14 @@ class Survey:
 def survey_catalogue(path: Path, options: Options) -> Survey:
     summaries: dict[str, AttributeStats] = defaultdict(AttributeStats)
     categories: dict[str, list[str]] = {}
-    with open_source(path, "items", options) as source:
-        reader = ItemReader(source, options, _linking_everything(source, options))
+    with open_reader(path, "items", options, _linking_everything) as reader:
         sample = _sample(reader, categories)
         for item in sample:
             for name, value in item.attributes.items():
                 if name not in _NO_LINKS:
                     for part in value if isinstance(value, list) else [value]:
                         summaries[name].add(part)
-        return Survey(dict(summaries), categories, sample, _currency(reader))
+        return Survey(dict(summaries), categories, sample, _currency(reader.columns))
 
 
 def for_each_file(options: Options) -> tuple[Options, Options]:
@@ -111,18 +111,18 @@ def readable_reviews(path: Path, options: Options, survey: Survey) -> Iterator[R
         raise InvalidError(f"{path}: {error}") from None
 
 
-def _linking_everything(source: Source, options: Options) -> Domain:
-    """A domain under which each column is read as it would be if it became a link."""
+def _linking_everything(source: Source, options: Options) -> ItemReader:
+    """A reader that reads each column as it would if that became a link."""
     products = load_domain(SHOP)
     relations = {
         attribute.name: Relation()
         for attribute in ItemReader(source, options, products).layout.attributes
         if attribute.name not in _NO_LINKS and not (attribute.numbers and attribute.numbers.is_numeric)
     }
-    return Domain(relations=relations | products.relations)
+    return ItemReader(source, options, Domain(relations=relations | products.relations))
 
 
-def _sample(reader: ItemReader, categories: dict[str, list[str]]) -> list[Item]:
+def _sample(reader: Reader, categories: dict[str, list[str]]) -> list[Item]:
     """A reservoir sample, since exports are often sorted by category. Fills in every item's categories."""
     random, count = Random(0), 0
     items: list[Item] = []
@@ -144,16 +144,12 @@ def _sample(reader: ItemReader, categories: dict[str, list[str]]) -> list[Item]:
     return items
 
 
-def _currency(reader: ItemReader) -> str:
+def _currency(columns: Columns) -> str:
     """The one currency that a column names, or that the prices or their header do. Empty if unknown."""
-    prices = [attribute.column for attribute in reader.layout.attributes if attribute.name == "price"]
-    named = [name for name in reader.source.names if re.fullmatch("(price)?currency(code)?", squashed(name))]
-    texts = [name.upper() for name in prices]
-    for row in islice(reader.source.rows(), SAMPLED_ITEMS):
-        if isinstance(row, Row):
-            texts += [str(row.cells.get(name)) for name in prices]
-            texts += [str(row.cells.get(name, "")).upper() for name in named]
-    text = " ".join(texts)
+    prices = [name for name, role in columns.roles.items() if role.startswith("link: price")]
+    named = columns.named("currency", "currency code", "price currency")
+    cells = (cell for name in [*prices, *named] for cell in columns.samples[name].cells.values())
+    text = " ".join([*prices, *cells]).upper()
     codes = {code for code in set(re.findall("(?<![A-Z])[A-Z]{3}(?![A-Z])", text)) if is_currency(code)}
-    codes |= {code for sign, code in _SIGNS.items() if sign in text}
+    codes |= {code for sign, code in VOCABULARY["currencies"].items() if sign.upper() in text}
     return codes.pop() if len(codes) == 1 else ""

@@ -6,6 +6,7 @@ from whyso.errors import InvalidError
 from whyso.events import DeleteItem, DeleteReview
 from whyso_import.on_disk import DiskCounter
 from whyso_import.outcomes import Accepted, Outcome, Rejected, key_of
+from whyso_import.stops import StopError, doubt
 
 
 def usual_removals(live: int) -> int:
@@ -30,9 +31,9 @@ def missing(
             present.add(key_of(event))
     gone = DiskCounter(id_ for id_ in live if id_ not in present)
     if len(gone) > (usual_removals(len(live)) if max_removed is None else max_removed):
-        raise InvalidError(
-            f"--sync would remove {len(gone):,} of {len(live):,}, so the file is probably cut short and "
-            f"nothing was changed. If they are really gone, give --max-removed {len(gone)}"
+        text = f"--sync would remove {len(gone):,} of {len(live):,}, so the file is probably cut short"
+        raise StopError(
+            doubt(f"{text} and nothing was changed. Check that they are gone", {"max_removed": len(gone)})
         )
     return gone
 

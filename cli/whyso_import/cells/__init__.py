@@ -1,7 +1,7 @@
 """Reads single cells as people and spreadsheets write them.
 
 A cell such as 01/02/2024 or 1.234 cannot be read alone. So each reader here first scans its whole
-column through `observe`. Then `decide` picks one reading, or raises InvalidError naming the option that
+column through `observe`. Then `decide` picks one reading, or raises StopError with the option that
 would. Reading a cell raises ValueError with the cure.
 """
 
@@ -10,26 +10,14 @@ from typing import Any, Protocol, TypeVar
 
 from whyso.errors import InvalidError, shown
 from whyso_import.outcomes import Rejected, Row
+from whyso_import.vocabulary import VOCABULARY
 
-_NULLS = frozenset(
-    {"", "-", "null", "\\n", "none", "nil", "nan", "nat", "n/a", "undefined", "(not set)", "<na>"}
-    | {"#n/a", "#div/0!", "#ref!", "#value!"}
-)
+_NULLS = frozenset(VOCABULARY["nulls"])
 _T = TypeVar("_T")
 
 
 class ColumnScanner(Protocol):
     def observe(self, line: int, value: Any) -> None: ...
-
-
-class AnyCell:
-    """Finds whether any cell of a column passes a test."""
-
-    def __init__(self, test: Callable[[Any], bool]) -> None:
-        self._test, self.found = test, False
-
-    def observe(self, line: int, value: Any) -> None:
-        self.found = self.found or self._test(value)
 
 
 def scan_columns(rows: Iterable[Row | Rejected], scanners: Iterable[tuple[str, ColumnScanner]]) -> None:

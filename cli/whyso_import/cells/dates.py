@@ -1,6 +1,7 @@
 """Dates and times in their common spellings."""
 
 import re
+from collections import defaultdict
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from itertools import combinations
@@ -8,21 +9,21 @@ from typing import Any, get_args
 
 from dateutil import parser
 
-from whyso.errors import InvalidError, shown
+from whyso.errors import shown
 from whyso.events.fields import read_timestamp
 from whyso_import.options import DateOrder
+from whyso_import.stops import StopError, doubt
+from whyso_import.vocabulary import VOCABULARY
 
 _NUMERIC = re.compile(r"(?:[A-Za-z]+,? )?(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)", re.ASCII)
 _MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _SPELT = re.compile(
     rf"(19|20)\d\d([./-])\d\d?\2\d\d?(?!\d)|(\w+,? )?({_MONTH}\w*\.? \d|\d\d?\w*[ -]{_MONTH}).*(19|20)\d\d"
+    rf"|({_MONTH}\w*-\d\d?|\d\d?[ -]{_MONTH}\w*)[ -]\d\d(\d\d)?\b"
 )
 _NUMBER = re.compile(r"\d+([.,]\d+)?")
 _COMPACT = re.compile(r"(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?")
 _ZONE_NOISE = re.compile(r"(GMT|UTC) ?(?=[+-]\d)| \(.*\)$")
-_HOURS_EAST = {"UTC": 0, "GMT": 0, "Z": 0, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9} | {
-    "EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7,
-}  # fmt: skip
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _SPREADSHEET_DAYS = (20_000, 80_000)  # 1954 to 2119
 _MICROSECONDS_FROM = 1e14
@@ -38,6 +39,7 @@ class Dates:
         self._given = given
         self._fits: list[DateOrder] = list(get_args(DateOrder))
         self._ambiguous: dict[tuple[DateOrder, ...], tuple[int, str]] = {}
+        self._days: dict[DateOrder, set[date]] = defaultdict(set)
         self._conflict: tuple[int, str] | None = None
         self.order: DateOrder = given or "dmy"
 
@@ -51,6 +53,8 @@ class Dates:
             self._conflict = self._conflict or (line, value)
         elif days:
             self._fits = [order for order in self._fits if order in days]
+        for order, day in days.items():
+            self._days[order].add(day)
         for one, other in combinations(days, 2):
             if days[one] != days[other]:
                 self._ambiguous.setdefault((one, other), (line, value))
@@ -61,17 +65,18 @@ class Dates:
         self.order = self._fits[0]
         if self._conflict:
             line, value = self._conflict
-            raise InvalidError(
-                f"{unit} {line}: the date {shown(value)} has its day and month in another order than those "
-                f"above it. Correct it, or give --date-order {self.order} to reject such rows"
-            )
+            text = f"{unit} {line}: the date {shown(value)} has its day and month in another order"
+            text += " than those above it. Correct it, or have such rows rejected"
+            raise StopError(doubt(text, {"date_order": self.order}))
         for pair in combinations(self._fits, 2):
             if pair in self._ambiguous:
                 line, value = self._ambiguous[pair]
-                raise InvalidError(
-                    f"{unit} {line}: no row shows which part of {shown(value)} is the day and which the "
-                    f"month. Give --date-order {pair[0]} or --date-order {pair[1]}"
+                text = (
+                    f"{unit} {line}: no row shows which part of {shown(value)} is the day and which the month"
                 )
+                # An export covers a stretch of time, so the order that keeps its days together is likelier.
+                orders = sorted(pair, key=lambda order: max(self._days[order]) - min(self._days[order]))
+                raise StopError(doubt(text, *({"date_order": order} for order in orders)))
 
     def read(self, value: Any) -> datetime:
         if isinstance(value, bool) or len(text := str(value).strip()) > _LONGEST:
@@ -118,4 +123,4 @@ def _from_number(number: float) -> datetime:
 
 def _offset(name: str | None, seconds: int | None) -> int | None:
     """A zone's seconds east of UTC. The machine's own zone is never used, so a file means one thing."""
-    return seconds if seconds is not None or name is None else _HOURS_EAST[name] * 3600
+    return seconds if seconds is not None or name is None else VOCABULARY["zones"][name] * 3600

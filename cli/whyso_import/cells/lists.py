@@ -11,10 +11,12 @@ from typing import Any
 
 import msgspec
 
+from whyso import limits
 from whyso_import.headers import attribute_name, in_english
+from whyso_import.vocabulary import pattern
 
-_LISTS = re.compile(r"(.*_)?(\w+[^siu_]s|tag|genre|actor|cast|cuisine|amenity)")
-_SINGLES = re.compile(r"(.*_)?(city|town|neighbou?rhood|region|country|location|brand|vendor|series)")
+_LISTS = pattern("plural")
+_SINGLES = pattern("single")
 _CLEAR = "|;\n"
 # No cut in "Washington, D.C.", "Downey, Jr.", "1,000 threads", "TV (cable, satellite)" or at "\,".
 _COMMA = re.compile(
@@ -45,6 +47,14 @@ def written_list(text: str) -> list[Any] | None:
     with suppress(*faults), warnings.catch_warnings(action="ignore"):
         return _list.decode(msgspec.json.encode(ast.literal_eval(text)))
     return None
+
+
+def listed_codes(cell: Any) -> list[Any]:
+    """A cell, and then each SKU if it lists several. The comma in CORD-1,5M makes no list."""
+    parts = [part.strip() for part in re.split("[,;|]", cell)] if isinstance(cell, str) else []
+    if len(parts) < 2 or min(map(len, parts)) < 3:
+        return [cell]
+    return parts if len(cell) > limits.ID_CHARACTERS else [cell, *parts]
 
 
 class Lists:

@@ -3,12 +3,14 @@
 import math
 import re
 import unicodedata
+from contextlib import suppress
 from typing import Any
 
-from whyso.errors import InvalidError, shown
+from whyso.errors import shown
 from whyso.events.fields import read_id
 from whyso_import.cells import is_null
 from whyso_import.options import DecimalMark
+from whyso_import.stops import StopError, doubt
 
 SPREADSHEET_DIGITS = 15
 
@@ -21,7 +23,7 @@ _POINT = re.compile(
 )
 _SPACES = str.maketrans("'’\u2212", "  -")
 _SWAPPED = str.maketrans(".,", ",.")
-_SIGN = r"(?:[A-Z]{0,2}[$€£¥₹₩₽₺₪฿]|[A-Z]{3}|kr\.?|zł|Kč|Fr\.|Rs\.?)"
+_SIGN = r"(?:[A-Z]{0,2} ?[$€£¥₹₩₽₺₪฿]|[A-Z]{3}|kr\.?|zł|Kč|Fr\.|Rs\.?)"
 _CURRENCY = re.compile(rf"^{_SIGN}\s*|([.,]-)?\s?{_SIGN}$|[.,]-$")
 _CODE = re.compile(rf"^[+0]\d|\d{{{SPREADSHEET_DIGITS + 1}}}|^\d+[eE]\d")
 _LONGEST = 40
@@ -39,6 +41,13 @@ def read_table_id(value: object) -> str:
     return read_id(value)
 
 
+def name_in(cell: object) -> str:
+    """The id in a cell, or else its text."""
+    with suppress(ValueError):
+        return read_table_id(cell)
+    return str(cell)
+
+
 def readings(text: str) -> dict[DecimalMark, Number]:
     """The value of a text under each decimal mark that makes sense of it."""
     found: dict[DecimalMark, Number] = {}
@@ -50,6 +59,11 @@ def readings(text: str) -> dict[DecimalMark, Number]:
         if _POINT.fullmatch(spelling) and math.isfinite(number := float(re.sub("[, ]", "", spelling))):
             found[mark] = int(number) if number.is_integer() and abs(number) < 2**53 else number
     return found
+
+
+def amount_in(text: str) -> Number | None:
+    """The number in a text that may have a currency's sign, under the first mark that makes sense of it."""
+    return next(iter(readings(_CURRENCY.sub("", text.strip())).values()), None)
 
 
 class Numbers:
@@ -83,10 +97,10 @@ class Numbers:
         elif self._ambiguous and self._amounts:
             line, value = self._ambiguous
             either = " or ".join(map(str, self._readings(value).values()))
-            raise InvalidError(
-                f"{unit} {line}: {shown(value)} in {shown(self._column)} could be {either}. "
-                "Give --decimal point or --decimal comma"
-            )
+            text = f"{unit} {line}: {shown(value)} in {shown(self._column)} could be {either}"
+            # Few currencies have three decimal places, so the mark more likely stands between thousands.
+            likelier, other = ("point", "comma") if "," in value else ("comma", "point")
+            raise StopError(doubt(text, {"decimal": likelier}, {"decimal": other}))
         elif self._ambiguous:
             self.is_numeric = False  # nothing is computed from it, so it can stay as it was written
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from whyso.errors import InvalidError, shown
+from whyso_import.stops import StopError, doubt
 
 _NUMBER = r"(\d{1,3}(?:[.,]\d+)?)"
 _RATING = re.compile(
@@ -41,11 +42,9 @@ class Ratings:
         is_wider = self._above > _TYPOS * self._count and (self._above > 1 or highest <= 10)
         is_thumbs = highest == 1 and self._lowest < 1
         if (is_wider or is_thumbs) and not self._is_declared:
-            likely = "0-1" if is_thumbs else "1-10" if highest <= 10 else "0-100"
-            raise InvalidError(
-                f"{unit} {line}: ratings run from {self._lowest:g} to {highest:g}, so they are not 1 to 5 "
-                f"stars. Declare their scale, as in --rating-scale {likely}"
-            )
+            likely = "0-1" if is_thumbs else f"{int(self._lowest >= 1)}-10" if highest <= 10 else "0-100"
+            text = f"{unit} {line}: ratings run from {self._lowest:g} to {highest:g}, not from 1 to 5"
+            raise StopError(doubt(text, {"rating_scale": likely}))
 
     def read(self, value: Any) -> float:
         number, out_of = _parse(value)

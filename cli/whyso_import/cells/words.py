@@ -6,58 +6,18 @@ from typing import Any
 from whyso_import.cells import is_null
 from whyso_import.cells.numbers import readings
 from whyso_import.headers import squashed
+from whyso_import.vocabulary import words
 
 
-def _answers(yes: str, no: str) -> dict[str, bool]:
-    return dict.fromkeys(yes.split(), True) | dict.fromkeys(no.split(), False)
+def _answers(yes: list[str], no: list[str]) -> dict[str, bool]:
+    return dict.fromkeys(yes, True) | dict.fromkeys(no, False)
 
 
-def _refusals(no: str) -> dict[str, bool]:
-    return _answers("", no)
-
-
-FLAGS = _answers(
-    "true yes y t on wahr ja vrai oui verdadero si sí sì vero waar sim tak",
-    "false no n f off falsch nein faux non falso onwaar nee não nie nej",
-)
-WITHDRAWN = _refusals(
-    "archived archiviert archivé awaitingmoderation borrador bozza brouillon deaktiviert deleted disabled "
-    "disapproved draft désactivé entwurf hidden inactif inactive inactivo inaktiv notapproved "
-    "notpublished notvisible notvisibleindividually pending rejected removed spam trash unapproved "
-    "unpublished",
-)
-"""The words that mean unpublished whatever their column is called."""
-PUBLISHED = _answers(
-    "published publish active approved accepted ok live public visible enabled verified catalog search "
-    "catalogsearch both everywhere online autopublished veröffentlicht aktiv publié actif publicado "
-    "activo",
-    "unlisted private notyet hold onhold declined flagged future scheduled escalated nowhere offline "
-    "staging posttrashed",
-)
-PUBLISHED |= FLAGS | WITHDRAWN
-OUT_OF_STOCK = _refusals(
-    "agotado ausverkauft discontinued esaurito nichtauflager nichtvorrätig notinstock notstocked "
-    "outofstock rupturedestock soldout uitverkocht épuisé",
-)
-IN_STOCK = _answers(
-    "instock available availablefororder backorder onbackorder preorder limitedavailability lowstock "
-    "unlimited auflager vorrätig lieferbar enstock disponible disponibile opvoorraad",
-    "unavailable notavailable",
-)
-IN_STOCK |= FLAGS | OUT_OF_STOCK
-NOT_SOLD = _refusals(
-    "annulé annulée cancelado canceled cancellation cancelled creditnote fullyrefunded gutschrift refund "
-    "refunded remboursé return returned storniert storno void voided",
-)
-SOLD = NOT_SOLD | _answers(
-    "paid partiallypaid partiallyrefunded authorized authorised captured pending pendingpayment "
-    "processing onhold open new placed confirmed approved invoiced invoice sale sold order complete "
-    "completed success successful succeeded fulfilled unfulfilled partiallyfulfilled shipped unshipped "
-    "partiallyshipped dispatched delivered awaitingfulfillment awaitingshipment awaitingpickup "
-    "paymentaccepted",
-    "failed declined expired draft checkoutdraft trash fraud abandoned incomplete unpaid paymenterror "
-    "chargeback unavailable",
-)
+FLAGS = _answers(words("yes"), words("no"))
+PUBLISHED = FLAGS | _answers(words("published"), words("unpublished", "withdrawn"))
+STOCK_WORDS = _answers(words("in_stock"), words("unavailable", "out_of_stock"))
+IN_STOCK = FLAGS | STOCK_WORDS
+SOLD = _answers(words("sold"), words("unsold", "taken_back"))
 _BOOKKEEPERS_MINUS = re.compile(r"\(\d[\d.,]*\)|\d[\d.,]*-")
 
 

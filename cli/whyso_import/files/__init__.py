@@ -11,6 +11,7 @@ from typing import IO
 
 from whyso.errors import InvalidError
 from whyso_import.files.feeds import ProductFeed
+from whyso_import.files.nested import with_nested_columns
 from whyso_import.files.records import JsonDocument, JsonLines, holds_lines, without_preamble
 from whyso_import.files.shopify import ShopifyProducts, is_shopify_json
 from whyso_import.files.source import Content, Source
@@ -23,23 +24,34 @@ STANDARD_INPUT = Path("-")
 
 
 @contextmanager
-def open_source(path: Path, kind: Kind, options: Options) -> Iterator[Source]:
-    """Opens a file as rows. Its content tells the format, since pipes and downloads may have no suffix."""
+def open_file(path: Path) -> Iterator[IO[bytes]]:
+    """Opens a file or a pipe so that it can be read more than once."""
     with ExitStack() as stack:
         try:
             file: IO[bytes] = (
                 sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
             )
             if not file.seekable():
-                # The whole file is scanned before any of it is sent, so it is read more than once.
                 pipe, file = file, stack.enter_context(TemporaryFile())
                 copyfileobj(pipe, file)
         except OSError as error:
             raise InvalidError(f"cannot read the file: {error.strerror}") from None
-        yield _source(Content(file, options.encoding, kind), options)
+        yield file
 
 
-def _source(content: Content, options: Options) -> Source:
+@contextmanager
+def open_source(path: Path, kind: Kind, options: Options) -> Iterator[Source]:
+    with open_file(path) as file:
+        yield source_of(file, kind, options)
+
+
+def source_of(file: IO[bytes], kind: Kind, options: Options) -> Source:
+    """A file as rows. Its content tells the format, since pipes and downloads may have no suffix."""
+    source = _in_its_format(Content(file, options.encoding, kind), options)
+    return source if source.holds_events else with_nested_columns(source, options)
+
+
+def _in_its_format(content: Content, options: Options) -> Source:
     detector = HeaderDetector(content.kind, (name for pair in options.map for name in pair))
     if content.head.startswith(b"PK\x03\x04"):
         from whyso_import.files.workbook import Workbook  # openpyxl is slow to import

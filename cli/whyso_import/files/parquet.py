@@ -1,6 +1,7 @@
 """Reads Parquet files, as warehouses and data frames write them."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from io import SEEK_END
 from typing import IO, Any
 
@@ -22,7 +23,17 @@ class Parquet(Records):
         with self.content.binary() as binary:
             for number, record in enumerate(_records(binary), 1):
                 # As JSON, dates become text and NaN becomes null.
-                yield self._row(number, _encoder.encode(record).decode())
+                yield self._row(number, _encoder.encode(_as_text(record)).decode())
+
+
+def _as_text(value: Any) -> Any:
+    """Decodes the text that some writers store as plain bytes. Other bytes, such as a UUID, become base64."""
+    if isinstance(value, bytes):
+        with suppress(UnicodeDecodeError):
+            return value.decode()
+    if isinstance(value, dict):
+        return {name: _as_text(part) for name, part in value.items()}
+    return list(map(_as_text, value)) if isinstance(value, list) else value
 
 
 def _records(binary: IO[bytes]) -> Iterator[dict[str, Any]]:

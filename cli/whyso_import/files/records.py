@@ -84,7 +84,7 @@ class Records(Source):
         try:
             cells = _record.decode(json)
         except UnicodeError:
-            return Rejected(number, self.content.encoding_fault)
+            return Rejected(number, str(self.content.encoding_fault()))
         except (msgspec.DecodeError, RecursionError) as error:
             cure = "write null for NaN" if "NaN" in json else f"each {self.unit} must be one JSON object"
             return Rejected(number, f"{error}: {cure}")

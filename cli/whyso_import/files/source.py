@@ -5,12 +5,14 @@ import io
 import json
 import zlib
 from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import IO, cast
 
 from whyso.errors import InvalidError, shown
-from whyso_import.outcomes import Kind, Rejected, Row
+from whyso_import.outcomes import IdCount, Kind, Rejected, Row
+from whyso_import.stops import StopError, doubt
 
 HEAD_BYTES = 1024 * 1024
 LINE_CHARACTERS = 4 * 1024 * 1024
@@ -22,7 +24,10 @@ class Content:
     """A file's bytes or text, unzipped, from the start each time."""
 
     def __init__(self, file: IO[bytes], encoding: str | None, kind: Kind) -> None:
-        self._file, self.kind = file, kind
+        self._file = file
+        self.kind = kind
+        self.unreadable: dict[str, IdCount] = defaultdict(IdCount)
+        """The values of each column that could not be read, though their rows were."""
         self.size = file.seek(0, io.SEEK_END)
         file.seek(0)
         self._is_gzipped = file.read(2) == b"\x1f\x8b"
@@ -58,7 +63,7 @@ class Content:
             try:
                 yield text
             except UnicodeError:
-                raise InvalidError(self.encoding_fault) from None
+                raise self.encoding_fault() from None
             finally:
                 if not text.closed:
                     text.detach()
@@ -71,12 +76,10 @@ class Content:
                 # Files that were joined end to end each bring their byte-order mark.
                 yield line.removeprefix("\ufeff")
 
-    @property
-    def encoding_fault(self) -> str:
-        return (
-            f"the text is not {self.encoding.removesuffix('-sig').upper()}. Save it as UTF-8, or name its "
-            "encoding: Excel in Western languages writes --encoding cp1252"
-        )
+    def encoding_fault(self, place: str = "") -> StopError:
+        text = f"{place}the text is not {self.encoding.removesuffix('-sig').upper()}. Save it as UTF-8, or"
+        text += " name its encoding, which is cp1252 for Excel in Western languages"
+        return StopError(doubt(text, {"encoding": "cp1252"}))
 
 
 class Source(ABC):

@@ -17,6 +17,7 @@ TITLE_ROWS = 50
 """How far down the header is looked for."""
 
 _EMPTY = frozenset({None, "", "NULL", "\\N"})
+_ERRORS = frozenset({"#N/A", "#DIV/0!", "#REF!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!"})
 _TOTAL = re.compile(r"(grand |sub)?(totals?|sum):?", re.IGNORECASE)
 SEPARATORS = ",;\t|"
 _SNIFFED_CHARACTERS = 1_000
@@ -37,7 +38,7 @@ def header_of(cells: Sequence[object]) -> list[str]:
 
 
 def named_rows(
-    header: list[str], rows: Iterable[tuple[int, Sequence[Any]] | Rejected]
+    content: Content, header: list[str], rows: Iterable[tuple[int, Sequence[Any]] | Rejected]
 ) -> Iterator[Row | Rejected]:
     """Names each row's cells. Leaves out what is empty, repeated headers and a last row of totals."""
     titles = {name: name for name in header if name}
@@ -47,6 +48,8 @@ def named_rows(
             line, raw = row
             values = [_text(cell) if isinstance(cell, str) else cell for cell in raw]
             cells = {n: v for n, v in zip(header, values, strict=False) if n and v not in _EMPTY}
+            for name in () if _ERRORS.isdisjoint(values) else [n for n in cells if cells[n] in _ERRORS]:
+                content.unreadable[name].add(cells.pop(name))
             if not cells or cells == titles:
                 continue
         if previous:
@@ -98,7 +101,7 @@ class Delimited(Source):
         self.description = f"a table separated by {shown(self._separator)}, headed on line {self._titles + 1}"
 
     def rows(self) -> Iterator[Row | Rejected]:
-        return named_rows(self._header, self._whole_rows())
+        return named_rows(self.content, self._header, self._whole_rows())
 
     def _whole_rows(self) -> Iterator[tuple[int, list[str]] | Rejected]:
         """The rows under the header. A last row that is cut short is rejected: it may lack its status."""
@@ -152,7 +155,7 @@ class Delimited(Source):
     def _lines(self, taken: list[str]) -> Iterator[str]:
         for number, line in islice(enumerate(self.content.lines(), 1), self._titles, None):
             if not line.isascii() and re.search("[\ud800-\udfff]", line):
-                raise InvalidError(f"line {number}: {self.content.encoding_fault}")
+                raise self.content.encoding_fault(f"line {number}: ")
             self._ends_abruptly = not line.endswith("\n")
             taken.append(line)
             yield line

@@ -2,14 +2,17 @@
 
 import re
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, time, timedelta
 from itertools import islice
-from typing import Any
+from typing import Any, cast
+from xml.parsers.expat import ParserCreate
 
 import openpyxl
 from openpyxl.utils.escape import unescape
+from openpyxl.worksheet.cell_range import CellRange
 
 from whyso.errors import InvalidError, WhysoError, shown
 from whyso_import.cells.numbers import SPREADSHEET_DIGITS
@@ -17,6 +20,7 @@ from whyso_import.files.source import Content, Source
 from whyso_import.files.tables import TITLE_ROWS, header_of, named_rows
 from whyso_import.headers import HeaderDetector
 from whyso_import.outcomes import Rejected, Row
+from whyso_import.stops import StopError, doubt
 
 # Its warnings are about styles and extensions, which are not read.
 warnings.filterwarnings("ignore", module="openpyxl")
@@ -41,18 +45,49 @@ class Workbook(Source):
         }
         fitting = [title for title in titles if detector.score(headers[title][1])[0]] or titles[:1]
         chosen = [title for title in titles if title.casefold() == sheet.casefold()] if sheet else fitting
-        if len(chosen) != 1:
-            raise InvalidError(f"the sheets are {', '.join(map(shown, titles))}: choose one with --sheet")
+        listing = f"the sheets are {', '.join(map(shown, titles))}"
+        if not chosen:
+            raise InvalidError(f"{listing}: choose one with --sheet")
+        if len(chosen) > 1:
+            raise StopError(doubt(listing, {"sheet": chosen[0]}, {"sheet": chosen[1]}))
         self._title = chosen[0]
         self._start, cells = headers[self._title]
         self._header = header_of(cells)
         self.names = [name for name in self._header if name]
         self.description = f"the sheet {shown(self._title)}, headed on row {self._start}"
+        self._merged = self._merged_down()
 
     def rows(self) -> Iterator[Row | Rejected]:
-        # A note beside the table is no sign of shifted cells, as it would be in a CSV file.
-        rows = ((number, cells[: len(self._header)]) for number, cells in self._cells(self._title))
-        return named_rows(self._header, islice(rows, self._start, None))
+        return named_rows(self.content, self._header, self._table())
+
+    def _table(self) -> Iterator[tuple[int, list[Any]]]:
+        """The rows under the header. A cell that is merged down holds for each row that it spans."""
+        width = len(self._header)
+        spans: dict[int, tuple[int, Any]] = {}
+        for number, cells in islice(self._cells(self._title), self._start, None):
+            # A note beside the table is no sign of shifted cells, as it would be in a CSV file.
+            cells = cells[:width]
+            spans |= {at: (last, cells[at]) for at, last in self._merged.get(number, ()) if at < len(cells)}
+            spans = {at: (last, value) for at, (last, value) in spans.items() if number <= last}
+            cells += [None] * (width - len(cells))
+            for at, (_, value) in spans.items():
+                cells[at] = value
+            yield number, cells
+
+    def _merged_down(self) -> dict[int, list[tuple[int, int]]]:
+        """By their first rows, the merged cells' columns and last rows. Streaming, openpyxl skips these."""
+        merged = defaultdict(list)
+
+        def note(tag: str, attributes: dict[str, str]) -> None:
+            if tag.endswith("mergeCell"):
+                span = CellRange(attributes["ref"])
+                merged[span.min_row].append((span.min_col - 1, span.max_row))
+
+        parser = ParserCreate()
+        parser.StartElementHandler = note
+        with _opening(), cast(Any, self._book[self._title])._get_source() as xml:
+            parser.ParseFile(xml)
+        return merged
 
     def _cells(self, title: str) -> Iterator[tuple[int, list[Any]]]:
         with _opening():
@@ -64,8 +99,8 @@ class Workbook(Source):
 
 def _value(cell: Any) -> Any:
     value = cell.value
-    if cell.data_type == "e":
-        return None
+    if isinstance(value, float):  # a formula's result, without the digits that a spreadsheet never shows
+        return float(f"{value:.{SPREADSHEET_DIGITS}g}")
     if isinstance(value, date | time | timedelta):
         return str(value)
     if isinstance(value, str):

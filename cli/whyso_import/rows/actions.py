@@ -1,6 +1,5 @@
 """Which rows of a log are views, carts and purchases."""
 
-import re
 from collections.abc import Mapping
 from typing import Any, Literal, get_args
 
@@ -9,23 +8,18 @@ from whyso.events import Action
 from whyso_import.cells import read_cell
 from whyso_import.columns import Columns
 from whyso_import.headers import squashed
+from whyso_import.stops import StopError, doubt
+from whyso_import.vocabulary import pattern, words
 
 Meaning = Action | Literal["skip"]
 
-_IN_A_LIST = "selectitem productclicked productclick clickedproduct listclick itemclick pageview"
-_NAMES: dict[Meaning, str] = {
-    "view": f"view viewed click clicked {_IN_A_LIST} pv detail detailview viewitem viewcontent viewproduct "
-    "productviewed productview viewedproduct itemview",
-    "cart": "cart addtocart addedtocart addtobasket cartadd productadded addedproduct productaddedtocart",
-    "purchase": "purchase purchased buy bought order ordered ordercompleted completedorder orderedproduct "
-    "checkoutcompleted transaction booking",
-    "skip": "",
+_NAMES: dict[Meaning, list[str]] = {
+    "view": words("view", "in_a_list"),
+    "cart": words("cart"),
+    "purchase": words("purchase"),
+    "skip": [],
 }
-_NOT_A_CLICK = re.compile(
-    "impression|list|remove|search|checkout|promo|refund|return|cancel|share|review|update|coupon|"
-    "viewcart|cartview|collection|category"
-)
-_LIKE_A_CLICK = re.compile("view|click|cart|basket|bag|buy|purchas|order|sale")
+_NOT_A_CLICK = pattern("not_a_click")
 _REMEMBERED = 1_000
 
 
@@ -34,7 +28,7 @@ class Actions:
 
     def __init__(self, columns: Columns, given: list[tuple[str, str]]) -> None:
         self._columns = columns
-        self.meanings = {name: meaning for meaning, names in _NAMES.items() for name in names.split()}
+        self.meanings = {name: meaning for meaning, names in _NAMES.items() for name in names}
         for name, word in given:
             meaning = next((meaning for meaning in _NAMES if meaning == word.lower()), None)
             if meaning is None:
@@ -50,37 +44,40 @@ class Actions:
         """The words on rows that name an item, each with its first line and its spelling."""
 
     def observe(self, line: int, cells: Mapping[str, Any]) -> None:
-        for column, words in self._words.items():
-            if len(words) < _REMEMBERED and (name := read_cell(cells, [column], str)):
-                words.setdefault(squashed(name[:100]), (line, name))
+        for column, names in self._words.items():
+            if len(names) < _REMEMBERED and (name := read_cell(cells, [column], str)):
+                names.setdefault(squashed(name[:100]), (line, name))
 
     def decide(self, unit: str) -> None:
         """Takes the first column whose words are actions, and refuses a word that might be one."""
         known = [
             column
-            for column, words in self._words.items()
-            if any(word in self.meanings or "impression" in word for word in words)
+            for column, names in self._words.items()
+            if any(word in self.meanings or "impression" in word for word in names)
         ]
         if known and known[0] not in self.column:
             self._columns.use("not read", self.column)
             self.column = self._columns.use("action", known[:1])
-        words = {word: at for column in self.column for word, at in self._words[column].items()}
+        names = {word: at for column in self.column for word, at in self._words[column].items()}
         unknown = [
             at
-            for word, at in words.items()
+            for word, at in names.items()
             if word not in self.meanings and not _NOT_A_CLICK.search(word)
-            if not known or (_LIKE_A_CLICK.search(word) and self.column != ["action"])
+            if not known or (_sounds_like(word) and self.column != ["action"])
         ]
         if unknown:
-            names = ", ".join(shown(name) for _, name in unknown[:10])
-            raise InvalidError(
-                f"{unit} {unknown[0][0]}: {self.column[0]} holds {names}, which may be clicks. "
-                f"Say what each is, as in --action {shown(f'{unknown[0][1]}=view')} (or cart, purchase, skip)"
+            listed = ", ".join(shown(name) for _, name in unknown[:10])
+            text = f"{unit} {unknown[0][0]}: {self.column[0]} holds {listed}, which may be clicks"
+            guesses = [
+                (name.replace("=", " "), _sounds_like(squashed(name)) or "view") for _, name in unknown
+            ]
+            raise StopError(
+                doubt(f"{text}. Each is a view, cart or purchase, or one to skip", {"action": guesses})
             )
-        self._is_own = self.column == ["action"] or (self.column == ["event"] and words.keys() == {"click"})
-        views = {word for word in words if self.meanings.get(word) == "view"}
+        self._is_own = self.column == ["action"] or (self.column == ["event"] and names.keys() == {"click"})
+        views = {word for word in names if self.meanings.get(word) == "view"}
         # A log's `click` is all its views, unless it also has others.
-        self._in_a_list = {*_IN_A_LIST.split(), *(("click", "clicked") if len(views) > 1 else ())}
+        self._in_a_list = {*words("in_a_list"), *(("click", "clicked") if len(views) > 1 else ())}
 
     def read(self, cells: Mapping[str, Any]) -> tuple[str, Meaning]:
         """The event's name, which is empty if the row has none, and what that means."""
@@ -106,3 +103,7 @@ class Actions:
     def may_lack_item(self, name: str) -> bool:
         """Whether the event may be about something else than an item, as a click on an outbound link is."""
         return squashed(name[:100]) == "pageview" or bool(self.column and not self._is_own)
+
+
+def _sounds_like(word: str) -> str | None:
+    return next((action for action in ("cart", "purchase", "view") if pattern(action).search(word)), None)

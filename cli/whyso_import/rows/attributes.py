@@ -10,16 +10,11 @@ from whyso_import.cells.markup import plain_text
 from whyso_import.cells.numbers import Numbers
 from whyso_import.headers import squashed
 from whyso_import.options import DecimalMark
+from whyso_import.vocabulary import words
 
 _TEXTS = ("label", "description", "type", "url", "image")
 _FLAGS = {"true": True, "false": False}
-_NO_VALUE = (
-    "Uncategorized, Uncategorised, Unkategorisiert, Nicht kategorisiert, Non classé, Sin categorizar, "
-    "Sin categoría, Senza categoria, Geen categorie, Sem categoria, Bez kategorii, Okategoriserad, "
-    "Default Category, No category, No brand, Unbranded, Unknown, None, N/A, No genres listed"
-)
-_STAND_INS = frozenset(map(squashed, _NO_VALUE.split(",")))
-"""What exports write where there is no value, which would link unrelated items."""
+_STAND_INS = frozenset(words("no_value"))
 
 
 class Attribute:
@@ -46,8 +41,7 @@ class Attribute:
         if self._lists:
             self._lists.decide()
         if self.numbers:
-            # JSON is written by programs, and they write points.
-            self.numbers.decide(given, in_file if self._is_table else in_file or {"point"}, unit)
+            self.numbers.decide(given, in_file, unit)
 
     def read(self, value: Any) -> Any:
         if self._lists:

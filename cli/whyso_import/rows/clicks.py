@@ -13,9 +13,12 @@ from whyso.events import Action, Click
 from whyso.events.fields import read_flag
 from whyso_import import doubts
 from whyso_import.cells import is_null, read_cell, scan_columns
+from whyso_import.cells.lists import listed_codes
+from whyso_import.cells.numbers import name_in
 from whyso_import.columns import first
 from whyso_import.headers import squashed
 from whyso_import.outcomes import Accepted, OrderPart, Outcome, Rejected, Row, Skipped
+from whyso_import.relations import Relations
 from whyso_import.rows.actions import Actions
 from whyso_import.rows.orders import Orders
 from whyso_import.rows.reader import NO_ITEM, Reader, Times
@@ -26,6 +29,7 @@ _PRODUCT_KEYS = ("productid", "itemid", "id", "sku", "variantid")
 class ClickReader(Reader):
     def prepare(self) -> None:
         columns, unit = self.columns, self.source.unit
+        self.stand_ins = Relations(columns, self.joining).stand_ins()
         self._users = columns.every("user_id")
         baskets = columns.named("products", "items", "line items", "properties products", "ecommerce items")
         baskets = [name for name in baskets if name not in columns.mapped.get("item_id", [])]
@@ -36,16 +40,20 @@ class ClickReader(Reader):
         self._actions = actions = Actions(columns, self.options.action)
         self._times = Times(columns, self.options.date_order)
         self._orders = orders = Orders(columns, self.options, [*self._users, *self._times.names])
-        columns.require("user_id", self._users or orders.id)
-        columns.require("item_id", self._items)
-        unread = doubts.Unread(columns, columns.roles)
-        scan_columns(
-            self._observed(), [*self._times.scanners, *orders.scanners.items(), *unread.samples.items()]
-        )
+        self.require_items(self._items)
+        self._listing = [
+            name for name in self._items if any(map(self._listed_items, columns.samples[name].cells.values()))
+        ]
+        if not (self._users or orders.id or orders.buyer):
+            doubts.refuse_unread(columns, "user", "order")
+            doubts.refuse_unread(columns, "visitor")
+        columns.require("user_id", self._users or orders.id or orders.buyer)
+        unread = [(sample.column, sample) for sample in columns.unread()]
+        scan_columns(self._observed(), [*self._times.scanners, *orders.scanners.items(), *unread])
         self._times.dates.decide(unit)
         actions.decide(unit)
         orders.decide(unit)
-        unread.refuse(*self._doubts())
+        self._refuse_unread()
         if orders.are_in_file and not actions.column:
             self.description = f"order lines: {self.description}"
 
@@ -57,20 +65,45 @@ class ClickReader(Reader):
                     self._actions.observe(row.line, row.cells)
             yield row
 
-    def _doubts(self) -> Iterator[doubts.Doubt]:
-        actions = self._actions
-        if self._orders.are_in_file and not actions.column:
-            yield doubts.ORDER_STATUS
-        elif not actions.column:
-            yield doubts.action_in(actions.meanings)
-        if not self._times.names:
-            yield doubts.DATE
-        if not self._users:
-            yield doubts.CUSTOMER
+    def _refuse_unread(self) -> None:
+        columns = self.columns
+        orders = self._orders
+        looks = [] if self._times.names else ["time"]
+        if not self._actions.column:
+            looks += (
+                ["order_status", "kept_quantity", "returned_quantity", "returned"]
+                if orders.are_in_file
+                else ["action"]
+            )
+        if not columns.has_values(self._users):
+            looks.append("user")
+        elif self.stand_ins & set(map(name_in, columns.samples[self._users[-1]].cells.values())):
+            looks.append("visitor")
+        lacks_price = orders.are_in_file and not (orders.price or self._baskets)
+        doubts.refuse_unread(columns, *looks, *(["unit_price"] if lacks_price else []))
+        # These stand in only where no column looks like a unit's price, or a customer's id.
+        lacks_buyer = orders.are_in_file and not (self._users or orders.buyer)
+        doubts.refuse_unread(
+            columns, *(["line_total"] if lacks_price else []), *(["buyer"] if lacks_buyer else [])
+        )
+
+    def _listed_items(self, cell: object) -> list[str]:
+        """The items of a cell such as "MUG, JUG", unless the catalogue knows that whole, or none of them."""
+        codes = [code for code in listed_codes(cell) if code != cell]
+        catalogue = self.catalogue or ()
+        return codes if any(code in catalogue for code in codes) and str(cell) not in catalogue else []
 
     def parts(self, row: Row) -> list[Row]:
         """Splits an order into one row for each product that it lists."""
         row = self._orders.completed(row)
+        for name in self._listing:
+            if codes := self._listed_items(row.cells.get(name)):
+                own = {column: cell for column, cell in row.cells.items() if column not in self._items}
+                amounts = self._orders.amounts_of_each(row.cells, len(codes))
+                return [
+                    Row(row.line, own | each | {name: code})
+                    for code, each in zip(codes, amounts, strict=True)
+                ]
         if not self._baskets:
             return [row]
         products = _products(first(row.cells, self._baskets))
@@ -107,6 +140,8 @@ class ClickReader(Reader):
         if (click := self._click(cells, name, action, items)) is None:
             if is_purchase and not name:
                 return Skipped(line, "a guest's line without an order")
+            if self.stand_ins.intersection(self.ids(cells, self._users)):
+                return Skipped(line, "a guest without an id of their own")
             raise InvalidError("the row names no user: fill in its user id or its anonymous id")
         part = self._orders.part_of(line, click, cells, is_sold=True) if is_purchase else None
         if click.id is None and click.timestamp is None:

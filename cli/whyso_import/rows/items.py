@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from itertools import accumulate
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urljoin
 
 from whyso.errors import InvalidError, shown
 from whyso.events import DeleteItem, Item, UpdateItem, codec
 from whyso_import.cells import checked, read_cell
+from whyso_import.cells.lists import listed_codes
 from whyso_import.cells.words import IN_STOCK, answer, read_flag
 from whyso_import.columns import Columns, first
 from whyso_import.headers import USUAL, squashed
@@ -26,10 +26,9 @@ _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
 class ItemReader(Reader):
     def prepare(self) -> None:
-        self.layout = layout = Layout(self.source, self.columns, self.platform, self.options, self.domain)
+        self.layout = Layout(self.source, self.columns, self.platform, self.options, self.domain)
         template = self.options.url_template
         self._url = None if template is None else UrlTemplate(template, self.columns)
-        self._price = next((attribute for attribute in layout.attributes if attribute.name == "price"), None)
         self._has_labels = bool(self.columns.ranks("label"))
         self._stand_ins = set(map(squashed, self.platform.stand_ins))
 
@@ -38,7 +37,7 @@ class ItemReader(Reader):
         if not layout.has_variants:
             yield from super().outcomes()
             return
-        sold = [*layout.options.names, *([self._price.column] if self._price else [])]
+        sold = [*layout.options.names, *layout.prices.regular]
         for rows in layout.variants.products(self.source.rows, layout.stock.names, sold, self._demerit):
             yield rows if isinstance(rows, Rejected) else self.attempt(*rows)
 
@@ -76,12 +75,14 @@ class ItemReader(Reader):
             attributes["category"] = self._categories(attributes.get("category"))
             attributes = {name: value for name, value in attributes.items() if value is not None}
             if isinstance(images := attributes.get("image"), str):
-                attributes["image"] = re.split(r"[,|; ] ?(?=https?://)", images)[0]
+                attributes["image"] = self._first_image(images)
         if (hidden := read_cell(cells, layout.hidden, read_flag)) is not None:
             attributes["hidden"] = hidden
-        with suppress(InvalidError):  # an item is no less on sale for an unreadable date
+        try:
             if created := read_cell(cells, layout.created, layout.dates.read):
                 attributes["created"] = created.isoformat()
+        except InvalidError:  # an item is no less on sale for an unreadable date
+            self.columns.unreadable[layout.created[0]].add(str(cells[layout.created[0]]))
         aliases = dict.fromkeys(alias for alias in self._aliases(cells, variants) if alias != id_)
         # A stock file has one SKU for a product that may have many.
         if aliases and (not self.options.update or self.columns.named("aliases")):
@@ -95,13 +96,18 @@ class ItemReader(Reader):
             attributes["url"] = url
         return attributes
 
+    def _first_image(self, cell: str) -> str:
+        if self.platform.image_folder:
+            return urljoin(self.platform.image_folder, cell.partition(";")[0])
+        return re.split(r"[,|;\s] ?(?=https?://)", cell)[0]
+
     def _aliases(self, own: Cells, variants: list[Cells]) -> Iterator[str]:
         for cells in (own, *variants):
             for column, lists in self.layout.aliases.items():
                 value = lists.read(cells.get(column))
                 for alias in value if isinstance(value, list) else [value]:
                     if alias not in (None, ""):
-                        yield checked(column, alias, self.read_id)
+                        yield from (checked(column, code, self.read_id) for code in listed_codes(alias))
             if cells is not own and self.layout.variants.have_ids:
                 yield from self.ids(cells, self.layout.id)
 
@@ -120,16 +126,10 @@ class ItemReader(Reader):
         stocks = [layout.stock.read(cells, own) for cells in on_sale]
         in_stock = [cells for cells, stock in zip(on_sale, stocks, strict=True) if stock is not False]
         found: dict[str, Any] = {} if set(stocks) == {None} else {"available": bool(in_stock)}
-        if layout.has_variants and (price := self._price):
-            prices = (self._price_cell(cells, own, price.column) for cells in in_stock or on_sale)
-            if amounts := [amount for cell in prices if isinstance(amount := price.read(cell), int | float)]:
-                found |= {a.name: min(amounts) for a in layout.attributes if a.column == price.column}
+        prices = (layout.prices.read(cells, own) for cells in in_stock or on_sale)
+        if amounts := [price for price in prices if price is not None]:
+            found |= {a.name: min(amounts) for a in layout.attributes if a.column in layout.prices.regular}
         return found
-
-    def _price_cell(self, variant: Cells, own: Cells, column: str) -> Any:
-        """A variant without a price has its product's, on sale or not."""
-        cells = variant if variant.get(column) is not None or self.layout.sale.read(variant) else own
-        return self.layout.sale.read(cells) or cells.get(column)
 
     def _categories(self, category: Any) -> Any:
         """Adds each category's parents: `Clothing` for `Clothing > Shirts`."""

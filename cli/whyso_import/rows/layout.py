@@ -1,6 +1,6 @@
 """Decides what each column of a catalogue is for."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from whyso.errors import InvalidError, shown
 from whyso.model.domain import Domain
@@ -14,14 +14,13 @@ from whyso_import.headers import USUAL, attribute_name, squashed
 from whyso_import.options import Options
 from whyso_import.platforms import Platform
 from whyso_import.rows.attributes import Attribute
-from whyso_import.rows.offers import ProductOptions, Sale, Stock
+from whyso_import.rows.offers import Prices, ProductOptions, Stock
 from whyso_import.rows.publication import Publication
 from whyso_import.rows.variants import RepeatedIds, Variants
+from whyso_import.stops import StopError, doubt
+from whyso_import.vocabulary import words
 
 RESERVED = ("event", "id", "label", "type", "aliases", "available", "hidden")
-_NOT_A_CATALOGUE = ("review id", "review date", "review content", "review text", "anonymous id")
-_OF_ORDERS = ("order id", "order number", "invoice no", "invoice", "invoice number", "lineitem quantity")
-_KINDS_OF_PRODUCT = {"simple", "variable", "variation", "grouped", "external"}
 
 
 class Layout:
@@ -36,67 +35,87 @@ class Layout:
             if any(self.name_of(name) in domain.public_attributes for name in columns.best(field)):
                 columns.prefer({field: []})
         aliases = columns.every("aliases")
-        self.id = columns.require("id", columns.every("id") if platform.name else columns.one("id"))
+        self.id = columns.every("id") if platform.name else columns.one("id")
+        if not self.id:
+            doubts.refuse_unread(columns, "id")
+        columns.require("id", self.id)
         self.hidden = columns.one("hidden")
-        self.publication = Publication(columns, options.published, "unpublished")
-        self.stock, self.sale = Stock(columns, platform), Sale(columns)
         self.options = ProductOptions(columns, platform)
         self.variants = Variants(columns, platform, self.id, aliases, source.is_table)
+        is_own = not source.is_table and "created" in columns.names
+        self.created = [] if is_own else columns.best("created")
+        self.dates = Dates(options.date_order)
         split = {name: mark for header, mark in platform.split.items() for name in columns.named(header)}
         split |= {columns.given(column, "--split"): mark for column, mark in options.split}
         self.aliases = {
             column: Lists(column, split.get(column, "" if column in self.id else None), source.is_table)
             for column in aliases
         }
+        is_level = "price" in domain.relations and not domain.relations["price"].bands  # such as $$
+        self.prices = Prices(columns, options.date_order, [] if is_level else self._field_columns("price"))
         self.attributes = [
             Attribute(column, name, domain, source.is_table, split.get(column))
             for column, name in self._attribute_names()
         ]
-        is_own = not source.is_table and "created" in columns.names
-        self.created, self.dates = [] if is_own else columns.best("created"), Dates(options.date_order)
-        repeated, unread = RepeatedIds(), doubts.Unread(columns)
-        scanners: list[Mapping[str, ColumnScanner]] = [
-            *({attribute.column: attribute} for attribute in self.attributes),
-            self.aliases,
-            self.stock.scanners,
-            self.publication.statuses,
-            dict.fromkeys(self.created, self.dates),
-            dict.fromkeys(self.id if source.is_table and not platform.name else [], repeated),
-            unread.samples,
+        repeated = RepeatedIds()
+        scanners: list[tuple[str, ColumnScanner]] = [
+            *((attribute.column, attribute) for attribute in self.attributes),
+            *self.aliases.items(),
+            *self.prices.scanners,
+            *columns.samples.items(),
+            *((name, self.dates) for name in self.created),
+            *((name, repeated) for name in self.id if source.is_table and not platform.name),
         ]
-        scan_columns(source.rows(), (pair for some in scanners for pair in some.items()))
+        scan_columns(source.rows(), scanners)
         self.has_variants = bool(platform.name) or self.variants.are_named or repeated.found
         self._decide(options)
-        self._refuse_unknown_layout(unread)
+        self.publication = Publication(columns, source, options.published)
+        self.stock = Stock(columns, platform, list(self.publication.statuses))
+        self._refuse_unknown_layout()
         if not options.update:
             self._refuse_other_files()
-        unread.refuse(*self._doubts(options))
+        doubts.refuse_unread(columns, *self._looks(options))
 
     def _decide(self, options: Options) -> None:
-        columns, source = self._columns, self._source
+        columns = self._columns
+        source = self._source
         for lists in self.aliases.values():
             lists.decide()
         numbers = [a.numbers for a in self.attributes if a.numbers and a.numbers.is_numeric]
         in_file = {mark for column in numbers for mark in column.marks}
+        # JSON is written by programs, and they write points.
+        in_file = in_file if source.is_table else in_file or {"point"}
+        self.prices.numbers.decide(options.decimal, in_file, source.unit)
         for attribute in reversed(self.attributes):
             attribute.decide(options.decimal, in_file, source.unit)
-            if not (attribute.role.startswith("private") and attribute.column in columns.roles):
+            is_read = attribute.name == "description" or not attribute.role.startswith("private")
+            if is_read or attribute.column not in columns.roles:
                 columns.use(attribute.role, [attribute.column])
-        self.publication.decide(source.unit, must_understand=source.is_table)
-        self.stock.decide()
+        self.prices.dates.decide(source.unit)
         self.dates.decide(source.unit)
-        columns.use("when it was created", self.created)
+        columns.use("created", self.created)
 
-    def _doubts(self, options: Options) -> Iterator[doubts.Doubt]:
-        """A platform's layout says what its own headers mean, so there only values raise a doubt."""
-        if self._platform.name:
-            yield doubts.STATUS_WORDS
+    def _columns_of(self, name: str) -> list[str]:
+        return [attribute.column for attribute in self.attributes if attribute.name == name]
+
+    def _looks(self, options: Options) -> Iterator[doubts.Look | str]:
+        """The looks of the fields that no column fills. An update need not have any of them."""
+        columns = self._columns
+        is_priced = columns.has_values(self._columns_of("price"))
+        if not (options.update or "label" in columns.mapped or columns.has_values(self._columns_of("label"))):
+            yield "name"
+        if "price" in self._domain.public_attributes and not (is_priced or "price" in columns.mapped):
+            yield "price"
+        if self._platform.name:  # its layout says what its other headers mean, so only values raise a doubt
+            yield "status_words"
             return
-        yield doubts.STATUS
+        if is_priced and not columns.ranks("sale_price"):
+            yield "sale_price"
+        yield from ("unpublished", "status", "named_status")
         if not self.stock.level:
-            yield doubts.STOCK
-        unfilled = self._domain.relations.keys() - {attribute.name for attribute in self.attributes}
-        yield from map(doubts.link_to, () if options.update else sorted(unfilled))
+            yield from ("stock", "sold_out", "stock_words")
+        unfilled = [name for name in self._domain.relations if not self._columns_of(name) and name != "price"]
+        yield from map(doubts.link_to, () if options.update else unfilled)
 
     def name_of(self, header: str) -> str:
         """The domain's spelling of a header if it has one. JSON's keys otherwise stay as they are."""
@@ -112,7 +131,7 @@ class Layout:
             (column, field)
             for field in fields
             if is_table or field in public or field in ("label", "type") or field in columns.mapped
-            for column in (columns.every(field) if self._platform.name else self._best_column(field))
+            for column in self._field_columns(field)
         ]
         pairs += [
             (column, self.name_of(field))
@@ -126,32 +145,33 @@ class Layout:
             pairs += [(column, name) for column in near if len(near) == 1 and column not in columns.roles]
         renamed = {column for column, _ in pairs} | {*self.id, *self.hidden}
         # The description is a copy as plain text, so `body_html` stays for those who show its markup.
-        pairs += [(column, "description") for rank in columns.ranks("description") for column in rank]
+        pairs += [(column, "description") for column in columns.candidates("description")]
         renamed |= {*columns.mapped.get("description", ())}
+        # A platform's columns of stock make no attributes of their own.
+        of_stock = {column for field in (*Stock.FIELDS, "available") for column in columns.candidates(field)}
         for column in columns.names:
             name = self.name_of(column)
-            has_role = column in columns.roles or column in self.stock.scanners
+            has_role = column in columns.roles or column in of_stock
             is_spent = column in renamed or (self._platform.name and has_role)
             if name in public or not (is_spent or name in RESERVED):
                 pairs.append((column, name))
         return list(dict.fromkeys(pairs))
 
-    def _best_column(self, field: str) -> list[str]:
-        """The field's best column. A tie raises InvalidError, unless the field stays private."""
+    def _field_columns(self, field: str) -> list[str]:
+        """A platform's columns of a field, or else the best. A tie stops, unless the field is private."""
+        if self._platform.name:
+            return self._columns.every(field)
         is_used = field in self._domain.public_attributes or field in ("label", "type")
         return self._columns.one(field) if is_used else self._columns.best(field)
 
-    def _refuse_unknown_layout(self, unread: doubts.Unread) -> None:
+    def _refuse_unknown_layout(self) -> None:
         """Refuses a shop's export whose headers are not known, such as WooCommerce's in Japanese."""
-        columns, has_label = self._columns, bool(self._columns.ranks("label"))
-        for name, sample in unread.samples.items() if self._source.is_table else ():
+        columns = self._columns
+        is_nameless = not (columns.ranks("label") or self._platform.name)
+        for name, sample in columns.samples.items() if self._source.is_table else ():
             kinds = {value.partition(",")[0].lower() for value in sample.values}
             are_astray = "variation" in kinds and not self.variants.are_named
-            if (
-                kinds
-                and kinds <= _KINDS_OF_PRODUCT
-                and (are_astray or not (has_label or self._platform.name))
-            ):
+            if kinds and kinds <= set(words("kinds_of_product")) and (are_astray or is_nameless):
                 fields = (f for f in ("label", "status", "available", "variant_of") if not columns.ranks(f))
                 raise InvalidError(
                     f"{shown(name)} holds a shop's kinds of product, but not all its headers are known, "
@@ -163,17 +183,17 @@ class Layout:
         """Refuses reviews, clicks and stock files, whose rows would replace whole items."""
         columns = self._columns
         names = {attribute.name for attribute in self.attributes}
-        foreign = columns.named(*_NOT_A_CATALOGUE, *(() if columns.named("id") else ("user id", *_OF_ORDERS)))
+        of_histories = [] if columns.named("id") else words("of_histories")
+        foreign = columns.named(*words("of_other_files"), *of_histories)
         if foreign and "id" not in columns.mapped:
             raise InvalidError(
                 f"the column {shown(foreign[0])} suggests reviews, clicks or orders, not a catalogue. "
                 f"Import it as those, or confirm with --map {shown(f'id={self.id[0]}')}"
             )
         is_stock = (self.stock.level or "price" in names) and self._source.is_table
-        is_bare = names <= {"price", *map(self.name_of, [*self.stock.level, *self.aliases])}
+        is_bare = names <= {"price", "sale_price", *map(self.name_of, [*self.stock.level, *self.aliases])}
         is_inventory = self._platform.name and columns.named("location") and "price" not in names
         if ((is_stock and is_bare) or is_inventory) and "id" not in columns.mapped:
-            raise InvalidError(
-                "the file holds only stock or prices, and would replace all else that is known of its items. "
-                "Give --update to change just these"
-            )
+            text = f"the file holds only stock or prices ({', '.join(map(shown, columns.names))})"
+            text += ", and would replace all else that is known of its items"
+            raise StopError(doubt(text, {"update": True}))

@@ -1,54 +1,63 @@
-"""What a product or one of its variants offers: its stock, its sale price and its options."""
+"""What a product or one of its variants offers: its stock, its price and its options."""
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, time, timedelta
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
-from whyso.events.fields import read_timestamp
-from whyso_import.cells import AnyCell, read_cell
+from whyso_import.cells import ColumnScanner, is_null, read_cell
+from whyso_import.cells.dates import Dates
 from whyso_import.cells.lists import unescaped
-from whyso_import.cells.words import FLAGS, IN_STOCK, answer, is_stock_level, read_flag
+from whyso_import.cells.numbers import Number, Numbers
+from whyso_import.cells.words import FLAGS, IN_STOCK, STOCK_WORDS, answer, is_stock_level, read_flag
 from whyso_import.columns import Columns, first
 from whyso_import.headers import attribute_name, squashed
+from whyso_import.options import DateOrder
 from whyso_import.platforms import Platform
+from whyso_import.vocabulary import words
 
 Cells = Mapping[str, Any]
 
 _OPTION = re.compile(r"(option|attribut[eo]?|attribuut|atributo|atrybut)\D*(\d+)")
 _NAME = re.compile("name|nom|naam|nazwa")
-_VALUE = re.compile("value|wert|valeur|valor|waarde|wartoś")
+_VALUE = re.compile("value|wert|valeur|valor|waarde|wartoś|description|choices")
+_SWATCH = re.compile(r"^(#\w+|rgb\(.*\)):", re.IGNORECASE)
 _PAIR = re.compile(r'(?:^|,)(\w+)="?(.*?)"?(?=,\w+=|$)', re.DOTALL)
 
 
 class Stock:
-    """The columns that say whether a row can be bought."""
+    """The columns that say whether a row can be bought, once they are scanned."""
 
-    def __init__(self, columns: Columns, platform: Platform) -> None:
-        self._columns, self._platform = columns, platform
-        self.scanners = {
-            name: AnyCell(is_stock_level) for rank in columns.ranks("available") for name in rank
-        }
+    FIELDS = ("sold_out", "orderable", "tracked", "oversells")
+
+    def __init__(self, columns: Columns, platform: Platform, statuses: list[str]) -> None:
+        self._columns = columns
+        self._platform = platform
         self._sold_out, self._orderable, self._tracked, self._oversells = (
-            columns.use("stock", [name for rank in columns.ranks(field) for name in rank])
-            for field in ("sold_out", "orderable", "tracked", "oversells")
+            columns.use("stock", columns.candidates(field)) for field in self.FIELDS
         )
-        self.level: list[str] = []
-
-    def decide(self) -> None:
         # An `availability` of "weekends" is no stock level, but `available` is Whyso's own field.
-        columns = self._columns
         given = [*columns.named("available"), *columns.mapped.get("available", [])]
-        understood = [name for name, stock in self.scanners.items() if stock.found or name in given]
-        self.level = columns.use("stock", understood[:1])
-        flags = columns.named("in stock", "is in stock", "stock status", "availability", "available")
-        self._is_count = not set(self.level) & set(flags)
+        levels = (
+            n
+            for n in columns.candidates("available")
+            if n in given or any(map(is_stock_level, columns.samples[n].values))
+        )
+        self.level = columns.use("stock", list(levels)[:1])
+        self._is_count = not set(self.level) & set(columns.named(*words("stock_flags")))
+        self._statuses = [name for name in statuses if columns.samples[name].has_word(STOCK_WORDS)]
 
     @property
     def names(self) -> list[str]:
-        return [*self.level, *self._sold_out, *self._orderable, *self._tracked, *self._oversells]
+        return [
+            *self.level,
+            *self._sold_out,
+            *self._orderable,
+            *self._tracked,
+            *self._oversells,
+            *self._statuses,
+        ]
 
     def read(self, cells: Cells, product: Cells) -> bool | None:
         """Whether a variant of a product can be bought; None if its row does not say."""
@@ -57,11 +66,18 @@ class Stock:
                 return False
             if any(answer(row.get(name), IN_STOCK) is False for name in self._orderable):
                 return False
+            if any(
+                STOCK_WORDS.get(squashed(str(row.get(n)))) is False
+                for n in (*self._sold_out, *self._statuses)
+            ):
+                return False
         counted = product if self._is_of_product(product) else cells
         if self._is_count and (self._is_untracked(counted) or self._may_oversell(counted)):
             return True
         if self._platform.name:
-            level = answer(first(counted, self.level), IN_STOCK)
+            level = answer(cell := first(counted, self.level), IN_STOCK)
+            if level is None and not is_null(cell):
+                self._columns.unreadable[self.level[0]].add(str(cell))
         else:
             level = read_cell(counted, self.level, partial(read_flag, words=IN_STOCK))
         # A row that only says that it is not sold out can be bought.
@@ -80,31 +96,65 @@ class Stock:
         return squashed(str(first(cells, self._oversells))) in ("continue", "true", "1")
 
 
-class Sale:
-    """The columns of a sale price and of when it holds."""
+class Prices:
+    """The columns that make up what a row costs today: its price, a sale's, a surcharge and a discount."""
 
-    def __init__(self, columns: Columns) -> None:
-        self.price, self._starts, self._ends, self._period, self._is_on = (
-            columns.use("sale price", columns.best(field)) if columns.best("sale_price") else []
-            for field in ("sale_price", "sale_starts", "sale_ends", "sale_period", "on_sale")
+    def __init__(self, columns: Columns, order: DateOrder | None, regular: list[str]) -> None:
+        self._columns = columns
+        self.regular = regular
+        self._sale, self._surcharge, self._discount, self._discount_kind = (
+            columns.use(field, columns.best(field) if regular else [])
+            for field in ("sale_price", "surcharge", "discount", "discount_kind")
         )
+        self._starts, self._ends, self._period, self._is_on = (
+            columns.use(field, columns.best(field) if self._sale else [])
+            for field in ("sale_starts", "sale_ends", "sale_period", "on_sale")
+        )
+        self.numbers = Numbers(regular[0] if regular else "", amounts=True)
+        self.dates = Dates(order)
+        self.scanners: list[tuple[str, ColumnScanner]] = [
+            *((name, self.numbers) for name in (*regular, *self._sale, *self._surcharge, *self._discount)),
+            *((name, self.dates) for name in (*self._starts, *self._ends)),
+        ]
 
-    def read(self, cells: Cells) -> Any:
-        """The cell of the sale price, if that holds now."""
-        price = first(cells, self.price)
-        if answer(price, {}) is False or answer(first(cells, self._is_on), FLAGS) is False:
+    def read(self, variant: Cells, product: Cells) -> Number | None:
+        """What a variant costs now. One without a price has its product's, on sale or not."""
+        cells = variant if first(variant, self.regular) is not None or self._on_sale(variant) else product
+        price = self._on_sale(cells) or self._amount(cells, self.regular)
+        if price is None or not (self._surcharge or self._discount):
+            return price
+        price += self._amount(variant, self._surcharge) or 0
+        discount = self._amount(product, self._discount) or 0
+        is_percent = squashed(str(first(product, self._discount_kind))) == "percent"
+        return max(0, round(price - (price * discount / 100 if is_percent else discount), 2))
+
+    def _on_sale(self, cells: Cells) -> Number | None:
+        """The sale price, if that holds now. A date that cannot be read rejects the row."""
+        if (
+            not (price := self._amount(cells, self._sale))
+            or answer(first(cells, self._is_on), FLAGS) is False
+        ):
             return None
-        starts, _, ends = str(first(cells, self._period) or "").partition("/")
-        starts, ends = first(cells, self._starts) or starts, first(cells, self._ends) or ends
+        starts, ends = read_cell(cells, self._period, self._read_period) or (
+            read_cell(cells, self._starts, self.dates.read),
+            read_cell(cells, self._ends, self.dates.read),
+        )
+        if ends and ends.time() == time.min:
+            ends += timedelta(days=ends.year < 9999)  # a sale lasts through its last day
         now = datetime.now(UTC)
-        with suppress(ValueError):  # with dates that cannot be read, the regular price stands
-            if (not starts or _moment(starts) <= now) and (not ends or now <= _moment(ends)):
-                return price
+        return price if (starts or now) <= now <= (ends or now) else None
+
+    def _read_period(self, cell: object) -> tuple[datetime, datetime]:
+        starts, _, ends = str(cell).partition("/")
+        return self.dates.read(starts), self.dates.read(ends)
+
+    def _amount(self, cells: Cells, names: list[str]) -> Number | None:
+        amount = self.numbers.read(first(cells, names))
+        if type(amount) in (int, float):
+            return cast(Number, amount)
+        if amount is not None:
+            self._columns.unreadable[names[0]].add(str(amount))
         return None
-
-
-def _moment(cell: object) -> datetime:
-    return read_timestamp(re.sub(r" (?=\d:)", " 0", str(cell)))  # WooCommerce's hours have no leading zero
 
 
 class ProductOptions:
@@ -125,7 +175,8 @@ class ProductOptions:
             for name, number in numbered.items()
             if _NAME.search(squashed(name)) and number in values
         ]
-        self._plain = columns.named("size", "color", "colour", "material", "pattern")
+        self._plain = columns.named(*words("options"))
+        self._separator = platform.option_separator
         self._packed = columns.best("packed")
 
     @property
@@ -138,13 +189,18 @@ class ProductOptions:
         for name, column in self._pairs:
             title = next((str(row[name]) for row in rows if name in row), "Title")
             cells = (str(row[column]) for row in rows if column in row)
-            is_list = "option" not in squashed(column)
             if title != "Title":  # Shopify's stand-in for a product without options
-                found[title] = _distinct(v for cell in cells for v in (_listed(cell) if is_list else [cell]))
+                found[title] = _distinct(v for cell in cells for v in self._listed(column, cell))
         for column in self._plain:
             if len(values := _distinct(str(row[column]) for row in rows if row.get(column) is not None)) > 1:
                 found.setdefault(column, values)
         return found
+
+    def _listed(self, column: str, cell: str) -> list[str]:
+        if self._separator:
+            return [_SWATCH.sub("", value.strip()) for value in cell.split(self._separator)]
+        values = [cell] if "option" in squashed(column) else re.split(r"(?<!\\),", cell)
+        return [value.strip().replace("\\,", ",") for value in values]
 
     def packed(self, rows: list[Cells]) -> dict[str, list[str]]:
         """The attributes in cells such as `color=Red,size=S|M`."""
@@ -154,10 +210,6 @@ class ProductOptions:
                 name = "brand" if name == "manufacturer" else attribute_name(name)
                 found[name] = _distinct(iter([*found.get(name, ()), *values.split("|")]))
         return found
-
-
-def _listed(cell: str) -> list[str]:
-    return [value.strip().replace("\\,", ",") for value in re.split(r"(?<!\\),", cell)]
 
 
 def _distinct(values: Iterator[str]) -> list[str]:

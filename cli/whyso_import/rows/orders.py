@@ -1,12 +1,13 @@
 """The lines of orders: what was paid for each, who bought it, and whether it was sold at all."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Mapping, Sequence
 from hashlib import sha256
 from typing import Any, Literal
 
 from msgspec.structs import replace
 
-from whyso.errors import InvalidError, shown
+from whyso.errors import shown
 from whyso.events import Click
 from whyso.events.anonymous import BY_EMAIL, BY_ORDER, is_nobody
 from whyso.events.fields import read_currency, read_price, read_quantity
@@ -19,12 +20,13 @@ from whyso_import.on_disk import DiskMap
 from whyso_import.options import Options
 from whyso_import.outcomes import OrderPart, Row
 from whyso_import.rows.reductions import Reductions, unsigned
+from whyso_import.stops import StopError, doubt
+from whyso_import.vocabulary import VOCABULARY, pattern
 
 Cells = Mapping[str, Any]
 
 _LISTED = "\nlisted amounts"
 _NAMED_WORDS = 10
-_CURRENCY_SIGNS = {"€": "EUR", "£": "GBP"}
 _ANY_NUMBER = Numbers("", amounts=True)
 
 
@@ -33,20 +35,22 @@ class Orders:
 
     def __init__(self, columns: Columns, options: Options, shared: list[str]) -> None:
         self._decimal = options.decimal
-        self._price, self._quantity = columns.one("price"), columns.one("quantity")
+        self._unreadable = columns.unreadable
+        self._total = columns.one("line_total")
+        self.price = self._total or columns.one("price")
+        self._quantity = columns.one("quantity")
+        self._came_back = columns.one("returned_quantity")
+        self._kept = columns.one("kept_quantity")
         self.are_in_file = False
-        # Without quantities, a column called Order may be a mere sequence.
-        self.id = columns.one("order_id") or columns.use(
-            "order_id", columns.named("order") * bool(self._quantity)
-        )
+        self.id = columns.one("order_id")
         has_orders = bool(self.id or self._quantity)
         self._statuses, self._cancelled, self._returned = (
             columns.every(field) if has_orders else [] for field in ("status", "cancelled", "returned")
         )
-        emails = columns.named("email", "customer email", "billing email", "buyer email", "email address")
-        self._email = [name for name in emails if self.id and name not in columns.roles]
-        columns.use("user_id, as a hash", self._email)
-        self.scanners = {name: Numbers(name, amounts=True) for name in self._price + self._quantity}
+        emails = [name for name in columns.candidates("buyer") if has_orders and name not in columns.roles]
+        self.buyer = columns.use("user_id, as a hash", emails)
+        amounts = [*self.price, *self._quantity, *self._came_back, *self._kept]
+        self.scanners = {name: Numbers(name, amounts=True) for name in amounts}
         self._reductions = {
             field: Reductions(columns, field)
             for field in ("discount", "refunded", "line_discount")
@@ -54,11 +58,11 @@ class Orders:
         }
         self.scanners |= {each.column[0]: each.numbers for each in self._reductions.values() if each.column}
         self._currency = columns.one("currency") if self.id else []
-        self._has_columns = has_orders or bool(self._price)
+        self._has_columns = has_orders or bool(self.price)
         self._is_declared = bool(options.sold)
         self._sold = SOLD | {_word(word): True for word in options.sold}
         self._unknown: dict[tuple[str, str], int] = {}
-        self._shared = [*shared, *self._email, *self._statuses, *self._cancelled]
+        self._shared = [*shared, *self.buyer, *self._statuses, *self._cancelled]
         self._heads = DiskMap()
         """Each order's shared cells."""
         self._observed = "", 0
@@ -92,11 +96,13 @@ class Orders:
             reductions.decide(unit)
         if self._unknown and not self._is_declared:
             (name, _), line = next(iter(self._unknown.items()))
-            words = ", ".join(shown(word) for column, word in self._unknown if column == name)
-            raise InvalidError(
-                f"{unit} {line}: {name} holds {words}, which may or may not mean sold. Give --sold with each "
-                f"word that does, or --ignore {shown(name)} if every line was"
+            words = [word for column, word in self._unknown if column == name]
+            text = (
+                f"{unit} {line}: {name} holds {', '.join(map(shown, words))}, which may or may not mean sold"
             )
+            sold = [word for word in words if not pattern("not_sold").search(word.lower())]
+            text += ". Only the words that you give count as sold"
+            raise StopError(doubt(text, {"sold": sold or ["sold"]}, {"ignore": [name]}))
 
     def completed(self, row: Row) -> Row:
         """The row with what only another line of its order says. Rows must come in the file's order."""
@@ -127,7 +133,7 @@ class Orders:
 
     def guest(self, cells: Cells, read_id: Callable[[Any], str]) -> str | None:
         """An id for a buyer who has none: the hash of their email address, or else their order's own."""
-        if email := read_cell(cells, self._email, str):
+        if email := read_cell(cells, self.buyer, str):
             return f"{BY_EMAIL}{sha256(email.strip().lower().encode()).hexdigest()}"
         return read_cell(cells, self.id, lambda order: read_id(f"{BY_ORDER}{read_id(order)}"))
 
@@ -162,11 +168,33 @@ class Orders:
             currency=read_cell(cells, self._currency, _read_currency),
             discount=self._reductions["discount"].read(cells),
             refunded=self._reductions["refunded"].read(cells),
+            came_back=self._units_back(cells, purchase.quantity),
             line_discount=line_discount[0] if line_discount else None,
             recommendation_id=purchase.recommendation_id,
             event_id=purchase.id,
             is_listed=_LISTED in cells,
         )
+
+    def _units_back(self, cells: Cells, quantity: float) -> float:
+        for name in (*self._came_back, *self._kept):
+            if not is_null(cell := cells.get(name)):
+                units = checked(name, self.scanners[name].read(unsigned(cell)), float)
+                return max(0, quantity - units) if name in self._kept else units
+        return 0
+
+    def amounts_of_each(self, cells: Cells, count: int) -> list[dict[str, Any]]:
+        """The price and quantity of each item in a cell. One figure for all tells none of theirs."""
+        found: list[dict[str, Any]] = [{} for _ in range(count)]
+        for name in cells.keys() & {*self.price, *self._quantity}:
+            # A lone comma in a price is its decimal mark.
+            is_decimal = name in self.price and re.fullmatch(r"\d+,\d\d", str(cells[name]))
+            parts: Sequence[str | None] = [] if is_decimal else re.split("[,;|]", str(cells[name]))
+            if len(parts) != count:
+                self._unreadable[name].add(str(cells[name]))
+                parts = [None] * count
+            for each, part in zip(found, parts, strict=True):
+                each[name] = part
+        return found
 
     @staticmethod
     def listed_amounts(product: Cells) -> dict[str, Any]:
@@ -175,7 +203,7 @@ class Orders:
 
     def _cells(self, cells: Cells) -> tuple[Any, Any]:
         """The price and the quantity as they are written."""
-        return cells.get(_LISTED) or (first(cells, self._price), first(cells, self._quantity))
+        return cells.get(_LISTED) or (first(cells, self.price), first(cells, self._quantity))
 
     def _sign(self, cells: Cells) -> Literal["returned", "credited", "none"] | None:
         """What a row is whose quantity is not above 0, or whose price is below it."""
@@ -200,14 +228,14 @@ class Orders:
         if sign := self._sign(cells):
             price = unsigned(price)
             quantity = None if sign == "none" else unsigned(quantity)
-        return amount(price, "price", self._price, read_price), amount(
-            quantity, "quantity", self._quantity, read_quantity
-        ) or 1
+        paid = amount(price, "price", self.price, read_price)
+        units = amount(quantity, "quantity", self._quantity, read_quantity) or 1
+        return (paid / units if paid and self._total and _LISTED not in cells else paid), units
 
 
 def _read_currency(cell: object) -> str:
     try:
-        return read_currency(_CURRENCY_SIGNS.get(str(cell), cell))
+        return read_currency(VOCABULARY["currencies"].get(str(cell), cell))
     except ValueError:
         raise ValueError("write a code such as EUR, or leave the column out with --ignore") from None
 

@@ -8,36 +8,33 @@ from whyso.errors import InvalidError, shown
 from whyso_import.cells import is_null
 from whyso_import.cells.dates import is_date
 from whyso_import.cells.numbers import readings
-from whyso_import.cells.words import PUBLISHED, is_ticked
+from whyso_import.cells.words import PUBLISHED, STOCK_WORDS, is_ticked
 from whyso_import.columns import Columns
+from whyso_import.files.source import Source
 from whyso_import.headers import in_english, squashed
+from whyso_import.samples import Sample
+from whyso_import.stops import StopError, doubt
 
 _TICKED = ("published", "approved", "visible")
 
 
 class Status:
-    """A column that may say what is published. `published` adds the owner's words for it."""
+    """A column that may say what is published. `words` are its known words, and `published` the owner's."""
 
-    def __init__(self, column: str, published: list[str]) -> None:
-        self.is_visibility = "visib" in in_english(column)
-        self._words = PUBLISHED | ({"none": False} if self.is_visibility else {})
+    def __init__(self, sample: Sample, words: dict[str, bool], published: list[str]) -> None:
+        self.is_visibility = "visibility" in in_english(sample.column)
+        self._words = words | ({"none": False} if self.is_visibility else {})
         self._words |= {squashed(word): True for word in published}
         self._codes = {code for word in published for code in readings(word).values()} | {1}
-        self.answers: set[bool] = set()
-        self.unknown: dict[str, int] = {}
-        """The first few values that may or may not mean published, with their lines."""
-        self.has_words = False
-        self.high_code: tuple[int, Any] | None = None
-
-    def observe(self, line: int, value: Any) -> None:
-        text = str(value)[:50]
-        if (found := self.read(value)) is not None:
-            self.answers.add(found)
-            self.has_words = self.has_words or (len(text) > 2 and not readings(text))
-            if 2 < readings(text).get("point", 0) < 10:
-                self.high_code = self.high_code or (line, value)
-        elif len(self.unknown) < 2 and not (is_null(value) or is_date(text) or re.fullmatch(r"\d{4,}", text)):
-            self.unknown.setdefault(text, line)
+        known = [value for value in sample.values if self.read(value) is not None]
+        self.answers = set(map(self.read, known))
+        self.has_words = any(len(value) > 2 and not readings(value) for value in known)
+        others = (value for value in sample.values if value not in known)
+        self.unknown = [value for value in others if not (is_date(value) or re.fullmatch(r"\d{4,}", value))]
+        codes = {value: code for value in known if (code := readings(value).get("point", 0)) > 0}
+        self.doubtful = list(codes) if max(codes.values(), default=0) > 2 else []
+        """The values among which the owner must say what is published."""
+        self.doubtful += self.unknown if True not in self.answers else []
 
     def read(self, value: Any) -> bool | None:
         text = str(value)[:50]
@@ -48,40 +45,40 @@ class Status:
 
 
 class Publication:
-    """A file's status columns. A row is published if none of them says otherwise."""
+    """A file's status columns, once it is scanned. A row is published if none of them says otherwise."""
 
-    def __init__(self, columns: Columns, published: list[str], negative: str) -> None:
-        """`negative` is the field of columns such as Deleted, in which a yes unpublishes."""
-        self._columns = columns
+    def __init__(self, columns: Columns, source: Source, published: list[str]) -> None:
         self._is_declared = bool(published)
-        names = [name for rank in columns.ranks("status") for name in rank]
+        is_catalogue = source.kind == "items"
+        # In columns such as Deleted, a yes unpublishes.
+        self._negatives = columns.use(
+            "unpublished if filled", columns.every("unpublished" if is_catalogue else "hidden")
+        )
+        # A product that is out of stock still has its page, which needs alternatives.
+        words = dict.fromkeys(STOCK_WORDS if is_catalogue else (), True) | PUBLISHED
+        names = columns.candidates("status")
         # Judge.me's `curated` is only the owner's verdict, which `published` overrules.
         names = [name for name in names if name not in columns.named("curated")] or names
-        self.statuses = {name: Status(name, published) for name in names}
-        self._negatives = columns.use("unpublished if filled", columns.every(negative))
-
-    def decide(self, unit: str, must_understand: bool) -> None:
-        """Keeps the columns that hold statuses: a `published` of 1984 is just an attribute."""
-        if "status" not in self._columns.mapped:
-            # Ontario and Oklahoma are states too.
-            places = [
-                n for n, status in self.statuses.items() if "state" in squashed(n) and not status.has_words
-            ]
-            self.statuses = {
-                name: status
-                for name, status in self.statuses.items()
-                if name not in places and (status.answers or status.unknown)
-            }
-        for name, status in () if self._is_declared else list(self.statuses.items()):
-            if status.high_code:
-                raise InvalidError(f"{unit} {status.high_code[0]}: {_cure(name, status.high_code[1])}")
-            if status.answers or not status.unknown:
+        self.statuses: dict[str, Status] = {}
+        for name in names:
+            status = Status(columns.samples[name], words, published)
+            is_given = "status" in columns.mapped
+            # Ontario and Oklahoma are states too, and a `published` of 1984 is just an attribute.
+            is_place = "state" in squashed(name) and not status.has_words
+            if not is_given and (is_place or not (status.answers or status.unknown)):
                 continue
-            if must_understand or len(status.unknown) > 1 or "status" in self._columns.mapped:
-                value, line = next(iter(status.unknown.items()))
-                raise InvalidError(f"{unit} {line}: {_cure(name, value)}")
-            del self.statuses[name]
-        self._columns.use("status", list(self.statuses))
+            if not published and status.doubtful:
+                # A record with one unknown word, such as a film's "Released", has an attribute of its own.
+                if (
+                    is_catalogue
+                    and not status.answers
+                    and len(status.unknown) == 1
+                    and not (source.is_table or is_given)
+                ):
+                    continue
+                raise _stop(columns.samples[name], status.doubtful, source.unit)
+            self.statuses[name] = status
+        columns.use("status", list(self.statuses))
 
     def shows_variant(self, cells: Mapping[str, Any]) -> bool:
         """Whether a variant is on sale. That it has no page of its own does not matter."""
@@ -104,14 +101,19 @@ class Publication:
             if answer := status.read(value):
                 continue
             if answer is None and not (unknown_is_unpublished or self._is_declared):
-                raise InvalidError(_cure(name, value))
+                raise InvalidError(f"{_unknown(name, value)}. Give --published with each word that does")
             cure = "; if that means published, give it as --published" if answer is None else ""
             return f"unpublished ({name} is {shown(value)}{cure})"
         return None
 
 
-def _cure(name: str, value: object) -> str:
-    return (
-        f"{name} is {shown(value)}, which may or may not mean published. Give --published with each word "
-        f"that does, or --ignore {shown(name)} if every row is"
-    )
+def _stop(column: Sample, doubtful: list[str], unit: str) -> StopError:
+    commonest = max(doubtful, key=list(column.cells.values()).count)
+    text = f"{unit} {column.values[commonest]}: {_unknown(column.column, commonest)}"
+    if others := [value for value in doubtful if value != commonest and value != "1"]:
+        text += f". Rows with {', '.join(map(shown, others[:10]))} are left out, unless you give those too"
+    return StopError(doubt(text, {"published": [commonest]}, {"ignore": [column.column]}))
+
+
+def _unknown(name: str, value: object) -> str:
+    return f"{name} is {shown(value)}, which may or may not mean published"

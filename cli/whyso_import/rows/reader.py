@@ -14,17 +14,20 @@ from whyso.events import DERIVED_ID
 from whyso.events.anonymous import is_any_guest, is_nobody
 from whyso.events.fields import read_id
 from whyso.model.domain import Domain
+from whyso_import import doubts
 from whyso_import.cells import checked, is_null, read_cell
 from whyso_import.cells.dates import Dates
-from whyso_import.cells.numbers import read_table_id
+from whyso_import.cells.numbers import name_in, read_table_id
 from whyso_import.columns import Columns, first
 from whyso_import.files.source import Source
 from whyso_import.on_disk import DiskCounter
 from whyso_import.options import DateOrder, Options
 from whyso_import.outcomes import Outcome, Rejected, Row, Skipped
 from whyso_import.platforms import Platform, recognise
+from whyso_import.samples import Sample, share
 
 NO_ITEM = "the row names no item: fill in its item id"
+_SMALL_NUMBER = re.compile(r"\d\d?(\.0+)?")
 _TIME_OF_DAY = re.compile(r"\d\d?:\d\d")
 
 
@@ -44,13 +47,15 @@ class Reader(ABC):
         self.options = options
         self.domain = domain
         self.catalogue = catalogue
-        self.columns = Columns(source.names, self.kind, options)
+        self.columns = Columns(source, options)
         self.read_id: Callable[[Any], str] = read_table_id if source.is_table else read_id
         self.platform = recognise(self.columns, self.kind) if source.is_table else Platform()
         self.description = source.description
         if self.platform.name:
             self.description = f"a {self.platform.name} export: {self.description}"
         self.repeats = DiskCounter()
+        self.stand_ins: set[str] = set()
+        """The user ids that the file's values show to be nobody's."""
         self.prepare()
 
     @abstractmethod
@@ -96,10 +101,26 @@ class Reader(ABC):
 
     def user(self, cells: Mapping[str, Any], columns: list[str], has_guests: bool = False) -> str | None:
         """The first id that names one person. With `has_guests`, an id such as 0 stands for all of them."""
-        ids = [
-            id_ for name in columns if (id_ := read_cell(cells, [name], self.read_id)) and not is_nobody(id_)
-        ]
+        filled = (read_cell(cells, [name], self.read_id) for name in columns)
+        ids = [id_ for id_ in filled if id_ and not (id_ in self.stand_ins or is_nobody(id_))]
         return next((id_ for id_ in ids if not is_any_guest(id_)), None if has_guests or not ids else ids[0])
+
+    def joining(self, column: Sample) -> float:
+        """The share of a column's first values that name an item of the catalogue."""
+        return share(list(set(column.cells.values())), lambda cell: name_in(cell) in (self.catalogue or ()))
+
+    def require_items(self, found: list[str]) -> None:
+        """Stops if no column names items, or if an unread one names the catalogue's and these hardly do."""
+        columns = self.columns
+        # Quantities of 1, 2 and 3 may name items by chance.
+        columns.kinds["joins the catalogue"] = lambda column: (
+            not column.is_all(_SMALL_NUMBER.fullmatch) and self.joining(column) > 0.5
+        )
+        if "item_id" not in columns.mapped and all(self.joining(columns.samples[n]) < 0.1 for n in found):
+            doubts.refuse_unread(columns, "joining_item")
+        if not found:
+            doubts.refuse_unread(columns, "item")
+        columns.require("item_id", found)
 
     def known_item(self, candidates: list[str]) -> str:
         """Of a row's handle, product id and SKU, the first that the catalogue knows."""

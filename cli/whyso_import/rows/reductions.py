@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from whyso.errors import InvalidError, shown
+from whyso.errors import shown
 from whyso.events.fields import read_price
 from whyso_import.cells import is_null, read_cell
 from whyso_import.cells.numbers import Numbers, readings
 from whyso_import.columns import Columns, first
 from whyso_import.headers import squashed
+from whyso_import.stops import StopError, doubt
 
 
 class Reductions:
@@ -41,13 +42,10 @@ class Reductions:
         if doubtful := self._percentage or (self._may_be_shares and self._fraction):
             line, cell = doubtful
             [name, *_] = self.column
-            as_money = (
-                "" if self._percentage else f"--map {shown(f'{self._field}={name}')} if it is money, or "
-            )
-            raise InvalidError(
-                f"{unit} {line}: {name} holds {shown(cell)}, which may be a share of the price. "
-                f"Give {as_money}--ignore {shown(name)} to import the orders at their full prices"
-            )
+            text = f"{unit} {line}: {name} holds {shown(cell)}, which may be a share of the price"
+            text += ". If it is left out, the orders are imported at their full prices"
+            as_money = None if self._percentage else {"map": [(self._field, name)]}
+            raise StopError(doubt(text, {"ignore": [name]}, as_money))
 
     def read(self, cells: Mapping[str, Any]) -> tuple[float, bool] | None:
         """The amount, whatever its sign, and whether it is this line's alone. None without the column."""

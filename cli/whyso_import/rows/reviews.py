@@ -21,16 +21,13 @@ from whyso_import.headers import attribute_name, squashed
 from whyso_import.outcomes import Accepted, Outcome, Rejected, Row, Skipped
 from whyso_import.rows.publication import Publication
 from whyso_import.rows.reader import Reader, Times
+from whyso_import.vocabulary import VOCABULARY, pattern, words
 
-_PERSONAL = re.compile(
-    r".*email.*|(.*(reviewer|customer|author|user|display|first|last|full|nick))?name|author"
-)
+_PERSONAL = pattern("personal")
 _EMAIL = re.compile(r"@[\w-]+\.\w")
 _HANDLE_IN_URL = re.compile(r"/products?/([^/?#]{1,256})")
 _RATED = re.compile(r"^(ratings?|stars)|(rating|stars)$")
-_NO_TEXT = ("No Negative", "No Positive")  # what Booking.com writes for an empty half
-_NAMELESS = ("anonymous", "guest", "customer", "verifiedbuyer", "amazoncustomer")
-_THE_SHOP = ("judgeme-shop-reviews", "yotpo_site_reviews")
+_NAMELESS = words("nameless")
 
 
 class ReviewReader(Reader):
@@ -57,33 +54,33 @@ class ReviewReader(Reader):
         self._written_aspects = columns.one("aspect_ratings")
         self._is_from_shop_app = bool(columns.named("product handle", "review type"))
         if self.needs_item:
-            columns.require("item_id", self._items or self._urls)
-        if self.source.is_table:
-            columns.require("text", [*self._parts, *self._rating, *self._aspects, *self._written_aspects])
+            self.require_items(self._items + self._urls)
         self._times = Times(columns, self.options.date_order)
         self._ratings = Ratings(self.options.rating_scale)
         self._aspect_ratings = Ratings(self.options.rating_scale)
-        self._publication = Publication(columns, self.options.published, "hidden")
-        unread = doubts.Unread(columns, columns.roles)
         scanners: list[tuple[str, ColumnScanner]] = [
             *self._times.scanners,
             *((name, self._ratings) for name in self._rating),
             *((name, self._aspect_ratings) for name in self._aspects),
-            *self._publication.statuses.items(),
-            *unread.samples.items(),
+            *columns.samples.items(),
         ]
         scan_columns(self.source.rows(), scanners)
         self._times.dates.decide(unit)
         self._ratings.decide(unit)
         self._aspect_ratings.decide(unit)
-        self._publication.decide(unit, must_understand=True)
-        unread.refuse(
-            doubts.STATUS,
-            *([] if self._times.names else [doubts.DATE]),
+        self._publication = Publication(columns, self.source, self.options.published)
+        doubts.refuse_unread(
+            columns,
+            replace(doubts.LOOKS["unpublished"], field="hidden"),
+            "status",
+            "named_status",
+            *([] if self._times.names else ["time"]),
             *map(doubts.rating_of, self.domain.aspects),
-            *([] if self._rating else [doubts.RATING]),
-            doubts.TEXT,
+            *([] if self._rating else ["rating"]),
+            "text",
         )
+        if self.source.is_table:
+            columns.require("text", [*self._parts, *self._rating, *self._aspects, *self._written_aspects])
 
     def read(self, row: Row) -> Outcome:
         line, cells = row
@@ -93,7 +90,7 @@ class ReviewReader(Reader):
         # Yotpo names products by Shopify's numbers, which Shopify's own export lacks.
         if handle := _HANDLE_IN_URL.search(str(first(cells, self._urls))):
             items.append(checked(self._urls[0], unquote(handle[1]), self.read_id))
-        if self.needs_item and (items[0] in _THE_SHOP if items else self._is_from_shop_app):
+        if self.needs_item and (items[0] in VOCABULARY["the_shop"] if items else self._is_from_shop_app):
             return Skipped(line, "about the shop, not a product")
         given = self._opaque(self.ids(cells, self._id))
         unpublished = self._publication.why_unpublished(cells, unknown_is_unpublished=True)
@@ -173,7 +170,7 @@ class LooseReviewReader(ReviewReader):
 def _prose(cells: Mapping[str, Any], columns: list[str]) -> str:
     """The text of these cells, each on a line of its own."""
     texts = (checked(name, cells[name], read_text) for name in columns if cells.get(name) is not None)
-    kept = dict.fromkeys(text for text in texts if text and text.strip() not in _NO_TEXT)
+    kept = dict.fromkeys(text for text in texts if text and text.strip() not in VOCABULARY["no_text"])
     return checked(columns[0], "\n".join(kept), read_text) if kept else ""
 
 

@@ -2,25 +2,24 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
 from typing import Any, Literal
 
 from whyso.errors import shown
 from whyso_import.cells import is_null
-from whyso_import.cells.numbers import read_table_id
+from whyso_import.cells.numbers import name_in
 from whyso_import.columns import Columns, first
 from whyso_import.headers import squashed
 from whyso_import.on_disk import DiskCounter, DiskMap, RowGroups
 from whyso_import.outcomes import Rejected, Row
 from whyso_import.platforms import Platform
+from whyso_import.vocabulary import words
 
 Cells = Mapping[str, Any]
 Rows = Iterator[Row | Rejected]
 Role = Literal["own", "variant", "extra"]
 
-_ROLES: dict[str, Role] = {
-    "sku": "variant", "variant": "variant", "image": "extra", "rule": "extra", "video": "extra",
-}  # fmt: skip
+_VARIANT_ROWS = words("variant_rows")
+_EXTRA_ROWS = words("extra_rows")
 _CHILD = re.compile(r"(?:^|\|)sku=([^,|]+)")
 
 
@@ -31,7 +30,7 @@ class RepeatedIds:
         self._seen, self.found = DiskCounter(), False
 
     def observe(self, line: int, value: Any) -> None:
-        self.found = self.found or self._seen.add(_name(value)) > 1
+        self.found = self.found or self._seen.add(name_in(value)) > 1
 
 
 class Variants:
@@ -43,7 +42,8 @@ class Variants:
         self._platform, self._ids = platform, ids
         self._codes = [name for name in aliases if name not in (*ids, *columns.named("id", "product id"))]
         self._names = [*ids, *aliases]
-        self._labels = [name for rank in columns.ranks("label") for name in rank]
+        self._labels = columns.candidates("label")
+        self._images = columns.best("image")
         self._views = columns.best("store_view")
         # A record's keys are the site's own attributes, but for the one that product feeds define.
         parents, groups = (
@@ -87,7 +87,14 @@ class Variants:
             if found["own"] or not found["variant"]:
                 *replaced, latest = self._versions(found["own"] or found["extra"])
                 yield from (self._product(version, [], stock, sold) for version in replaced)
-                yield self._product(latest, found["variant"], stock, sold)
+                own, *variants = self._product(latest, found["variant"], stock, sold)
+                pictures = {
+                    name: row.cells[name]
+                    for row in found["extra"][::-1]
+                    for name in self._images
+                    if name in row.cells
+                }
+                yield [Row(own.line, pictures | own.cells), *variants]
             else:
                 yield [self._standing_for(key, found["variant"], demerit), *found["variant"]]
 
@@ -98,7 +105,7 @@ class Variants:
             if isinstance(row, Row) and self._pointer(row.cells) is None and (key := self._id(row.cells)):
                 owners.put(f"id:{key}", key)
                 for name in (row.cells[column] for column in self._names if column in row.cells):
-                    owners.put(_name(name), key)
+                    owners.put(name_in(name), key)
                 for child in _CHILD.findall(str(first(row.cells, self._children))):
                     owners.put(f"\n{child}", key)
         return owners
@@ -106,8 +113,10 @@ class Variants:
     def _place(self, row: Row, owners: DiskMap, above: str) -> tuple[str, Role]:
         """The key of a row's product, which is empty if that is missing, and the row's role in it."""
         cells, id_ = row.cells, self._id(row.cells)
-        if role := _ROLES.get(squashed(str(first(cells, self._kind)))):
-            return above or f"\n{row.line}", role
+        if (kind := squashed(str(first(cells, self._kind)))) in (*_VARIANT_ROWS, *_EXTRA_ROWS):
+            # Sorting a sheet parts a row from its product, which only a shared id survives.
+            product = id_ if self._platform.rows_share_id else above
+            return product or f"\n{row.line}", "variant" if kind in _VARIANT_ROWS else "extra"
         if self._children and (owner := owners.get(f"\n{id_}")):
             return owner, "variant"
         if (pointer := self._pointer(cells)) is not None:
@@ -165,15 +174,9 @@ class Variants:
         return first(row.cells, self._views) is not None
 
     def _id(self, cells: Cells) -> str:
-        return "" if (id_ := first(cells, self._ids)) is None else _name(id_)
+        return "" if (id_ := first(cells, self._ids)) is None else name_in(id_)
 
     def _pointer(self, cells: Cells) -> str | None:
         """The other product that a row says it is a variant of."""
         value = first(cells, [*self._group, *self._parent])
-        return None if is_null(value) or _name(value) in ("0", self._id(cells)) else _name(value)
-
-
-def _name(cell: object) -> str:
-    with suppress(ValueError):
-        return read_table_id(cell)
-    return str(cell)
+        return None if is_null(value) or name_in(value) in ("0", self._id(cells)) else name_in(value)

@@ -4,9 +4,8 @@ import pytest
 
 from whyso.model.domain import load_domain
 from whyso_import import Options
-from whyso_import.files import open_source
 from whyso_import.outcomes import Accepted
-from whyso_import.rows import reader_of
+from whyso_import.rows import open_reader, reader_of
 
 
 @pytest.fixture
@@ -31,10 +30,11 @@ def saved(tmp_path):
 @pytest.fixture
 def outcomes(saved):
     def read(kind, content, domain="hotels", catalogue=None, **options):
-        with open_source(saved(content), kind, Options(**options)) as source:
-            return list(
-                reader_of(source)(source, Options(**options), load_domain(domain), catalogue).outcomes()
-            )
+        def make(source, options):
+            return reader_of(source)(source, options, load_domain(domain), catalogue)
+
+        with open_reader(saved(content), kind, Options(**options), make) as reader:
+            return list(reader.outcomes())
 
     return read
 

@@ -119,7 +119,7 @@ def test_a_note_under_the_table_is_no_item(outcomes):
         ('id,label\na,"Open\nb,B\nc,C\n', "line 2: a quote is not closed"),
         (json.dumps(RECORDS) * 2, "after record 2.*more follows"),
         ("[" * 100_000, "nested too deep"),
-        ("code,label\na,A\n", "'code'.*--map 'id=COLUMN'"),
+        ("code,label\na,A\n", "'code'.*--map id=code"),
         ("product id,listing id,label\na,b,A\n", "'product id' or in 'listing id'.*--map"),
         ("id,price,label,price\na,1,A,2\n", "'price' or in 'price #2'"),
         ("review_id,item_id,text\nr,a,Good\n", "not a catalogue"),
@@ -165,3 +165,35 @@ def test_readers_need_no_server_and_name_the_faulty_row(saved):
     assert list(read_items(saved(LINES))) == ITEMS
     with pytest.raises(InvalidError, match="export: line 3: timestamp is 'soon'"):
         list(read_clicks(saved("user_id,item_id,timestamp\nu,a,2024-01-01\nu,b,soon\n")))
+
+
+def test_a_cell_that_is_merged_down_holds_for_each_row_that_it_spans(events):
+    book = openpyxl.Workbook()
+    for row in (["Stock list"], ["ID", "Name", "City"], ["a", "A", "Cork"], ["b", "B"], ["c", "C"]):
+        book.active.append(row)
+    book.active.merge_cells("A1:C1")
+    book.active.merge_cells("C3:C4")
+    book.save(saved := io.BytesIO())
+    assert [item.attributes.get("city") for item in events("items", saved.getvalue())] == [
+        "Cork",
+        "Cork",
+        None,
+    ]
+
+
+def test_a_formulas_result_is_read_as_the_sheet_shows_it_and_its_error_is_no_value(events):
+    rows = [["ID", "Name", "City", "Price"], ["a", "A", "#N/A", 1.1 * 3]]
+    assert events("items", workbook(Hotels=rows)) == [Item("a", {"label": "A", "price": 3.3})]
+
+
+@pytest.mark.parametrize("form", ["table", "json"])
+def test_map_reads_what_is_nested_in_a_cell(events, form):
+    nested = {"place": {"city": "Cork"}}
+    cell = json.dumps(nested).replace('"', '""')
+    content = f'id,name,data\na,A,"{cell}"\n' if form == "table" else json.dumps({"id": "a", "data": nested})
+    assert events("items", content, map=[("city", "data.place.city")])[0].attributes["city"] == "Cork"
+
+
+def test_json_in_a_logs_cell_fills_the_fields_that_it_names(events):
+    log = 'event,distinct_id,properties\nProduct Viewed,u,"{""$browser"": ""x"", ""product_id"": ""mug""}"\n'
+    assert [(click.user_id, click.item_id) for click in events("clicks", log)] == [("u", "mug")]

@@ -143,7 +143,7 @@ def test_the_command_reads_a_pipe_and_fails_past_max_rejected(site):
 def test_a_dry_run_shows_links_and_private_columns_as_text_and_sends_nothing(site):
     done = site.run("import", "items", "-", "--dry-run", input="id,City,[red]\x1b Cost\na,Cork,61\n")
     shown = " ".join(done.stdout.split())
-    assert "City link: city" in shown and "[red]\\x1b Cost private: red_cost" in shown
+    assert "City -> link: city" in shown and "Private attributes: [red]\\x1b Cost" in shown
     assert "Would import 1 item" in shown and not live(site)
 
 

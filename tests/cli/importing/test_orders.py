@@ -51,7 +51,7 @@ def test_an_unknown_status_of_orders_stops_the_import_until_it_is_declared(bough
     ("column", "cell", "field"), [("Document", "Credit note", "status"), ("Customer", "C7", "user_id")]
 )
 def test_a_column_of_returns_or_of_customers_is_never_left_out(bought, column, cell, field):
-    with pytest.raises(InvalidError, match=f"--map '{field}={column}'"):
+    with pytest.raises(InvalidError, match=f"--map {field}={column}"):
         bought(f"order_id,sku,{column}\n1,a,{cell}\n")
 
 

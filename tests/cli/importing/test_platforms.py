@@ -205,3 +205,95 @@ def test_an_option_overrules_the_metafield_of_its_name(items):
 
 def test_the_day_an_item_was_added_is_its_created(items):
     assert items("id,name,Date Added\na,A,31.01.2024\n")["a"]["created"] == "2024-01-31T00:00:00+00:00"
+
+
+def test_parquet_text_may_be_stored_as_plain_bytes(items):
+    cells = {"id": b"mug", "title": "Tasse à thé".encode(), "key": b"\xff\x00"}
+    table = Table.from_pydict({name: Array([cell], DataType.binary()) for name, cell in cells.items()})
+    write_parquet(table, file := io.BytesIO())
+    assert items(file.getvalue()) == {"mug": {"label": "Tasse à thé", "key": "/wA="}}
+
+
+def test_wixs_export_has_rows_for_variants_and_pictures_in_any_order(items):
+    header = "handle,fieldType,name,visible,categorySlugs,media,price,inventory,sku,productOptionName1,"
+    rows = [
+        "jug,PRODUCT,Jug,true,kitchen;gifts,,,,,Colour,#ffffff:Chalk;#000000:Coal",
+        "jug,VARIANT,,true,,,20,OUT_OF_STOCK,J-1,Colour,Chalk",
+        "jug,VARIANT,,false,,,21,5,J-2,Colour,Chalk",
+        "jug,VARIANT,,true,,,24,IN_STOCK,J-3,Colour,Coal",
+        "jug,MEDIA,,,,front~mv2.jpg,,,,,",
+        "rug,PRODUCT,Rug,false,,,9,IN_STOCK,R,,",
+    ]
+    for order in (rows, rows[::-1]):
+        found = items("\n".join([f"{header}productOptionChoices1", *order, ""]))
+        assert offers(found) == {"jug": (24, True)}
+        assert found["jug"]["image"] == "https://static.wixstatic.com/media/front~mv2.jpg"
+        assert (found["jug"]["category"], sorted(found["jug"]["colour"])) == (
+            ["kitchen", "gifts"],
+            ["Chalk", "Coal"],
+        )
+
+
+def test_wixs_older_export_has_discounts_surcharges_and_lists_of_pictures(items):
+    found = items(
+        "handleId,fieldType,name,productImageUrl,price,surcharge,discountMode,discountValue,inventory\n"
+        "a,Product,A,one.jpg;two.jpg,40,,PERCENT,10,\na,Variant,,,,,,,0\na,Variant,,,,10,,,3\n"
+        "b,Product,B,https://cdn.example/b.jpg,40,,AMOUNT,2.5,InStock\nc,Product,C,,40,,PERCENT,0,InStock\n"
+    )
+    assert offers(found) == {"a": (45, True), "b": (37.5, True), "c": (40, True)}
+    assert found["a"]["image"] == "https://static.wixstatic.com/media/one.jpg"
+    assert found["b"]["image"] == "https://cdn.example/b.jpg"
+
+
+MAGENTO_SALE = "sku,store_view_code,name,price,special_price,special_price_from_date,special_price_to_date\n"
+
+
+@pytest.mark.parametrize(
+    ("dates", "price"),
+    [
+        ("12/15/24,12/31/49", 70),
+        ("15.12.2024,", 70),
+        ('"Dec 15, 2024","Dec 31, 2024"', 100),
+        ("2049-01-01 0:00:00,", 100),
+        (f",{datetime.now(UTC):%Y-%m-%d}", 70),
+    ],
+    ids=range(5),
+)
+def test_a_sale_holds_through_its_dates_however_they_are_written(items, dates, price):
+    assert items(f"{MAGENTO_SALE}rug,,Rug,100,70,{dates}\n")["rug"]["price"] == price
+
+
+def test_a_sale_whose_date_cannot_be_read_rejects_its_row(outcomes):
+    (row,) = outcomes("items", f"{MAGENTO_SALE}rug,,Rug,100,70,soon,\n", "products")
+    assert "special_price_from_date is 'soon'" in row.detail
+
+
+@pytest.mark.parametrize(
+    ("content", "price"),
+    [
+        ("id,name,price,sale_price\na,A,900,570\n", 570),
+        ("id,name,price,sale_price\na,A,900,0\n", 900),
+        ('{"id": "a", "name": "A", "price": 900, "sale_price": 570}', 570),
+        (
+            "id,name,price,sale_price,sale_price_effective_date\na,A,900,570,2020-01-01T00:00Z/2020-02-01\n",
+            900,
+        ),
+    ],
+)
+def test_a_sale_price_counts_in_any_file(items, content, price):
+    assert items(content)["a"]["price"] == price
+
+
+def test_a_status_may_say_that_a_product_is_out_of_stock(items):
+    found = items("id,name,status\na,A,active\nb,B,discontinued\nc,C,out_of_stock\nd,D,In stock\ne,E,draft\n")
+    assert {id_: item["available"] for id_, item in found.items()} == {
+        "a": True,
+        "b": False,
+        "c": False,
+        "d": True,
+    }
+
+
+def test_each_sku_that_a_cell_lists_names_the_product(items):
+    found = items('TITLE,SKU\nTop,"TOP-S, TOP-M"\nCord,"CORD-1,5M"\n')
+    assert [item.get("aliases") for item in found.values()] == [["TOP-S", "TOP-M"], None]

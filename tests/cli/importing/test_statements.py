@@ -72,7 +72,7 @@ def test_a_reduction_may_be_each_lines_or_the_whole_orders(stated, header, cells
 @pytest.mark.parametrize("cell", ["0.2", "20%"])
 def test_a_discount_that_may_be_a_share_stops_the_import(stated, cell):
     rows = f"{PLAIN},Discount\n1,u,a,1,10,0\n2,u,a,1,10,{cell}\n"
-    with pytest.raises(InvalidError, match=r"line 3: .*share of the price.*--ignore 'Discount'"):
+    with pytest.raises(InvalidError, match=r"line 3: .*share of the price.*--ignore Discount"):
         stated(rows)
     assert net(stated(rows, ignore=["Discount"])[1]) == [("a", 10)]
 
