@@ -46,6 +46,9 @@ class Firefox:
     def goto(self, url):
         self._command("WebDriver:Navigate", url=url)
 
+    def url(self):
+        return self._command("WebDriver:GetCurrentURL")["value"]
+
     def evaluate(self, expression):
         return self._command("WebDriver:ExecuteScript", script=f"return {expression}", args=[])["value"]
 

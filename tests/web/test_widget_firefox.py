@@ -11,11 +11,15 @@ USER_ID = "document.querySelector('whyso-recommendations').userId"
 def test_a_visitor_clicks_gets_reasons_reads_quotes_and_turns_an_item_down(tmp_path, shop, demo):
     home = shop.publish(widget(consent="true", candidate="lis-02", item_url="/hotels/{id}"))
     shop.publish(widget(consent="true", viewing="lis-02"), "/hotels/lis-02")
+    # A picture that fails to load is removed, which would move a card from under the mouse.
+    for each in demo.get("recommendations", limit=100)["items"]:
+        shop.pages[each["attributes"].get("image")] = '<svg xmlns="http://www.w3.org/2000/svg"/>'
     with firefox(tmp_path, {}) as tab:
         tab.goto(home)
         assert tab.texts(".card h3") == ["The Tilemaker's House"]
         user_id = tab.evaluate(USER_ID)
         tab.click(".card h3 .name")
+        eventually(lambda: tab.url().endswith("/hotels/lis-02"), 60)
         assert "The Tilemaker's House" in tab.texts(".because")[0]
         assert tab.evaluate(USER_ID) == user_id
 
