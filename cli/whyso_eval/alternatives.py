@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from whyso.errors import InvalidError
-from whyso.graph.semantics import number_of, values_of
+from whyso.graph.semantics import values_of
+from whyso.model.offers import number_of
 from whyso_explain.retrieval.placements import Placed
 from whyso_explain.retrieval.recommender import retrieve
 from whyso_explain.schema.queries import RecommendationQuery

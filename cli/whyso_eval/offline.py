@@ -12,8 +12,8 @@ from whyso.events import Click, Item, Review
 from whyso.events.stamps import Stamp, event_time, stamp_of
 from whyso.graph.counts import Counts
 from whyso.model.cases import case_counts
-from whyso.model.catalogue import ItemHistory
 from whyso.model.domain import Domain
+from whyso.model.item_history import ItemHistory
 from whyso.model.purchases import Purchase
 from whyso.model.sightings import Evidence
 from whyso.model.trail import visit_of
@@ -49,7 +49,7 @@ class OfflineSite:
         histories: defaultdict[str, ItemHistory] = defaultdict(ItemHistory)
         for item in items:
             histories[item.id].apply(item, self._stamp())
-        self._items = {item_id: history.attributes for item_id, history in histories.items()}
+        self._items = {item_id: history.offered for item_id, history in histories.items()}
         self._build(domain, settings)
 
     def on_catalogue(self, events: Sequence[_Event]) -> list[_Event]:

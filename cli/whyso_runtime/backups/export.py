@@ -24,6 +24,7 @@ from whyso.events import (
 from whyso.events.codec import encode
 from whyso.events.stamps import as_datetime
 from whyso.model.feedback import steering
+from whyso.model.products import removal_of
 from whyso.store.epochs import within_one_epoch
 from whyso.store.items import ITEMS, SITE_FEEDBACK, SITE_ROW
 from whyso.store.orders import ORDERS
@@ -84,6 +85,8 @@ def _catalogue(redis: Redis) -> Iterator[Event]:
     for item_id, history in _rows(redis, ITEMS):
         if (attributes := history.attributes) is not None:
             yield Item(item_id, attributes)
+            if not history.is_at_home:
+                yield removal_of(item_id)
     stops, weights = steering(SITE_FEEDBACK.read(redis, [SITE_ROW])[0] or [])
     yield from (SiteFeedback(stop=stop) for stop in stops)
     yield from (SiteFeedback(weight=weight) for weight in weights)

@@ -41,9 +41,14 @@ def admin_routes(redis: Redis, log: Log, intake: Intake, domain: Domain) -> APIR
         return json_response(reader.status())
 
     @router.get("/v1/ids", responses=responses(Ids))
-    def ids(_: Owner, kind: IdKind, cursor: Annotated[int, Query(ge=0, lt=2**64)] = 0) -> Response:
-        """The ids that are live. Ask again with `cursor` until it is null; an id may come twice."""
-        return json_response(reader.ids(kind, cursor))
+    def ids(
+        _: Owner, kind: IdKind, cursor: Annotated[int, Query(ge=0, lt=2**64)] = 0, market: str | None = None
+    ) -> Response:
+        """The ids that are live. Ask again with `cursor` until it is null; an id may come twice.
+
+        `listed` are the items that one market has. With `market`, `aliases` are those of its entries.
+        """
+        return json_response(reader.ids(kind, cursor, market))
 
     @router.get("/v1/domain", responses=responses(Domain))
     def running_domain(_: Owner) -> Response:

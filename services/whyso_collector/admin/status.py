@@ -6,13 +6,14 @@ from threading import Lock
 from typing import Literal
 
 from cachetools import TTLCache, cached
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 from redis import Redis
 
 from whyso.errors import UnavailableError
+from whyso.model.catalogue import aliases_in
 from whyso.store import keys
 from whyso.store.checkpoints import backlog, read_checkpoints
-from whyso.store.items import names_mirror, read_unknown
+from whyso.store.items import ITEMS, names_mirror, read_unknown
 from whyso.store.links import graph_version
 from whyso.store.mirror import parse_versions
 from whyso.store.orders import read_changed_buyers
@@ -22,7 +23,7 @@ from whyso_collector.admin.census import take_census
 
 logger = logging.getLogger(__name__)
 
-IdKind = Literal["items", "aliases", "reviews"]
+IdKind = Literal["items", "aliases", "listed", "reviews"]
 _CENSUS_SECONDS = 10
 
 
@@ -69,6 +70,8 @@ class Status(Struct):
 class Ids(Struct):
     ids: list[str]
     cursor: int | None = None
+    items: list[str] | UnsetType = UNSET
+    """For aliases, the item that each means. One that several claim equally comes with each."""
 
 
 def waiting_seconds(log: Log, checkpoints: Offsets) -> float | None:
@@ -128,11 +131,29 @@ class StatusReader:
             checkpoints={str(partition): checkpoints.get(partition, 0) for partition in ends},
         )
 
-    def ids(self, kind: IdKind, cursor: int) -> Ids:
+    def ids(self, kind: IdKind, cursor: int, market: str | None = None) -> Ids:
+        if kind == "listed" or (kind == "aliases" and market):
+            return self._ids_in_market(kind, cursor, market)
         if kind == "reviews":
             cursor, found = REVIEWS.page(self._redis, cursor)
             live = [row.live.review.review_id for row in REVIEWS.read(self._redis, found) if row and row.live]
             return Ids(live, cursor or None)
         with self._reading_names:
             names = self._names.current()
-            return Ids(names.item_ids() if kind == "items" else names.aliases())
+            if kind == "items":
+                return Ids(names.item_ids())
+            pairs = [(alias, item_id) for alias in names.aliases() for item_id in names.items_named(alias)]
+            return Ids([alias for alias, _ in pairs], items=[item_id for _, item_id in pairs])
+
+    def _ids_in_market(self, kind: IdKind, cursor: int, market: str | None) -> Ids:
+        """A page of the items that a market has, or of the aliases that their entries there give."""
+        cursor, item_ids = ITEMS.page(self._redis, cursor)
+        listed = {
+            item_id: fields
+            for item_id, history in zip(item_ids, ITEMS.read(self._redis, item_ids), strict=True)
+            if history and (fields := history.fields_in(market)) is not None
+        }
+        if kind == "listed":
+            return Ids(list(listed), cursor or None)
+        owners = {alias: item_id for item_id, fields in listed.items() for alias in aliases_in(fields)}
+        return Ids(list(owners), cursor or None, list(owners.values()))

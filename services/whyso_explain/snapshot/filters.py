@@ -8,7 +8,8 @@ import numpy as np
 
 from whyso.errors import InvalidError, shown
 from whyso.graph.rows import Mask, grown
-from whyso.graph.semantics import number_of, time_of, values_of
+from whyso.graph.semantics import time_of, values_of
+from whyso.model.offers import number_of
 
 _DAY = timedelta(days=1).total_seconds() * 1000
 

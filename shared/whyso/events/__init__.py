@@ -95,9 +95,17 @@ class Item(_Event, frozen=True, tag="item"):
 
 
 class UpdateItem(_Event, frozen=True, tag="update_item"):
-    """Changes the given attributes of an item; null removes one."""
+    """Changes the given attributes of an item, or of the variant with this id or SKU; null removes one."""
 
     id: Id
+    attributes: dict[str, Any] = {}
+
+
+class MarketEntry(_Event, frozen=True, tag="market_entry"):
+    """Adds or replaces an item's entry in one market. A new item is one that the home market lacks."""
+
+    id: Id
+    market: str
     attributes: dict[str, Any] = {}
 
 
@@ -106,6 +114,7 @@ class DeleteItem(_Event, frozen=True, tag="delete_item"):
 
     id: Id
     keeps_hidden: Annotated[bool, Meta(description="True keeps a hidden item hidden if it returns")] = False
+    keeps_markets: Annotated[bool, Meta(description="True removes it only from the home market")] = False
 
 
 class Review(_Event, frozen=True, tag="review"):
@@ -355,7 +364,7 @@ class EndExperiment(_Event, frozen=True, tag="end_experiment"):
 
 
 PlacementEvent = Placement | DeletePlacement | Experiment | EndExperiment
-ItemEvent = Item | UpdateItem | DeleteItem | SiteFeedback | PlacementEvent
+ItemEvent = Item | UpdateItem | MarketEntry | DeleteItem | SiteFeedback | PlacementEvent
 ReviewEvent = Review | DeleteReview | HideQuotes | ReviewRead
 UserEvent = Click | Impression | Context | Feedback | Alias | EraseUser | Order | Refund
 Event = ItemEvent | ReviewEvent | UserEvent

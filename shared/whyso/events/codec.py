@@ -1,7 +1,7 @@
 """Events to and from JSON. A request body and a record of the log hold the same JSON."""
 
 import codecs
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, get_args
 
 import msgspec
@@ -17,6 +17,7 @@ from whyso.events import (
     Feedback,
     Item,
     Line,
+    MarketEntry,
     Order,
     Placement,
     Refund,
@@ -27,8 +28,9 @@ from whyso.events import (
 )
 from whyso.events.anonymous import is_nobody
 from whyso.events.declared import Reader
-from whyso.events.fields import ATTRIBUTE_READERS, READERS
+from whyso.events.fields import ATTRIBUTE_READERS, READERS, read_id
 from whyso.events.lines import lines_reader
+from whyso.events.offers import MARKETS, VARIANTS, is_markets, is_variants, names_of_variant
 
 KINDS: dict[str, type[Event]] = {name_of(kind): kind for kind in get_args(Event)}
 _READERS = {
@@ -100,7 +102,9 @@ def read(fields: object) -> Event:
         if field not in values:
             raise InvalidError(f"{field} is missing: every {name} event needs one")
     if kind is Item or kind is UpdateItem:
-        values["attributes"] = dict(_attributes(fields))
+        values["attributes"] = _attributes(fields, ("event", "id"))
+    elif kind is MarketEntry:
+        values["attributes"] = _attributes(fields, ("event", "id", "market", MARKETS))
     event = kind(**values)
     if kind in _WITH_RULES or "price" in values:
         _check_rules(event, fields)
@@ -157,15 +161,33 @@ def encode(event: Event) -> bytes:
     """JSON that `decode` reads back as the same event."""
     if isinstance(event, (Item, UpdateItem)):
         return msgspec.json.encode({"event": name_of(type(event)), "id": event.id, **event.attributes})
+    if isinstance(event, MarketEntry):
+        head = {"event": name_of(MarketEntry), "id": event.id, "market": event.market}
+        return msgspec.json.encode(head | event.attributes | head)
     return msgspec.json.encode(event)
 
 
-def _attributes(fields: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
-    for name, value in fields.items():
+def _attributes(fields: Mapping[str, Any], left_out: tuple[str, ...], path: str = "") -> dict[str, Any]:
+    """The attributes of an item, of one of its entries or of a variant. `path` names those in a message."""
+    attributes = {name: value for name, value in fields.items() if name not in left_out}
+    for name, value in attributes.items():
         if name in ATTRIBUTE_READERS:
-            yield name, None if value in (None, "") else read_field(name, value, ATTRIBUTE_READERS[name])
-        elif name not in ("event", "id"):
-            yield name, value
+            is_empty = value in (None, "")
+            attributes[name] = None if is_empty else read_field(path + name, value, ATTRIBUTE_READERS[name])
+        elif name == VARIANTS and is_variants(value):
+            attributes[name] = [_variant(each, f"{path}{name}[{n}].") for n, each in enumerate(value)]
+        elif name == MARKETS and is_markets(value):
+            attributes[name] = {
+                market: entry and _attributes(entry, (MARKETS,), f"{name}.{market}.")
+                for market, entry in value.items()
+            }
+    return attributes
+
+
+def _variant(fields: Mapping[str, Any], path: str) -> dict[str, Any]:
+    for name in names_of_variant(fields):
+        read_field(f"{path}id or sku", name, read_id)
+    return _attributes(fields, (), path)
 
 
 def read_field(field: str, value: object, reader: Reader) -> Any:

@@ -187,6 +187,7 @@ READERS: dict[str, Reader] = {
     "teaches": read_flag,
     "replaces": read_flag,
     "keeps_hidden": read_flag,
+    "keeps_markets": read_flag,
     "opens_page": read_flag,
     "verified": read_flag,
     "name": read_name,

@@ -20,6 +20,7 @@ from whyso.events import (
     Item,
     ItemEvent,
     Line,
+    MarketEntry,
     Order,
     Placement,
     ReturnedLine,
@@ -96,7 +97,7 @@ _READ_BY: dict[Reader, Schema] = {
 def schema_of(kind: type[Event | Line | ReturnedLine]) -> Schema:
     schema: Schema = msgspec.json.schema(kind)["$defs"][kind.__name__]
     properties, read_by = schema["properties"], readers.READERS
-    if kind in (Item, UpdateItem):
+    if kind in (Item, UpdateItem, MarketEntry):
         del properties["attributes"]
         properties |= {name: {} for name in readers.ATTRIBUTE_READERS}
         read_by = read_by | readers.ATTRIBUTE_READERS

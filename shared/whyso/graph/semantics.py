@@ -4,12 +4,12 @@ from bisect import bisect
 from contextlib import suppress
 from functools import lru_cache
 from hashlib import blake2b
-from math import isfinite
 
 from whyso.events.fields import read_timestamp
 from whyso.model.catalogue import Attributes
 from whyso.model.domain import KIND_OF, Domain, Relation
 from whyso.model.feedback import folded
+from whyso.model.offers import number_of
 
 ITEM = "item"
 _ITEM_PREFIX = f"{ITEM}:"
@@ -27,13 +27,6 @@ def item_id_of(node: str) -> str | None:
 def key_of(name: str) -> int:
     """A node's name as a number that is the same in every process."""
     return int.from_bytes(blake2b(folded(name).encode(), digest_size=8).digest()) >> 1
-
-
-def number_of(value: object) -> float | None:
-    with suppress(ValueError, OverflowError):
-        if isinstance(value, str | int | float) and not isinstance(value, bool) and isfinite(float(value)):
-            return float(value)
-    return None
 
 
 def time_of(value: object) -> float | None:

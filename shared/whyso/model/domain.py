@@ -85,8 +85,9 @@ class Market(Struct, forbid_unknown_fields=True, omit_defaults=True):
     """A store of the same shop, such as another country's."""
 
     language: str = ""
+    """The language of its wording, where a request names none. By default the domain's."""
     currency: Currency = ""
-    """That of its orders, unless one names its own."""
+    """That of its prices, and of its orders unless one names its own. By default the domain's."""
 
 
 class Domain(Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -118,6 +119,12 @@ class Domain(Struct, forbid_unknown_fields=True, omit_defaults=True):
     @property
     def public_attributes(self) -> frozenset[str]:
         return frozenset({"url", "image", *self.relations, *self.shown})
+
+    def market_named(self, given: str) -> Market:
+        if given not in self.markets:
+            cure = choose_from(given, self.markets) if self.markets else f"add [markets.{given}] to it"
+            raise InvalidError(f"the domain has no market {shown(given)}: {cure}")
+        return self.markets[given]
 
     def aspect_named(self, given: str) -> str:
         """The aspect with this name or label, in any letter case."""

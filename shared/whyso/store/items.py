@@ -1,12 +1,13 @@
 """The catalogue in Redis."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from redis import Redis
 
-from whyso.model.catalogue import ItemChanges, ItemHistory, Names
+from whyso.model.catalogue import ItemChanges, Names
 from whyso.model.feedback import Choice, Steering, steering
+from whyso.model.item_history import ItemHistory
 from whyso.store import keys
 from whyso.store.mirror import Mirror
 from whyso.store.table import Table
@@ -25,14 +26,14 @@ UNKNOWN_IDS = 5_000
 
 def read_items(redis: Redis, item_ids: Sequence[str]) -> ItemChanges:
     histories = zip(item_ids, ITEMS.read(redis, item_ids), strict=True)
-    return {item_id: history.attributes if history else None for item_id, history in histories}
+    return {item_id: history.offered if history else None for item_id, history in histories}
 
 
 def read_items_and_arrivals(redis: Redis, item_ids: Sequence[str]) -> tuple[ItemChanges, dict[str, int]]:
     """Also when each item first arrived, in Unix milliseconds."""
     histories = dict(zip(item_ids, ITEMS.read(redis, item_ids), strict=True))
     return (
-        {item_id: history.attributes if history else None for item_id, history in histories.items()},
+        {item_id: history.offered if history else None for item_id, history in histories.items()},
         {item_id: history.arrival for item_id, history in histories.items() if history},
     )
 
@@ -45,7 +46,7 @@ def names_mirror(redis: Redis) -> Mirror[Names]:
     return Mirror(redis, Names, {ITEMS_FEED: lambda names, changed: names.patch(read_items(redis, changed))})
 
 
-def note_unknown(transaction: Transaction, item_ids: Iterable[str], names: Names) -> int:
+def note_unknown(transaction: Transaction, item_ids: Iterable[str], names: Container[str]) -> int:
     """Counts the events that named an id which the catalogue lacks, and returns how many did."""
     unknown = Counter(item_id for item_id in item_ids if item_id not in names)
     for item_id, events in unknown.items():

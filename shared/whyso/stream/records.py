@@ -20,6 +20,7 @@ from whyso.events import (
     HideQuotes,
     Impression,
     Item,
+    MarketEntry,
     Order,
     Placement,
     Refund,
@@ -42,7 +43,7 @@ def route(event: Event) -> tuple[Topic, str]:
     match event:
         case Click():  # first, as by far the commonest
             return "clicks", event.user_id
-        case Item() | UpdateItem() | DeleteItem():
+        case Item() | UpdateItem() | MarketEntry() | DeleteItem():
             return "items", event.id
         case SiteFeedback() | Placement() | DeletePlacement() | Experiment() | EndExperiment():
             return "items", "site"

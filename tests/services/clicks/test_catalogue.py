@@ -8,7 +8,7 @@ from whyso import limits
 from whyso.events import DeleteItem, Item, UpdateItem
 from whyso.events.codec import encode
 from whyso.events.stamps import stamp_of
-from whyso.model.catalogue import ItemHistory
+from whyso.model.item_history import ItemHistory
 from whyso.store.items import ITEMS
 
 attributes = st.dictionaries(st.sampled_from(["hidden", "city", "é\n"]), st.sampled_from([None, 1, "Cork"]))
@@ -32,8 +32,8 @@ def test_each_event_says_truly_whether_it_changed_the_item(events):
 
 
 def test_a_batch_of_updates_goes_over_the_whole_item_only_a_few_times(site, monkeypatch):
-    passes, merged = [], ItemHistory._merged
-    monkeypatch.setattr(ItemHistory, "_merged", lambda history: passes.append(1) or merged(history))
+    passes, merged = [], ItemHistory.merged
+    monkeypatch.setattr(ItemHistory, "merged", lambda history: passes.append(1) or merged(history))
     site.send(item("a"), *(update("a", **{f"shop{n}": n}) for n in range(2000)))
     assert len(passes) < 50
 

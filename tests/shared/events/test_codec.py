@@ -60,7 +60,7 @@ VALID = {
     "arms": st.just({"whyso": 3, "none": 1}),
     "control": st.just("none"),
     **dict.fromkeys(["filter", "without"], nodes | st.lists(nodes, max_size=2)),
-    **dict.fromkeys(["verified", "include_seen", "cancelled", "partial"], st.booleans()),
+    **dict.fromkeys(["verified", "include_seen", "cancelled", "partial", "keeps_markets"], st.booleans()),
     **dict.fromkeys(["discount", "refunded", "amount"], st.floats(0, 1e6)),
     "lines": st.lists(
         st.fixed_dictionaries({"item_id": ids, "price": st.floats(0, 1e6)}), min_size=1, max_size=2

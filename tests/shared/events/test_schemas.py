@@ -17,6 +17,7 @@ SCHEMAS = {t: Draft202012Validator(json.loads((FOLDER / f"{t}.schema.json").read
 GOOD = [
     item("h1", label="Quay", city="Cork", price=80, amenities=["pool"], aliases=["sku", 7], hidden=False),
     {"event": "update_item", "id": 7, "price": None, "available": True, "type": "hotel"},
+    {"event": "market_entry", "id": 7, "market": "de", "label": "Kai", "variants": [{"id": 8, "size": "M"}]},
     {"event": "delete_item", "id": "h1"},
     {"event": "site_feedback", "weight": {"aspect": "wifi", "factor": 2}},
     review("r", "h1", user_id=3, text="Fine.", rating="4.5", aspect_ratings={"pool": 2}, timestamp=1.7e9),
