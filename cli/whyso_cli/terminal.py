@@ -21,13 +21,13 @@ def print_json(answer: Any) -> None:
     print(json.dumps(answer, indent=2))
 
 
-def print_answer(answer: Any, full: bool = False, shown: int | None = None) -> None:
+def print_answer(answer: Any, full: bool = False, shown: int | None = None, first_rank: int = 1) -> None:
     console = Console(width=min(Console().width, _WIDTH))
     if not answer["items"]:
         console.print(
-            "Nothing to recommend. Import items with `whyso import items FILE`, or loosen the filters."
+            "Nothing to recommend. Ask less narrowly, or import items with `whyso import items FILE`."
         )
-    for rank, item in enumerate(answer["items"][:shown], 1):
+    for rank, item in enumerate(answer["items"][:shown], first_rank):
         reviews = f"{item['reviews']:,} review{'s' * (item['reviews'] != 1)}"
         facts = plain(f"{item['item_id']} · {reviews} · score {item['score']:.2f}", "dim")
         console.print(Text.assemble(f"{rank:>2}. ", plain(item["label"], "bold"), "  ", facts))
@@ -45,13 +45,12 @@ def _explanation(item: Any, full: bool) -> Table:
         rows.add_row(Text("·", "dim"), Text("The shop promotes it.", "dim"))
     if item["source"] == "fallback":
         rows.add_row(Text("·", "dim"), Text("A general suggestion: no click led here.", "dim"))
-    for reason in item["reasons"][: None if full else 2]:
-        rows.add_row(
-            Text("→", "cyan"),
-            Text.assemble(
-                plain(reason["brief"], "cyan"), " ", plain(reason["text"] if reason["paths"] else "")
-            ),
-        )
+    if "strongest_link" in item and not full:
+        rows.add_row(Text("→", "cyan"), plain(item["strongest_link"], "cyan"))
+    else:
+        for reason in item["reasons"][: None if full else 2]:
+            paths = plain(reason["text"] if reason["paths"] else "")
+            rows.add_row(Text("→", "cyan"), Text.assemble(plain(reason["brief"], "cyan"), " ", paths))
     for side, mark, colour in (("pros", "+", "green"), ("cons", "−", "red"), ("counts", "·", "")):
         for finding in item[side][: None if full else _CLAIMS_SHOWN]:
             label = plain(finding["label"], f"bold {colour}")

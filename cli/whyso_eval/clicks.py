@@ -3,8 +3,11 @@
 import gc
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import UTC, datetime
 from math import log2
 from random import Random
+
+from msgspec.structs import replace
 
 from whyso.errors import InvalidError
 from whyso.events import Click, Item
@@ -14,15 +17,24 @@ from whyso_eval.offline import OfflineSite
 from whyso_eval.orders import score_orders
 from whyso_eval.recommenders import CoVisitation, Popularity, Recommender, Whyso
 from whyso_eval.report import Figure, Table
-from whyso_eval.splits import Split, by_time, leave_last_out, leave_two_out, unclicked_items
+from whyso_eval.splits import (
+    Split,
+    by_time,
+    day_one,
+    is_hidden,
+    leave_last_out,
+    leave_two_out,
+    unclicked_items,
+)
 
 TOP = 10
 _COLUMNS = f"hit rate at {TOP}", f"NDCG at {TOP}", "coverage"
 _SPLITS = {
     "last-click": ("Each user's last click", leave_last_out),
+    "day-one": ("Each user's last click on day one, with nothing learned", day_one),
     "last-two": ("Each user's last click, with the last two unlearned", leave_two_out),
     "by-time": ("The last tenth of the history", by_time),
-    "unclicked": ("Clicks on items that were hidden from training", unclicked_items),
+    "unclicked": ("Clicks on new items, which were hidden from training", unclicked_items),
 }
 
 
@@ -40,10 +52,12 @@ def score_clicks(
     for name, (title, divide) in _SPLITS.items():
         split = divide(clicks)
         if places := predictable(split):
-            is_scored, scored = True, set(Random(0).sample(places, min(sample, len(places))))
+            is_scored = True
+            scored = set(Random(0).sample(places, min(sample, len(places))))
+            offered = _with_hidden_as_new(items) if divide is unclicked_items else items
             rows = {
                 method: _score(recommender, split, scored, size)
-                for method, recommender in _contenders(domain, methods, items, split.training)
+                for method, recommender in _contenders(domain, methods, offered, split.training)
             }
             gc.collect()  # a snapshot refers to itself, and this split's are done with
             yield Table(name, f"{title}: {len(scored):,} predictions", _COLUMNS, rows, _COLUMNS[:2])
@@ -54,13 +68,22 @@ def score_clicks(
         raise InvalidError("no user clicked two different items, so there is no click to predict")
 
 
+def _with_hidden_as_new(items: Sequence[Item]) -> list[Item]:
+    """Dates the hidden items to the present, since only a new item is lifted before it has clicks."""
+    created = {"created": datetime.now(UTC).isoformat()}
+    return [
+        replace(item, attributes=item.attributes | created) if is_hidden(item.id) else item for item in items
+    ]
+
+
 def _contenders(
     domain: Domain, methods: Mapping[str, Settings], items: Sequence[Item], training: Sequence[Click]
 ) -> Iterator[tuple[str, Recommender]]:
     for name, settings in methods.items():
         yield name, Whyso(domain, settings, items, training)
-    yield "Co-visitation", CoVisitation(training)
-    yield "Popularity", Popularity(training)
+    if training:
+        yield "Co-visitation", CoVisitation(training)
+        yield "Popularity", Popularity(training)
 
 
 def _score(recommender: Recommender, split: Split, scored: set[int], catalogue_size: int) -> Sequence[Figure]:

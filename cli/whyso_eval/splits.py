@@ -30,15 +30,26 @@ def leave_two_out(clicks: Sequence[Click]) -> Split:
     return Split(training, before_last + last, len(before_last))
 
 
+def day_one(clicks: Sequence[Click]) -> Split:
+    """Predicts each user's last click from their earlier ones, with nothing learned from anyone."""
+    earlier, last, _ = leave_last_out(clicks)
+    return Split([], earlier + last, len(earlier))
+
+
 def by_time(clicks: Sequence[Click]) -> Split:
     """Unlike leaving the last out, this lets nothing be learned from the future."""
     cut = round(len(clicks) * (1 - TEST_SHARE))
     return Split(list(clicks[:cut]), list(clicks[cut:]))
 
 
+def is_hidden(item_id: str) -> bool:
+    """Whether `unclicked_items` hides the item. It goes by the id alone, so that it betrays no click."""
+    return key_of(item_id) % 1000 < 1000 * TEST_SHARE
+
+
 def unclicked_items(clicks: Sequence[Click]) -> Split:
     """Hides a tenth of the items, and predicts each user's last click on one from their clicks before it."""
-    hidden = {click.item_id for click in clicks if key_of(click.item_id) % 1000 < 1000 * TEST_SHARE}
+    hidden = {click.item_id for click in clicks if is_hidden(click.item_id)}
     last = {click.user_id: place for place, click in enumerate(clicks) if click.item_id in hidden}
     training = [
         click

@@ -1,4 +1,7 @@
+from typing import get_args
+
 from tests.support.events import click, item, review
+from whyso.events import Kind
 
 
 def test_recommend_shows_reasons_claims_and_quotes_and_labels_stay_text(site):
@@ -17,6 +20,14 @@ def test_recommend_shows_reasons_claims_and_quotes_and_labels_stay_text(site):
         "“The breakfast was awful",
     ):
         assert part in shown
+
+
+def test_recommend_needs_no_user_for_an_item_or_a_search(site):
+    site.send(item("a", city="Cork", label="Quay"), item("b", city="Cork"), item("c", city="Oslo"))
+    assert "Like Quay, it is in Cork." in site.run("recommend", "--like", "a", "--kind", "similar").stdout
+    assert " 2. b" in site.run("recommend", "--query", "quay", "--offset", "1").stdout
+    described = site.run("recommend", "--help").stdout
+    assert [kind for kind in get_args(Kind) if kind not in described] == []
 
 
 def test_status_names_unknown_items(site):

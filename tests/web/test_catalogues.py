@@ -2,9 +2,11 @@
 
 import json
 import re
+from typing import get_args
 
 import pytest
 
+from whyso.events import Kind
 from whyso_web import FOLDER
 
 
@@ -20,4 +22,11 @@ def test_a_catalogue_has_every_english_string_with_its_placeholders(language):
 
 def test_every_string_that_the_widget_names_exists():
     source = "".join(file.read_text() for file in (FOLDER / "widget").glob("*.js"))
-    assert set(re.findall(r'\bsay\("(\w+)"', source)) - placeholders("en").keys() == {"fact_price"}
+    assert set(re.findall(r'\bsay\("(\w+)"', source)) - placeholders("en").keys() == {
+        "fact_price",
+        "because_like",
+    }
+
+
+def test_every_kind_of_list_has_a_heading():
+    assert {f"heading_{kind}" for kind in get_args(Kind)} - placeholders("en").keys() == {"heading_related"}

@@ -18,7 +18,7 @@ def test_opening_an_item_changes_the_recommendations(page, demo):
     expect(page.locator(".tile")).to_have_count(1)
     with page.expect_response("**/v1/events*"):
         page.locator(".tile a").click()
-    expect(page.locator(".because").first).to_contain_text("Related to The Tilemaker's House")
+    expect(page.locator(".because").first).to_contain_text("The Tilemaker's House")
 
     page.get_by_role("link", name="Browse").click()
     expect(page.locator(".because").first).to_contain_text("Because you viewed The Tilemaker's House")

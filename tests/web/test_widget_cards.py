@@ -52,7 +52,9 @@ def test_a_reason_opens_to_its_paths_and_a_comparison_to_its_alternatives(page, 
     item = next(item for item in items if item["pros"])
     card = card_of(page, item)
     expect(card.locator(".because li")).to_be_hidden()
-    card.get_by_text("Related to The Tilemaker's House").click()
+    assert item["summary"].startswith(item["strongest_link"])
+    card.get_by_text(item["strongest_link"]).click()
+    expect(card.locator(".because summary")).to_have_text("Related to The Tilemaker's House.")
     expect(card.get_by_text(item["reasons"][0]["text"])).to_be_visible()
 
     card.locator(".pros summary").first.press("Enter")

@@ -24,7 +24,7 @@ def details_of(requests):
 
 @pytest.fixture
 def inns(demo, shop, page):
-    """Shows three inns of a town of their own, and gives their ids. The first beats the others on breakfast."""
+    """Shows three inns of their own town, and gives their ids. The first beats the others on breakfast."""
     town = f"Innsville {next(NUMBERS)}"
     ids = [f"{town} {letter}" for letter in "ABC"]
     demo.send(
@@ -72,8 +72,13 @@ def test_a_card_shows_its_best_quote_under_its_aspect(page, shop):
 
 def test_a_card_without_reviews_gives_its_strongest_path_at_once(page, shop, demo):
     demo.send(*(item(name, label=name, city="Quietby") for name in ("Elm", "Oak")))
-    page.goto(shop.publish(widget(like="Elm", candidate="Oak")))
+    demo.send(click("woodsman", "Elm", teaches=False))
+    page.goto(shop.publish(widget(consent="true", token=token_of(demo, "woodsman"), candidate="Oak")))
     expect(page.locator(".gist")).to_contain_text("Quietby")
+
+    page.goto(shop.publish(widget(like="Elm", candidate="Oak")))
+    expect(page.locator(".because summary")).to_have_text("Like Elm, it is in Quietby.")
+    expect(page.locator(".gist")).to_have_count(0)
 
 
 def test_after_a_click_elsewhere_a_card_opens_to_the_reason_and_the_rivals_that_it_named(page, shop, demo):

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
 
 
 def recommend(
-    user: Annotated[str | None, Argument(help="The user's id.")] = None,
+    user: Annotated[
+        str | None, Argument(help="The user's id. Without one, nothing in the list is personal.")
+    ] = None,
     users: Annotated[
         Path | None,
         Option(
@@ -28,11 +30,17 @@ def recommend(
     csv: Annotated[bool, Option("--csv", help="With --users, print CSV: a row for each item.")] = False,
     placement: Annotated[str | None, Option(help="The placement to apply.")] = None,
     kind: Annotated[
-        str | None, Option(help="related, bought_together, trending, new, buy_again or recently_viewed.")
+        str | None,
+        Option(
+            help="related, similar, bought_together, bestsellers, trending, new, "
+            "buy_again or recently_viewed."
+        ),
     ] = None,
+    query: Annotated[str | None, Option(help="The items whose words match, and what they lead to.")] = None,
     limit: Annotated[
         int | None, Option(help="How many items to choose and compare.", show_default="10")
     ] = None,
+    offset: Annotated[int | None, Option(help="Leave out so many items, for a further page.")] = None,
     language: Annotated[str | None, Option(help="The language of the wording.")] = None,
     filters: Annotated[
         list[str] | None, Option("--filter", help="Such as city:Paris or price:50..120.")
@@ -44,14 +52,20 @@ def recommend(
     json: Annotated[bool, Option("--json", help="Print the answer as JSON.")] = False,
     data: DataOption = None,
 ) -> None:
-    """Show a user's recommendations, with the reasons, pros and cons that ranked them."""
-    if (user is None) == (users is None) or (csv and users is None):
-        raise InvalidError("give one user's id, or --users FILE, which --csv also needs")
+    """Show a list of recommendations, with the reasons, pros and cons that ranked them."""
+    if user is not None and users is not None:
+        raise InvalidError("give one user's id or --users FILE, not both")
+    if csv and users is None:
+        raise InvalidError("--csv needs --users FILE")
+    if not (user or users or like or query or kind or placement):
+        raise InvalidError("give a user's id, --users FILE, --like, --query, --kind or --placement")
     client = client_for(data, is_bulk=users is not None)
     given = {
         "placement": placement,
         "kind": kind,
+        "query": query,
         "limit": limit,
+        "offset": offset,
         "language": language,
         "filter": filters,
         "like": like,
@@ -68,7 +82,7 @@ def recommend(
     if json:
         print_json(answer)
     else:
-        print_answer(answer, full=full)
+        print_answer(answer, full=full, first_rank=(offset or 0) + 1)
 
 
 def status(

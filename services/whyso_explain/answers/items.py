@@ -97,6 +97,8 @@ class ItemWriter:
                 item.reasons = [reasons.with_paths(share, node) for share in own_shares]
                 item.other_energy = other_energy
                 opening = openings.opening(own_shares, item.activation)
+            if own_shares and own_shares[0].origin == "like":
+                item.strongest_link = opening
             if item.better_at:
                 opening = self._language.fill("sentence", text=item.better_at.text)
             elif item.source == "fallback":

@@ -25,6 +25,7 @@ from whyso_explain.reports.listing import (
     searched,
 )
 from whyso_explain.reports.miner_trial import Mine, Trial, trial_of
+from whyso_explain.retrieval.kinds import KINDS
 from whyso_explain.schema.answers import Answer
 from whyso_explain.schema.queries import RecommendationQuery
 from whyso_explain.snapshot.store import Store
@@ -61,6 +62,11 @@ _RECOMMENDATION = OptionsReader(RecommendationQuery)
 class DrawnAnswer(Struct):
     answer: Answer
     drawing: Drawing
+
+
+class Kinds(Struct):
+    titles: dict[str, str]
+    """By kind of list, the default first."""
 
 
 def console_routes(store: Store, domain: Domain, mine: Mine) -> APIRouter:
@@ -105,6 +111,11 @@ def console_routes(store: Store, domain: Domain, mine: Mine) -> APIRouter:
         with store.reading(query.user_id) as (visitor, snapshot):
             answer = recommend(query, visitor, snapshot)
         return json_response(DrawnAnswer(answer, drawing_of(answer)))
+
+    @router.get("/kinds", responses=responses(Kinds))
+    def kinds_of_list(_: Owner) -> Response:
+        """The kinds of list, for the console's menus."""
+        return json_response(Kinds({name: kind.title for name, kind in KINDS.items()}))
 
     @router.post("/mine", responses=responses(Trial), openapi_extra=_PASTED.as_body())
     def try_the_miner(_: Owner, pasted: Annotated[PastedReview, Depends(_PASTED.from_body)]) -> Response:

@@ -10,6 +10,8 @@ from whyso_explain.schema.queries import RecommendationQuery
 
 
 class ListKind(NamedTuple):
+    title: str
+    """What the console calls it."""
     lister: lists.Lister | None = None
     """Puts the items in order. A kind without a lister chooses them by their activation."""
     links: Links = "all"
@@ -22,14 +24,14 @@ class ListKind(NamedTuple):
 
 
 KINDS: dict[Kind, ListKind] = {
-    "related": ListKind(lifts_new_items=True),
-    "similar": ListKind(links="alternatives", is_filled=False),
-    "bought_together": ListKind(links="orders"),
-    "bestsellers": ListKind(lists.bestsellers),
-    "trending": ListKind(lists.trending),
-    "new": ListKind(lists.new),
-    "buy_again": ListKind(lists.buy_again, is_history=True, is_filled=False),
-    "recently_viewed": ListKind(lists.recently_viewed, is_history=True, is_filled=False),
+    "related": ListKind("Related to what the visitor looks at", lifts_new_items=True),
+    "similar": ListKind("Alternatives to the item on the page", links="alternatives", is_filled=False),
+    "bought_together": ListKind("Bought together", links="orders"),
+    "bestsellers": ListKind("Bestsellers", lists.bestsellers),
+    "trending": ListKind("Trending", lists.trending),
+    "new": ListKind("New arrivals", lists.new),
+    "buy_again": ListKind("Buy it again", lists.buy_again, is_history=True, is_filled=False),
+    "recently_viewed": ListKind("Recently viewed", lists.recently_viewed, is_history=True, is_filled=False),
 }
 
 

@@ -124,6 +124,8 @@ class ExplainedItem(Struct, kw_only=True, gc=False):
     activation: float
     strength: float
     summary: str
+    strongest_link: str | UnsetType = UNSET
+    """With `like`: the sentence of the summary that says what links the item to those items."""
     reasons: list[Reason] = []
     other_energy: float
     reviews: int

@@ -10,7 +10,7 @@ from tests.support.events import click, item, review
 from whyso.errors import InvalidError
 from whyso.events import Click
 from whyso_cli.main import app
-from whyso_eval.splits import by_time, leave_last_out, unclicked_items
+from whyso_eval.splits import by_time, is_hidden, leave_last_out, unclicked_items
 
 HOTELS = [item(f"h{n}", city="Porto", price=100 + n) for n in range(11)]
 
@@ -53,11 +53,37 @@ def ladder(**stars_of):
 def test_a_habit_that_no_attribute_shows_is_learned_and_the_papers_method_misses_it(evaluate):
     items = [item(f"i{n}") for n in range(60)]
     clicks = [click(user, f"i{(user + step) % 60}") for user in range(300) for step in range(3)]
-    table = evaluate("clicks", items, clicks)["last-click"]
+    tables = evaluate("clicks", items, clicks)
+    table = tables["last-click"]
+    assert tables["day-one"]["Whyso"]["hit rate at 10"] < 0.3
     assert list(table) == ["Whyso", "The paper", "Co-visitation", "Popularity"]
     assert table["Whyso"]["hit rate at 10"] == table["Co-visitation"]["hit rate at 10"] == 1
     assert table["The paper"]["hit rate at 10"] < 0.3 > table["Popularity"]["hit rate at 10"]
     assert table["Whyso"]["coverage"] == 1 > table["Popularity"]["coverage"]
+
+
+def test_day_one_goes_by_the_catalogue_alone(evaluate):
+    items = [item(f"i{n}", city=f"c{n // 4}") for n in range(80)]
+    clicks = [click(user, f"i{4 * user + step}") for user in range(20) for step in range(2)]
+    table = evaluate("clicks", items, clicks)["day-one"]
+    assert list(table) == ["Whyso", "The paper"]
+    assert table["Whyso"]["hit rate at 10"] == 1
+
+
+def test_hidden_items_are_lifted_as_new(evaluate):
+    """Each city has 15 well-known hotels, which would fill a list, and one hidden one."""
+    ids = [f"i{n}" for n in range(200)]
+    hidden = list(filter(is_hidden, ids))[:2]
+    known = [each for each in ids if not is_hidden(each)]
+    items = []
+    clicks = []
+    for city, newcomer in enumerate(hidden):
+        hotels = known[15 * city : 15 * city + 15]
+        items += [item(each, city=f"c{city}") for each in (*hotels, newcomer)]
+        for user in range(60):
+            path = [hotels[user % 15], hotels[(user + 1 + user // 15) % 15], newcomer]
+            clicks += [click(f"{city}-{user}", each) for each in path]
+    assert evaluate("clicks", items, clicks)["unclicked"]["Whyso"]["hit rate at 10"] == 1
 
 
 def test_orders_are_scored_by_what_goes_together_and_what_comes_back(evaluate):

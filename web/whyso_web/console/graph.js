@@ -3,7 +3,7 @@
 import { h, svg } from "../widget/dom.js";
 import { spoken } from "../widget/strings.js";
 
-const LEARNED = ["viewed_together", "bought_together"];
+const STROKES = { viewed_together: ".learned", bought_together: ".learned", shared_words: ".words" };
 const BOX = 0.66; // of a column's width; the links cross the rest
 
 /** Gives the element, and `pickOut(itemId)`, which marks the paths to one recommendation. `names` are by item id. */
@@ -20,15 +20,15 @@ export function graph({ nodes, links }, names, choose) {
       const [itemId] = node.leads_to;
       return h("button.node.end", { ...place, onclick: () => choose(itemId) }, names.get(itemId));
     }
-    if (node.lane) return h(LEARNED.includes(node.lane) ? "span.lane.learned" : "span.lane", place);
+    if (node.lane) return h(`span.lane${STROKES[node.lane] ?? ""}`, place);
     const type = node.name.split(":")[0];
-    return h(node.column ? "span.node" : "span.node.start", place, type !== "item" && h("span.type", `${spoken(type)} `), node.label, isShared(node) && ` (${node.name.slice(type.length + 1)})`);
+    return h(node.column ? "span.node" : "span.node.start", place, type !== "item" && h("span.type", type === "query" ? "Search " : `${spoken(type)} `), node.label, isShared(node) && ` (${node.name.slice(type.length + 1)})`);
   };
   const curve = (link) => {
     const [from, to] = [nodes[link.source], nodes[link.target]];
     const [x1, y1, x2, y2] = [from.column + BOX, from.row + 0.5, to.column, to.row + 0.5];
     const d = `M${x1} ${y1} C${(x1 + x2) / 2} ${y1} ${(x1 + x2) / 2} ${y2} ${x2} ${y2}`;
-    return svg(LEARNED.includes(link.relation) ? "path.learned" : "path", { d });
+    return svg(`path${STROKES[link.relation] ?? ""}`, { d });
   };
   const boxes = nodes.map((node) => [node, box(node)]);
   const curves = links.map((link) => [link, curve(link)]);

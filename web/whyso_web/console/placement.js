@@ -3,28 +3,22 @@
 import { fill, h } from "../widget/dom.js";
 import { factsOf } from "../widget/facts.js";
 import { address, go, itemLink } from "./addresses.js";
+import { kindField } from "./kinds.js";
 import { ask, send } from "./owner.js";
 import { causeOf, empty, field, form, load, loaded, oneAtATime, titled } from "./parts.js";
 
-const KINDS = {
-  related: "Related to what the visitor looks at",
-  bought_together: "Bought together",
-  trending: "Trending",
-  new: "New arrivals",
-  buy_again: "Buy it again",
-  recently_viewed: "Recently viewed",
-};
 const LISTS = ["filter", "without", "pin"];
 
 export function placementView({ name }) {
   const editor = async () => {
     const { placements } = await ask("placements");
-    return editorOf(placements.find((each) => each.name === name), name, placements.map((each) => each.name));
+    const saved = placements.find((each) => each.name === name);
+    return editorOf(saved, name, placements.map((each) => each.name), await kindField(saved?.kind));
   };
   return [titled(name ?? "New placement", "Choose what this spot on your site shows, and what you promote there."), loaded("div.halves", editor)];
 }
 
-function editorOf(saved, name, taken) {
+function editorOf(saved, name, taken, kinds) {
   const status = h("div.stack.tight", { role: "status" });
   const shown = h("div.stack", { "aria-live": "polite" });
   const lines = (name, placeholder) => h("textarea", { name, rows: 2, placeholder }, saved?.[name]?.join("\n"));
@@ -32,8 +26,8 @@ function editorOf(saved, name, taken) {
   const addBoost = () => boosts.appendChild(boostRow({})).querySelector("input").focus();
 
   const ahead = () => {
-    const { user_id, like } = Object.fromEntries(new FormData(trial));
-    const request = { user_id: user_id.trim() || "preview", like: like.trim() || undefined };
+    const { user_id, like, query } = Object.fromEntries(new FormData(trial));
+    const request = { user_id: user_id.trim() || "preview", like: like.trim() || undefined, query: query.trim() || undefined };
     return ask("placements/preview", { body: { placement: { ...placementOf(editor, saved), name: undefined }, request } });
   };
   const preview = () => load(shown, async () => listed(await ahead(), placementOf(editor, saved)));
@@ -65,7 +59,7 @@ function editorOf(saved, name, taken) {
     "form.panel.stack",
     save,
     field("Name", h("input", { name: "name", value: name, required: true, maxlength: 64, pattern: ".*\\S.*", placeholder: "cart", readonly: Boolean(saved) })),
-    field("Kind of list", h("select", { name: "kind" }, Object.entries(KINDS).map(([value, text]) => h("option", { value, selected: value === saved?.kind }, text)))),
+    kinds,
     h(
       "div.row",
       field("How many items", h("input", { name: "limit", type: "number", min: 1, max: 100, value: saved ? saved.limit : 6 })),
@@ -89,6 +83,7 @@ function editorOf(saved, name, taken) {
     preview,
     field("For the user", h("input", { name: "user_id", placeholder: "A new visitor", size: 10 }), true),
     field("On the page of item", h("input", { name: "like", placeholder: "None", size: 10 }), true),
+    field("After a search for", h("input", { name: "query", placeholder: "None", size: 10, maxlength: 200 }), true),
     h("button.button", "Show"),
   );
   preview();
@@ -135,6 +130,6 @@ function listed({ items }, { pin }) {
   const unshown = pin.length - items.filter(({ source }) => source === "pinned").length;
   return [
     unshown > 0 && h("p.state", `${unshown} of the pins would not show. A pin needs the id of an available item, and a place in the list.`),
-    items.length ? h("ol.panel.lines.preview", items.map(row)) : empty("Nothing would show. Try fewer filters, or name a user or an item."),
+    items.length ? h("ol.panel.lines.preview", items.map(row)) : empty("Nothing would show. Try fewer filters, or name a user, an item or a search."),
   ];
 }

@@ -4,11 +4,12 @@ import { h } from "../widget/dom.js";
 import { percent, spoken, when } from "../widget/strings.js";
 import { activation } from "./activation.js";
 import { go, itemLink } from "./addresses.js";
+import { kindField } from "./kinds.js";
 import { ask } from "./owner.js";
 import { empty, field, form, loaded, titled } from "./parts.js";
 import { whyNot } from "./why-not.js";
 
-export function userView({ id = "" }) {
+export function userView({ id = "", ...options }) {
   const finder = form(
     "form.row",
     (query) => go("user", query),
@@ -17,24 +18,40 @@ export function userView({ id = "" }) {
   );
   return [
     h("div.stack", titled("Users", "See what a user is recommended, and how their clicks led there."), finder),
-    id ? loaded("div.stack.loose", () => report(id)) : empty("Enter an id from your site's events. An anonymous visitor finds theirs in the widget, under “Your data”."),
+    id ? loaded("div.stack.loose", () => report(id, options)) : empty("Enter an id from your site's events. An anonymous visitor finds theirs in the widget, under “Your data”."),
   ];
 }
 
-async function report(user_id) {
-  const query = { user_id };
-  const [profile, { answer, drawing }] = await Promise.all([ask("profile", { query }), ask("console/activation", { query })]);
+async function report(user_id, { kind, like, query }) {
+  const list = { user_id, kind, like, query };
+  const [profile, kinds] = await Promise.all([ask("profile", { query: { user_id } }), kindField(kind)]);
+  const chooser = form(
+    "form.row",
+    (options) => go("user", { id: user_id, kind: options.kind, like: options.like.trim(), query: options.query.trim() }),
+    kinds,
+    field("On the page of item", h("input", { name: "like", value: like, placeholder: "None", size: 10, maxlength: 256 }), true),
+    field("After a search for", h("input", { name: "query", value: query, placeholder: "None", size: 10, maxlength: 200 }), true),
+    h("button.button", "Show"),
+  );
+  const recommendations = async () => {
+    const { answer, drawing } = await ask("console/activation", { query: list });
+    if (answer.items.length) return activation(answer, drawing);
+    return empty("This list is empty. Choose another kind, item or search, or load items with ", h("code", "whyso import items FILE"), ".");
+  };
   return [
-    h("section.stack", h("h2", "Recommendations"), activation(answer, drawing)),
-    h("div.halves", h("section.stack", h("h2", "Trail"), trail(profile)), h("div.stack.loose", whyNot(user_id), steering(profile))),
+    h("section.stack", h("h2", "Recommendations"), chooser, loaded("div.stack", recommendations)),
+    h("div.halves", h("section.stack", h("h2", "Trail"), trail(profile)), h("div.stack.loose", whyNot(list), steering(profile))),
   ];
 }
 
 function trail({ clicks, contexts }) {
   const visits = [...clicks, ...contexts].sort((one, other) => new Date(other.timestamp) - new Date(one.timestamp));
   if (!visits.length) return empty("No click is held for this id. Ids match exactly, letter case included.");
-  const what = (visit) => visit.node ?? (visit.label === null ? `${visit.item_id} (not in the catalogue, or hidden)` : itemLink(visit.item_id, visit.label));
-  const row = (visit) => h("li", h("span", what(visit)), h("span.quiet.small", `${spoken(visit.action ?? "context")} · ${when(visit.timestamp)}`));
+  const what = ({ query, node, label, item_id }) => {
+    if (query) return h("q", { dir: "auto" }, query);
+    return node ?? (label === null ? `${item_id} (not in the catalogue, or hidden)` : itemLink(item_id, label));
+  };
+  const row = (visit) => h("li", h("span", what(visit)), h("span.quiet.small", `${spoken(visit.action ?? (visit.query ? "search" : "context"))} · ${when(visit.timestamp)}`));
   return h("ol.panel.lines.trail", { tabindex: 0, "aria-label": "Trail, newest first" }, visits.map(row));
 }
 

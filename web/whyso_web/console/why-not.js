@@ -16,10 +16,11 @@ const VERDICTS = {
   unreached: "Nothing leads to it",
 };
 
-export function whyNot(user_id) {
+/** `list` holds the user and the options of the list in question. */
+export function whyNot(list) {
   const verdicts = h("div.stack", { "aria-live": "polite" });
   const verdict = async ({ item_id, label, attributes }) => {
-    const { verdict, text } = await ask("why-not", { query: { user_id, item_id } });
+    const { verdict, text } = await ask("why-not", { query: { ...list, item_id } });
     const tag = h(verdict === "recommended" ? "span.tag.positive" : "span.tag.neutral", VERDICTS[verdict] ?? spoken(verdict));
     return h("li", h("div", h("strong", itemLink(item_id, label)), " ", tag, h("p.quiet.small", factsOf(attributes).join(" · ")), h("p.small", text)));
   };

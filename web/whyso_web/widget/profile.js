@@ -65,7 +65,7 @@ function sections(profile, say, currency, show) {
       ...profile.list_clicks.map((c) => row(say("data_list_click", { label: labels.get(c.item_id) ?? c.item_id }), at(c))),
       ...Object.entries(profile.arms).map(([name, arm]) => row(say("data_arm", { name, arm }))),
     ].filter(Boolean),
-    contexts: profile.contexts.map((context) => row(context.node, at(context))),
+    contexts: profile.contexts.map((context) => row(context.node ?? say("data_search", context), at(context))),
     choices: [
       ...profile.stops.map((stop, place) => choice(profile.stop_texts[place], { unstop: stop })),
       ...profile.weights.map(weight),

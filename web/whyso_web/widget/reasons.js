@@ -15,20 +15,34 @@ const hasPaths = (item) => hasReasons(item) && ["activation", "pinned"].includes
 export const isExplained = ({ arm = "whyso" }) => arm === "whyso";
 
 /** "Because you viewed…", which opens to the paths. */
-export function because(item, { say, answer, rest, isBoughtTogether }) {
+export function because(item, showing) {
+  const { say, answer, rest } = showing;
   // Where all are general, the heading says so.
   if (!hasReasons(item)) return item.source === "fallback" && answer.items.some(hasReasons) && h("p.general", say("general"));
   const [strongest] = item.reasons;
   if (!hasPaths(item)) return h("p.because.plain", strongest.brief);
   const paths = (whole) => h("ul", { role: "list" }, reasonsAsShown(item, whole).reasons.map((reason) => h("li", plainest(reason))));
-  // "Often bought with…" says more than "Related to…".
-  const headline = isBoughtTogether ? plainest(strongest) : startOf(strongest, say);
-  return h("details.because", h("summary", h("span", headline)), rest.part(item, paths));
+  const start = startOf(strongest, say);
+  const closed = linkOf(item, showing) ?? start;
+  const headline = h("span", closed);
+  // Once open, the paths say the link, so the headline only names where they start.
+  const ontoggle = ({ target }) => (headline.textContent = target.open ? start : closed);
+  return h("details.because", { ontoggle }, h("summary", headline), rest.part(item, paths));
 }
 
-/** The strongest reason in words, for a card that has room for it. */
-export function gist(item, { isBoughtTogether }) {
-  return hasPaths(item) && !isBoughtTogether && h("p.gist", plainest(item.reasons[0]));
+/**
+ * The strongest link in words, where the shopper knows the start already: the item on the page, or their search.
+ * A page that has its own words for a start keeps them.
+ */
+function linkOf(item, { say, isBoughtTogether, isSearch }) {
+  const [strongest] = item.reasons;
+  if (item.strongest_link) return say("because_like", strongest) ?? item.strongest_link;
+  return isBoughtTogether || (isSearch && isQuery(strongest)) ? plainest(strongest) : undefined;
+}
+
+/** The strongest reason in words, for a card that has room for it and whose headline does not say it. */
+export function gist(item, showing) {
+  return hasPaths(item) && !linkOf(item, showing) && h("p.gist", plainest(item.reasons[0]));
 }
 
 /** Every reason with its share of the item's activation. The shares add up to the whole. */
@@ -65,4 +79,10 @@ function plainest({ paths = [], text }) {
 }
 
 /** The widget has words of its own for the usual starts, so that a page can change them. */
-const startOf = (reason, say) => say(`because_${reason.action}`, reason) ?? reason.brief;
+function startOf(reason, say) {
+  const isByWayOfMatch = reason.action === "search" && !isQuery(reason);
+  return (isByWayOfMatch ? undefined : say(`because_${reason.action}`, reason)) ?? reason.brief;
+}
+
+/** Whether the item itself matches a search. A search's other reasons start at an item that does. */
+const isQuery = (reason) => reason.start.startsWith("query:");

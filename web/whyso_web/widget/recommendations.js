@@ -8,12 +8,12 @@ import { legend } from "./findings.js";
 import { Frame } from "./frame.js";
 import { whenSeen } from "./impressions.js";
 import { showMore } from "./more.js";
-import { isConsent, LOOK_ATTRIBUTES, QUERY_ATTRIBUTES, queryOf, topicOf } from "./options.js";
+import { isConsent, LOOK_ATTRIBUTES, QUERY_ATTRIBUTES, queryOf, topicOf, wordsOf } from "./options.js";
 import { showProfile } from "./profile.js";
 import { hasReasons, isExplained } from "./reasons.js";
 import { Showing } from "./showing.js";
 import { casesOf, table } from "./table.js";
-import { caughtUp, trackImpression, trackView } from "./tracking.js";
+import { caughtUp, trackImpression, trackSearch, trackView } from "./tracking.js";
 import { visitor } from "./visitor.js";
 
 export class Recommendations extends HTMLElement {
@@ -22,7 +22,8 @@ export class Recommendations extends HTMLElement {
   #frame = new Frame(this);
   #listening;
   #watching;
-  #viewed;
+  /** The item and the search that were last sent, by their attribute. */
+  #recorded = {};
 
   connectedCallback() {
     this.#listening = new AbortController();
@@ -62,10 +63,11 @@ export class Recommendations extends HTMLElement {
       this.#watching?.abort();
       const query = queryOf(this, visitor.consented);
       const { topic, path, body } = query;
-      this.#name(topic, visitor.consented);
+      this.#name(topic, visitor.consented, body);
       if (body) this.#frame.showLoading();
-      this.#recordView();
-      if (!body?.like && !body?.item_id) await caughtUp();
+      this.#record("viewing", this.getAttribute("viewing"), trackView);
+      this.#record("searching", wordsOf(this, "searching"), trackSearch);
+      if (!body?.like && !body?.item_id && !body?.query) await caughtUp();
       const answer = body ? await visitor.read(path, body) : { items: [] };
       const cases = this.getAttribute("layout") === "table" ? await casesOf(answer) : null;
       // Only the answer knows a placement's kind.
@@ -73,12 +75,11 @@ export class Recommendations extends HTMLElement {
     }, "failed");
   }
 
-  /** A view that was not taken is sent again with the next request, such as when the page gives a new token. */
-  #recordView() {
-    const itemId = this.getAttribute("viewing");
-    if (!visitor.consented || itemId === this.#viewed) return;
-    this.#viewed = itemId;
-    if (itemId) trackView(itemId).then((isTaken) => isTaken || (this.#viewed = undefined));
+  /** A view or a search that was not taken is sent again with the next request, such as when the page gives a new token. */
+  #record(name, value, track) {
+    if (!visitor.consented || value === this.#recorded[name]) return;
+    this.#recorded[name] = value;
+    if (value) track(value).then((isTaken) => isTaken || delete this.#recorded[name]);
   }
 
   /** `cases` are given for a table. */
@@ -88,7 +89,7 @@ export class Recommendations extends HTMLElement {
     const { items } = answer;
     const showing = new Showing(this, query, answer, say);
     const actions = (item) => this.#actions(item, showing);
-    this.#name(topic, items.some(({ source }) => source === "activation"));
+    this.#name(topic, items.some(({ source }) => source === "activation"), query.body);
     stampButtons(this, items);
     if (items.length) frame.show("ready", cases ? table(showing, actions, cases) : cards(showing, actions), legend(items, showing));
     else if (this.hasAttribute("placement")) frame.show("empty");
@@ -121,8 +122,9 @@ export class Recommendations extends HTMLElement {
     );
   }
 
-  #name(topic, isPersonal) {
+  #name(topic, isPersonal, body) {
     const name = topic === "personal" && !isPersonal ? "general" : topic;
-    fill(this.#frame.heading, this.getAttribute("heading") || this.#frame.say(`heading_${name}`));
+    const { heading, say } = this.#frame;
+    fill(heading, this.getAttribute("heading") || (say(`heading_${name}`, { query: body?.query }) ?? say("heading_general")));
   }
 }

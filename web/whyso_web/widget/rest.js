@@ -77,5 +77,5 @@ function forSameItems(body, { items }) {
   // The detail is named, since a placement may have one of its own.
   const again = { ...body, detail: "compelling" };
   if (body.item_id) return again;
-  return { ...again, candidate: items.map((item) => item.item_id), limit: items.length, include_seen: true };
+  return { ...again, candidate: items.map((item) => item.item_id), limit: items.length, offset: 0, include_seen: true };
 }

@@ -19,6 +19,7 @@ export class Showing {
     this.items = new Map(answer.items.map((item) => [item.item_id, item]));
     this.rest = new Rest(query, answer, say, () => widget.refresh());
     this.isBoughtTogether = (answer.kind ?? query.body?.kind) === "bought_together";
+    this.isSearch = query.topic === "search";
     this.isRow = widget.getAttribute("layout") === "row";
     this.currency = widget.getAttribute("currency") || answer.currency;
     /** The attributes that the page chose to show, if it did. */

@@ -1,8 +1,8 @@
-// Impressions, clicks on recommendations and views of items. Nothing is sent or kept without consent.
+// Impressions, clicks on recommendations, views of items and searches. Nothing is sent or kept without consent.
 
 import { beacon } from "./api.js";
 import { visitor } from "./visitor.js";
-import { clickOn } from "./visits.js";
+import { clickOn, searchFor } from "./visits.js";
 
 const CATCH_UP_MS = 1_000;
 
@@ -24,14 +24,17 @@ export function trackImpression(recommendation_id) {
 }
 
 /** Resolves to whether Whyso took the view. */
-export function trackView(itemId) {
-  recording = visitor
-    .send((userId) => clickOn(userId, itemId))
-    .then(() => true, (error) => console.warn("Whyso did not take a view:", error));
+export const trackView = (itemId) => record((userId) => clickOn(userId, itemId));
+
+/** Resolves to whether Whyso took the search. */
+export const trackSearch = (query) => record(() => searchFor(query));
+
+function record(eventOf) {
+  recording = visitor.send(eventOf).then(() => true, (error) => console.warn("Whyso did not take a view or a search:", error));
   return recording;
 }
 
-/** Resolves once the latest view shows in recommendations, or soon anyway. */
+/** Resolves once the latest view or search shows in recommendations, or soon anyway. */
 export async function caughtUp() {
   const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
   await pause(0); // a later widget on the page may record the view

@@ -22,6 +22,11 @@ export function clickOn(userId, itemId, recommendationId) {
   return click;
 }
 
+/** The event for a search. Its id holds for up to ten minutes, so that returns to a page of results count once. */
+export function searchFor(query) {
+  return { event: "context", query, id: `${Math.floor(Date.now() / SAME_VISIT_MS)} ${checksumOf(query)}` };
+}
+
 /** The user's own recent visits and, for an account, those from before the login. Nobody else's are kept. */
 function visitsOf(userId) {
   const owner = ownerOf(userId);
@@ -36,6 +41,9 @@ function visitsOf(userId) {
 
 /** An account's id may be an email address, so only a checksum of it is stored. */
 function ownerOf(userId) {
-  if (userId.startsWith(ANONYMOUS)) return userId;
-  return String([...userId].reduce((sum, character) => Math.imul(sum ^ character.codePointAt(0), 16_777_619), 1));
+  return userId.startsWith(ANONYMOUS) ? userId : checksumOf(userId);
+}
+
+function checksumOf(text) {
+  return String([...text].reduce((sum, character) => Math.imul(sum ^ character.codePointAt(0), 16_777_619), 1));
 }
