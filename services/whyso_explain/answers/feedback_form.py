@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from whyso.events import Stop
+from whyso.graph.counts import LINK_KINDS
 from whyso.graph.paths import Path
 from whyso.model.domain import LEARNED_RELATIONS
 from whyso_explain.retrieval.activation import Share
@@ -51,8 +52,10 @@ class FeedbackForms:
         if paths and all(share.paths for share in shares):
             # An item that the site named as the start is not the user's to stop.
             stops += self._items_on_every_path(paths, with_start=shares[0].origin != "like")
-        used = dict.fromkeys(relation for path in paths for relation in relations_of(path, graph.model))
-        stops += [Stop(relation=relation) for relation in used if relation in LEARNED_RELATIONS]
+        learned = dict.fromkeys(
+            [LINK_KINDS[~code].relation for path in paths for code in path.codes if code < 0]
+        )
+        stops += [Stop(relation=relation) for relation in learned if relation in LEARNED_RELATIONS]
         if len(entry_names) > 1:
             stops.append(Stop(all=tuple(sorted(entry_names[:2]))))
         item_type = self._snapshot.index.attributes[item].get("type")
@@ -67,15 +70,15 @@ class FeedbackForms:
         return form
 
     def _items_on_every_path(self, paths: list[Path], with_start: bool) -> list[Stop]:
-        is_item = self._snapshot.graph.is_item
         first = 0 if with_start else 1
-        return [
-            Stop(node=self._names[node])
-            for node in paths[0].nodes[first:-1]
-            if all(node in path.nodes[first:-1] for path in paths) and is_item[node]
-        ]
+        common = paths[0].nodes[first:-1]
+        for path in paths[1:]:
+            common = tuple([node for node in common if node in path.nodes[first:-1]])
+            if not common:
+                break
+        return [Stop(node=self._names[node]) for node in common if self._snapshot.graph.is_item[node]]
 
-    def _parts_of(self, paths: list[Path]) -> list[Stop]:
+    def _parts_of(self, paths: Sequence[Path]) -> list[Stop]:
         """The paper's stops on one reason: its first link, the nodes on its paths, and their relations."""
         first_link = sorted(self._names[node] for node in paths[0].nodes[:2])
         stops = [Stop(link=(first_link[0], first_link[1]))] if paths[0].codes else []

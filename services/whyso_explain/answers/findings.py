@@ -1,6 +1,8 @@
 """Turns a comparison of an answer's items into their pros, cons and counts, with words and quotes."""
 
-from msgspec import UNSET
+from datetime import date
+from functools import lru_cache
+from typing import NamedTuple
 
 from whyso.model.cases import Polarity
 from whyso.model.periods import first_day
@@ -10,87 +12,117 @@ from whyso_explain.schema.answers import CardQuote, Con, ExplainedItem, Finding,
 from whyso_explain.snapshot.quotes import Subject
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.wording import claims
-from whyso_explain.wording.language import Language
+from whyso_explain.wording.language import KEPT_TEXTS, Language
 
-BRIEF_PROS = 3
-BRIEF_CONS = 2
+
+class _Worded(NamedTuple):
+    """All of a finding that is the same for every user."""
+
+    aspect: str
+    label: str
+    sentiment: float
+    since: date | None
+    text: str
+    claim: claims.Claim | None
+    """What a summary would say of a pro or a con."""
 
 
 class FindingWriter:
-    """Adds findings to the items of one answer."""
+    """Words findings in one language, for the owner or for browsers, until the snapshot is patched."""
 
-    def __init__(
-        self, snapshot: Snapshot, language: Language, is_owner: bool, is_brief: bool, rival: Rival | None
-    ) -> None:
+    def __init__(self, snapshot: Snapshot, language: Language, is_owner: bool) -> None:
         self._snapshot = snapshot
         self._language = language
-        self._is_brief = is_brief
-        self._rival = rival
         self._cons_shown = snapshot.cons_shown(is_owner)
+        self._worded = lru_cache(KEPT_TEXTS)(self._word)
 
-    def add_findings(self, items: list[ExplainedItem], findings: Findings) -> list[str]:
-        """Returns what each item's summary says of its reviews."""
+    def add_findings(
+        self, items: list[ExplainedItem], findings: Findings, rival: Rival | None, is_brief: bool
+    ) -> list[str]:
+        """Adds their findings to an answer's items. Returns what each item's summary says of them."""
         if not any(findings.by_item):
             return [""] * len(items)
+        item_ids = [item.item_id for item in items]
+        alternatives = None if is_brief else [item_ids[place] for place in findings.alternatives]
         verdicts = [
-            self._add_to(item, rows, findings, items)
+            self._add_to(item, rows, findings.importance, len(items) - 1, alternatives, rival)
             for item, rows in zip(items, findings.by_item, strict=True)
         ]
-        if self._is_brief:
+        if is_brief:
             self._add_best_quotes(items)
         else:
             self._add_all_quotes(items)
         return verdicts
 
     def _add_to(
-        self, item: ExplainedItem, rows: list[Row], findings: Findings, items: list[ExplainedItem]
+        self,
+        item: ExplainedItem,
+        rows: list[Row],
+        importance: list[float],
+        others: int,
+        alternatives: list[str] | None,
+        rival: Rival | None,
     ) -> str:
         """Adds one item's findings, and returns its first plain count and its verdict as sentences."""
-        language = self._language
-        others = len(items) - 1
-        first_claims: dict[int, claims.Claim] = {}
-        for kind, aspect, positive, negative, reviews, month, is_compelling, first, last in rows:
-            if self._is_brief and (
-                (kind == PRO and len(item.pros) == BRIEF_PROS)
-                or (kind == CON and len(item.cons) == BRIEF_CONS)
-            ):
-                continue
-            name = self._snapshot.cases.aspects[aspect]
-            since = first_day(month) if month else None
-            sentiment = positive / (positive + negative)
-            label = language.aspects[name].label
-            votes = name, label, findings.importance[aspect], sentiment, positive, negative, since
-            if kind == COUNT:
-                one_vote = self._snapshot.settings.opinions.one_vote
-                text = claims.count_text(language, name, positive, negative, reviews, since, one_vote)
-                item.counts.append(Finding(*votes, text))
-                continue
-            share = claims.share_text(language, positive, negative, since)
-            if kind == BETTER:
-                item.better_at = Finding(*votes, self._better_text(aspect, share))
-                continue
+        first_pro = first_con = None
+        for kind, number, positive, negative, reviews, month, is_compelling, first, last in rows:
             beaten = last - first
-            if kind not in first_claims:
-                first_claims[kind] = claims.Claim(name, beaten, others, share)
-            text = claims.claim_text(language, kind == PRO, beaten, others, share)
-            alternatives = (
-                UNSET if self._is_brief else [items[n].item_id for n in findings.alternatives[first:last]]
+            aspect, label, sentiment, since, text, claim = self._worded(
+                kind, number, positive, negative, reviews, month, beaten, others
             )
+            votes = aspect, label, importance[number], sentiment, positive, negative, since
             if kind == PRO:
-                item.pros.append(Pro(*votes, text, beaten / others, is_compelling, alternatives))
-            else:
-                item.cons.append(Con(*votes, text, beaten / others, is_compelling, alternatives))
-        count = language.fill("sentence", text=item.counts[0].text) if item.counts else ""
-        verdict = claims.verdict(language, first_claims.get(PRO), first_claims.get(CON))
+                first_pro = first_pro or claim
+                item.pros.append(Pro(*votes, text, beaten / others, is_compelling))
+                if alternatives:
+                    item.pros[-1].alternatives = alternatives[first:last]
+            elif kind == CON:
+                first_con = first_con or claim
+                item.cons.append(Con(*votes, text, beaten / others, is_compelling))
+                if alternatives:
+                    item.cons[-1].alternatives = alternatives[first:last]
+            elif kind == COUNT:
+                item.counts.append(Finding(*votes, text))
+            elif rival:
+                item.better_at = Finding(*votes, self._better_text(rival, share=text))
+        count = self._language.fill("sentence", text=item.counts[0].text) if item.counts else ""
+        verdict = claims.verdict(self._language, first_pro, first_con)
         return f"{count} {verdict}" if count and verdict else count or verdict
 
-    def _better_text(self, aspect: int, share: str) -> str:
-        assert self._rival is not None
+    def _word(
+        self,
+        kind: int,
+        number: int,
+        positive: int,
+        negative: int,
+        reviews: int,
+        month: int,
+        beaten: int,
+        others: int,
+    ) -> _Worded:
+        language = self._language
+        aspect = self._snapshot.cases.aspects[number]
+        since = first_day(month) if month else None
+        claim = None
+        if kind == COUNT:
+            one_vote = self._snapshot.settings.opinions.one_vote
+            text = claims.count_text(language, aspect, positive, negative, reviews, since, one_vote)
+        elif kind == BETTER:
+            text = claims.share_text(language, positive, negative, since)
+        else:
+            claim = claims.Claim(
+                aspect, beaten, others, claims.share_text(language, positive, negative, since)
+            )
+            text = claims.claim_text(language, kind == PRO, beaten, others, claim.share)
+        sentiment = positive / (positive + negative)
+        return _Worded(aspect, language.aspects[aspect].label, sentiment, since, text, claim)
+
+    def _better_text(self, rival: Rival, share: str) -> str:
         snapshot = self._snapshot
-        positive, negative, *_ = snapshot.cases.recent_votes[self._rival.node, aspect].tolist()
+        positive, negative, *_ = snapshot.cases.recent_votes[rival.node, rival.aspect].tolist()
         theirs = None if self._cons_shown == "hidden" else (positive, negative)
-        rival = snapshot.index.label(self._rival.node)
-        return claims.better_text(self._language, snapshot.cases.aspects[aspect], rival, share, theirs)
+        aspect = snapshot.cases.aspects[rival.aspect]
+        return claims.better_text(self._language, aspect, snapshot.index.label(rival.node), share, theirs)
 
     def _add_all_quotes(self, items: list[ExplainedItem]) -> None:
         quoted = []

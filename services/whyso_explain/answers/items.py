@@ -80,8 +80,8 @@ class ItemWriter:
         snapshot = self._snapshot
         reasons = snapshot.derived(ReasonWriter, self._language)
         openings = snapshot.derived(OpeningWriter, self._language)
-        writer = FindingWriter(snapshot, self._language, self._is_owner, self._is_brief, rival)
-        verdicts = writer.add_findings(items, findings)
+        writer = snapshot.derived(FindingWriter, self._language, self._is_owner)
+        verdicts = writer.add_findings(items, findings, rival, self._is_brief)
         for item, node, own_shares, other_energy, verdict in zip(
             items, retrieved.chosen, shares.by_item, shares.others, verdicts, strict=True
         ):

@@ -78,7 +78,7 @@ def _answer(
         nodes,
         importance.of_aspects,
         snapshot,
-        only_compelling=query.detail != "full",
+        detail=query.detail,
         may_criticise=snapshot.cons_shown(is_owner) != "hidden",
         better_at=rival.aspect if rival else -1,
     )

@@ -1,6 +1,7 @@
 """The first sentence of an item's summary: what led to it, as a merchant would print it."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 from whyso.graph.counts import BY_WORDS, LINK_KINDS
 from whyso.graph.paths import Path
@@ -10,7 +11,7 @@ from whyso_explain.schema.answers import Origin
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.wording import summary
 from whyso_explain.wording.grammar import sentence
-from whyso_explain.wording.language import Language
+from whyso_explain.wording.language import KEPT_TEXTS, Language
 from whyso_explain.wording.paths import turns_at_value
 
 _LEAST_SHARE = 0.1
@@ -26,6 +27,7 @@ class OpeningWriter:
         self._snapshot = snapshot
         self._language = language
         self._reasons = snapshot.derived(ReasonWriter, language)
+        self._because = lru_cache(KEPT_TEXTS)(self._because_of_nodes)
 
     def opening(self, shares: Sequence[Share], activation: float) -> str:
         if not shares:
@@ -38,16 +40,28 @@ class OpeningWriter:
             )
         if first.origin == "like":
             return sentence(self._strongest_link(first))
+        second = shares[1] if len(shares) > 1 and shares[1].energy >= least else None
+        if first.search or (second and second.search):
+            return self._with_search(first, second)
+        if second is None:
+            return self._because((first.start, first.origin))
+        return self._because((first.start, first.origin), (second.start, second.origin))
+
+    def _because_of_nodes(self, *starts: tuple[int, Origin]) -> str:
+        labels = [(origin, self._reasons.node_start(node, origin).label) for node, origin in starts]
+        return summary.because(self._language, labels)
+
+    def _with_search(self, first: Share, second: Share | None) -> str:
+        """An item that only follows from a match must not read as if it matched."""
         if first.search and first.start >= 0:
-            return self._reasons.brief(first)
-        starts: list[tuple[Origin, str]] = [(first.origin, self._reasons.label_of_start(first))]
-        if len(shares) > 1 and shares[1].energy >= least and not (shares[1].search and shares[1].start >= 0):
-            starts.append((shares[1].origin, self._reasons.label_of_start(shares[1])))
-        return summary.because(self._language, tuple(starts))
+            return self._reasons.start_of(first).brief
+        named = [first] if second is None or (second.search and second.start >= 0) else [first, second]
+        labels = [(share.origin, self._reasons.start_of(share).label) for share in named]
+        return summary.because(self._language, labels)
 
     def _strongest_link(self, share: Share) -> str:
         """Says the strongest link that is worth a sentence, from an item that the request named."""
-        start = self._reasons.label_of_start(share)
+        start = self._reasons.start_of(share).label
         is_item = self._snapshot.graph.is_item
         weaker = None
         for path in share.paths:

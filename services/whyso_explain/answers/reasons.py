@@ -1,6 +1,7 @@
 """Turns the shares of an item's activation into its reasons."""
 
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from msgspec import UNSET
 
@@ -11,7 +12,7 @@ from whyso.graph.phrases import SharedPhrase, shared_phrase
 from whyso.model.domain import SHARED_WORDS
 from whyso_explain.retrieval.activation import Share
 from whyso_explain.retrieval.lists import Listed
-from whyso_explain.schema.answers import Reason, WordedPath
+from whyso_explain.schema.answers import Origin, Reason, WordedPath
 from whyso_explain.snapshot.search import Matches
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.wording import summary
@@ -19,8 +20,17 @@ from whyso_explain.wording.grammar import sentence
 from whyso_explain.wording.language import KEPT_TEXTS, Language
 from whyso_explain.wording.paths import PathWording, relations_of
 
+_PATHS_KEPT = 5_000
 REASONS_SHOWN = {"brief": 2, "compelling": 3, "full": 10}
 """How many shares each level of detail reads. A brief answer lists one, but its summary may name two."""
+
+
+class Start(NamedTuple):
+    """What a reason says of where its energy came from."""
+
+    name: str
+    label: str
+    brief: str
 
 
 class ReasonWriter:
@@ -31,24 +41,26 @@ class ReasonWriter:
         self._language = language
         self._names = snapshot.graph.node_names
         self.label = cache(self._label_in_sentence)
-        self._label_alone = cache(self._label_standing_alone)
+        self.node_start = cache(self._node_start)
         self.shared_phrase = lru_cache(KEPT_TEXTS)(self._shared_phrase)
         self.paths = PathWording(language, snapshot.graph.model, self.label, self.shared_phrase)
+        # Many users click the same items, and so are given the same paths.
+        self._text = lru_cache(_PATHS_KEPT)(self.paths.text)
+        self._explained = lru_cache(_PATHS_KEPT)(self._explain)
 
     def without_paths(self, share: Share, item: int) -> Reason:
         """The reason of a brief answer, whose text is that of its strongest path."""
         if share.search and share.start < 0:
             return self._reason(share, self._match(share.search, item).text)
-        return self._reason(share, self.paths.text(share.paths[0]))
+        return self._reason(share, self._text(share.paths[0]))
 
     def with_paths(self, share: Share, item: int) -> Reason:
         if share.search and share.start < 0:
             paths = [self._match(share.search, item)]
+            text = paths[0].text
         else:
-            paths = [self._worded(path) for path in share.paths]
-        reason = self._reason(
-            share, paths[0].text if len(paths) == 1 else self.paths.merged_text(share.paths)
-        )
+            text, paths = self._explained(share.paths)
+        reason = self._reason(share, text)
         reason.paths = paths
         return reason
 
@@ -68,26 +80,29 @@ class ReasonWriter:
             paths=UNSET if is_brief else [],
         )
 
-    def label_of_start(self, share: Share) -> str:
-        return share.search.query if share.search and share.start < 0 else self._label_alone(share.start)
+    def start_of(self, share: Share) -> Start:
+        if share.search is None:
+            return self.node_start(share.start, share.origin)
+        query = share.search.query
+        if share.start < 0:
+            return Start(_name_of(share.search), query, summary.brief(self._language, "search", query))
+        label = self.label(share.start)
+        brief = sentence(self._language.fill("related_to_match", item=label, query=query))
+        return Start(self._names[share.start], label, brief)
 
-    def brief(self, share: Share) -> str:
-        label = self.label_of_start(share)
-        if share.search and share.start >= 0:
-            return sentence(self._language.fill("related_to_match", item=label, query=share.search.query))
-        return summary.brief(self._language, share.origin, label)
+    def _node_start(self, node: int, origin: Origin) -> Start:
+        label = self._language.standing_alone(self._names[node], self.label(node))
+        return Start(self._names[node], label, summary.brief(self._language, origin, label))
 
     def _reason(self, share: Share, text: str) -> Reason:
-        return Reason(
-            start=_name_of(share.search) if share.search and share.start < 0 else self._names[share.start],
-            label=self.label_of_start(share),
-            action=share.origin,
-            exogenous=share.origin in ("context", "search"),
-            age=share.age,
-            energy=share.energy,
-            brief=self.brief(share),
-            text=text,
-        )
+        name, label, brief = self.start_of(share)
+        is_exogenous = share.origin in ("context", "search")
+        return Reason(name, label, share.origin, is_exogenous, share.age, share.energy, brief, text)
+
+    def _explain(self, paths: tuple[Path, ...]) -> tuple[str, list[WordedPath]]:
+        """The text of a reason's paths together, and each of them worded."""
+        worded = [self._worded(path) for path in paths]
+        return worded[0].text if len(paths) == 1 else self.paths.merged_text(paths), worded
 
     def _worded(self, path: Path) -> WordedPath:
         worded = WordedPath(
@@ -123,9 +138,6 @@ class ReasonWriter:
 
     def _label_in_sentence(self, node: int) -> str:
         return self._language.band(self._names[node]) or self._snapshot.index.label(node)
-
-    def _label_standing_alone(self, node: int) -> str:
-        return self._language.standing_alone(self._names[node], self.label(node))
 
 
 def _name_of(search: Matches) -> str:

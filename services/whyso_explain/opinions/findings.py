@@ -15,6 +15,8 @@ from whyso_explain.snapshot.snapshot import Snapshot
 PRO, CON, COUNT, BETTER = range(4)
 """The kinds of finding. A count says what an item's reviews say, without any comparison."""
 _COUNTS_SHOWN = 3
+_BRIEF_PROS = 3
+_BRIEF_CONS = 2
 _ROW = np.dtype(
     [
         ("kind", np.int64),
@@ -47,7 +49,7 @@ def findings_of(
     nodes: Nodes,
     importance: Floats,
     snapshot: Snapshot,
-    only_compelling: bool,
+    detail: str,
     may_criticise: bool,
     better_at: int,
 ) -> Findings:
@@ -57,11 +59,13 @@ def findings_of(
     votes = snapshot.cases.recent_votes.take(nodes, axis=0)
     thresholds = Thresholds.of(snapshot.settings.opinions)
     strengths, records, bounds, alternatives = _pick(
-        votes, importance, thresholds, only_compelling, may_criticise, better_at
+        votes, importance, thresholds, detail != "full", detail == "brief", may_criticise, better_at
     )
     rows = records.tolist()
     by_item = [rows[first:end] for first, end in pairwise(bounds.tolist())]
-    return Findings(strengths.tolist(), by_item, alternatives.tolist(), importance.tolist())
+    return Findings(
+        strengths.tolist(), by_item, [] if detail == "brief" else alternatives.tolist(), importance.tolist()
+    )
 
 
 @compiled
@@ -70,6 +74,7 @@ def _pick(
     importance: Floats,
     thresholds: Thresholds,
     only_compelling: bool,
+    is_brief: bool,
     may_criticise: bool,
     better_at: int,
 ) -> tuple[Floats, Records, Nodes, Nodes]:
@@ -84,10 +89,10 @@ def _pick(
     alternative_count = 0
     by_importance = best(importance, np.arange(aspects), aspects)
     for i in range(items):
-        has_pro = has_con = False
+        pros = cons = 0
         for a in by_importance:
-            is_pro = shares[i, a] > 0
-            is_con = shares[i, a] < 0 and may_criticise
+            is_pro = shares[i, a] > 0 and not (is_brief and pros == _BRIEF_PROS)
+            is_con = shares[i, a] < 0 and may_criticise and not (is_brief and cons == _BRIEF_CONS)
             if is_pro or is_con:
                 row = rows[row_count]
                 row_count += 1
@@ -99,12 +104,12 @@ def _pick(
                         alternatives[alternative_count] = j
                         alternative_count += 1
                 row.last = alternative_count
-                has_pro |= is_pro
-                has_con |= is_con
-        if not has_pro:
+                pros += is_pro
+                cons += is_con
+        if pros == 0:
             # Beside cons, the one count is praise, so that every card gives a reason to choose its item.
-            limit = 1 if has_con else _COUNTS_SHOWN if only_compelling else aspects
-            for a in _counted(votes[i], importance, thresholds, may_criticise and not has_con)[:limit]:
+            limit = 1 if cons else _COUNTS_SHOWN if only_compelling else aspects
+            for a in _counted(votes[i], importance, thresholds, may_criticise and cons == 0)[:limit]:
                 _fill(rows[row_count], int64(COUNT), a, votes[i])
                 row_count += 1
         if better_at >= 0:

@@ -28,6 +28,8 @@ class Importance(NamedTuple):
 def importance_for(resolved: ResolvedVisitor, snapshot: Snapshot) -> Importance:
     visitor = resolved.visitor
     cases = snapshot.cases
+    if not (cases.has_votes or visitor.steering.weights):
+        return Importance(np.zeros(len(cases.aspects)), ["crowd"])
     numbers = cases.aspect_numbers
     mentions = np.zeros((len(_SOURCES), len(cases.aspects)))
     mentions[_CROWD] = cases.crowd

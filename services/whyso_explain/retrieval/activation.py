@@ -8,13 +8,12 @@ from msgspec import Struct
 
 from whyso.graph.constraints import Constraints
 from whyso.graph.links import KEPT, WIDTH
-from whyso.graph.network import catalogue_of
 from whyso.graph.paper import PaperRun
 from whyso.graph.paths import Path, trace
 from whyso.graph.rows import Floats, Mask, Nodes, Records, best
 from whyso.graph.run import REACHED
-from whyso_explain.retrieval.summing import TERM, greatest_parts, summed, term_records
-from whyso_explain.retrieval.terms import ORIGINS, SEARCH, Searched, Terms
+from whyso_explain.retrieval.summing import greatest_parts, summed
+from whyso_explain.retrieval.terms import ORIGINS, SEARCH, TERM, Searched, Terms
 from whyso_explain.schema.answers import Origin
 from whyso_explain.snapshot.runs import Runs
 from whyso_explain.snapshot.search import Matches
@@ -38,7 +37,7 @@ class Share(Struct, gc=False):
     origin: Origin
     age: int
     energy: float
-    paths: list[Path]
+    paths: tuple[Path, ...]
     search: Matches | None = None
     """The search that this share came from, directly or through the item that matched."""
 
@@ -69,12 +68,12 @@ class Activation:
         # The trend goes by what other people viewed.
         popularity = self._graph.popularity
         self._trend = popularity.trend if constraints.by_views else np.ones_like(popularity.trend)
-        self._terms = term_records(terms.starts, terms.origins, terms.ages, terms.weights)
+        self._terms = terms.records
         if terms.searches:
             self._terms = np.concatenate(
                 [self._terms, *map(self._terms_of_matches, range(len(terms.searches)))]
             )
-        starts = np.ascontiguousarray(self._terms["start"]) if terms.searches else terms.starts
+        starts = self._terms["start"].copy()
 
         if self._graph.settings.spreading == "paper":
             replayed = runs.replay(starts, self._terms["age"], wanted, constraints)
@@ -125,14 +124,14 @@ class Activation:
         levels, others, bounds, parts, starts, entries, most_paths = greatest_parts(
             self._terms, self._reached, self._counts, self._trend, self._graph.slots, items, count, is_brief
         )
-        paths: list[list[Path]]
+        paths: list[tuple[Path, ...]]
         if self._paper_runs:
             places = zip(parts["term"].tolist(), entries["via"].tolist(), most_paths.tolist(), strict=True)
             paths = [
-                self._paper_runs[term].paths(place)[:most] if most else [] for term, place, most in places
+                self._paper_runs[term].paths(place)[:most] if most else () for term, place, most in places
             ]
         else:
-            paths = trace(catalogue_of(self._graph), self._constraints, starts, entries, most_paths)
+            paths = trace(self._spreader.network.catalogue, self._constraints, starts, entries, most_paths)
         shares = [
             Share(
                 start,

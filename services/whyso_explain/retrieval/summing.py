@@ -13,15 +13,6 @@ from whyso.model.trail import Cause
 from whyso_explain.retrieval.terms import LIKE
 
 _PURCHASE = Cause.PURCHASE.value
-TERM = np.dtype(
-    [
-        ("start", np.int64),  # a node, or -1 for the matches of a search
-        ("origin", np.int64),
-        ("age", np.int64),
-        ("search", np.int64),  # which of the searches it belongs to, if its origin is a search
-        ("weight", np.float64),
-    ]
-)
 _PART = np.dtype(
     [
         ("start", np.int64),
@@ -32,17 +23,6 @@ _PART = np.dtype(
         ("energy", np.float64),
     ]
 )
-
-
-@compiled
-def term_records(starts: Nodes, origins: Nodes, ages: Nodes, weights: Floats) -> Records:
-    terms = np.zeros(len(starts), TERM)
-    for n in range(len(starts)):
-        terms[n].start = starts[n]
-        terms[n].origin = origins[n]
-        terms[n].age = ages[n]
-        terms[n].weight = weights[n]
-    return terms
 
 
 @compiled

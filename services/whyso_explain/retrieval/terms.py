@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whyso.graph.compiling import compiled
-from whyso.graph.rows import Floats, Mask, Nodes
+from whyso.graph.rows import Mask, Nodes, Records
 from whyso.model.trail import CONTEXT, SEARCH_PREFIX
 from whyso.settings import Spreading
 from whyso_explain.schema.answers import Origin
@@ -20,6 +20,16 @@ SEARCH = ORIGINS.index("search")
 _SEARCHES_USED = 3
 """Only so many of the latest searches in a trail start anything."""
 
+TERM = np.dtype(
+    [
+        ("start", np.int64),  # a node, or -1 for the matches of a search
+        ("origin", np.int64),  # its place in `ORIGINS`
+        ("age", np.int64),
+        ("search", np.int64),  # which of the searches it belongs to, if its origin is a search
+        ("weight", np.float64),
+    ]
+)
+
 
 class Searched(NamedTuple):
     matches: Matches
@@ -30,11 +40,8 @@ class Searched(NamedTuple):
 class Terms(NamedTuple):
     """The terms of the sum that gives activation, oldest first. Each spreads one run from a node."""
 
-    starts: Nodes
-    origins: Nodes
-    """Places in `ORIGINS`."""
-    ages: Nodes
-    weights: Floats
+    records: Records
+    """A `TERM` for each."""
     searches: tuple[Searched, ...] = ()
     """They have no node of their own, and start from the items that they match."""
 
@@ -45,11 +52,9 @@ def trail_terms(resolved: ResolvedVisitor, snapshot: Snapshot) -> Terms:
     trail = resolved.visitor.trail
     energies = 1.0, settings.cart_energy, settings.purchase_energy, settings.context_energy
     is_open = resolved.constraints.is_open
-    starts, origins, ages, weights = _weighed(
-        resolved.starts, trail.causes, is_open, energies, settings.decay, settings.recency
-    )
+    records = _weighed(resolved.starts, trail.causes, is_open, energies, settings.decay, settings.recency)
     if len(resolved.clicked) == len(trail):
-        return Terms(starts, origins, ages, weights)
+        return Terms(records)
     latest_ages: dict[str, int] = {}
     for age, (start, cause) in enumerate(zip(reversed(trail.starts), reversed(trail.causes), strict=True)):
         if cause == CONTEXT and start.startswith(SEARCH_PREFIX) and len(latest_ages) < _SEARCHES_USED:
@@ -58,13 +63,12 @@ def trail_terms(resolved: ResolvedVisitor, snapshot: Snapshot) -> Terms:
         Searched(snapshot.search_for(query, is_owner=False), age, _search_weight(age, settings))
         for query, age in latest_ages.items()
     )
-    return Terms(starts, origins, ages, weights, searches)
+    return Terms(records, searches)
 
 
 def given_terms(starts: list[int]) -> Terms:
     """The terms of items that a request names, which all weigh the same."""
-    count = len(starts)
-    return Terms(np.array(starts, np.intp), np.full(count, LIKE), np.zeros(count, np.intp), np.ones(count))
+    return Terms(np.array([(start, LIKE, 0, 0, 1.0) for start in starts], TERM))
 
 
 def query_terms(matches: Matches) -> Terms:
@@ -84,17 +88,15 @@ def _decayed(age: int, decay: float, recency: float) -> float:
 @compiled
 def _weighed(
     nodes: Nodes, causes: bytes, is_open: Mask, energies: tuple[float, ...], decay: float, recency: float
-) -> tuple[Nodes, Nodes, Nodes, Floats]:
-    starts = np.empty(len(nodes), np.intp)
-    origins = np.empty(len(nodes), np.intp)
-    ages = np.empty(len(nodes), np.intp)
-    weights = np.empty(len(nodes))
+) -> Records:
+    terms = np.zeros(len(nodes), TERM)
     size = 0
     for n in range(len(nodes)):
         if nodes[n] >= 0 and is_open[nodes[n]]:
-            starts[size] = nodes[n]
-            origins[size] = causes[n]
-            ages[size] = len(nodes) - 1 - n
-            weights[size] = _decayed(ages[size], decay, recency) * energies[causes[n]]
+            term = terms[size]
+            term.start = nodes[n]
+            term.origin = causes[n]
+            term.age = len(nodes) - 1 - n
+            term.weight = _decayed(term.age, decay, recency) * energies[causes[n]]
             size += 1
-    return starts[:size], origins[:size], ages[:size], weights[:size]
+    return terms[:size]

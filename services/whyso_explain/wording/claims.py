@@ -60,6 +60,7 @@ def count_text(
     return language.fill(f"{side}_disputed", text=text, count=rest) if rest else text
 
 
+@lru_cache(KEPT_TEXTS)
 def verdict(language: Language, pro: Claim | None, con: Claim | None) -> str:
     """Guests rate it higher than 7 of 9 alternatives for service, but lower than 6 of 9 for value."""
     if pro is None and con is None:

@@ -45,12 +45,15 @@ class PathWording:
     def text(self, path: Path) -> str:
         if not path.codes:
             return sentence(self._language.say("itself", item=self._label(path.nodes[0])))
+        if len(path.codes) == 1 and ~BY_WORDS < path.codes[0] < 0:  # the commonest path by far
+            start, item = path.nodes
+            return sentence(
+                self._link_sentences[~path.codes[0]](start=self._label(start), item=self._label(item))
+            )
         return " ".join(self._sentences(path))
 
     def merged_text(self, paths: Sequence[Path]) -> str:
         """The text of several paths between two items. Values that the two share come in one sentence."""
-        if len(paths) == 1:
-            return self.text(paths[0])
         parallel = [path for path in paths if self._is_through_shared_value(path)]
         if len(parallel) < 2:
             parallel = []

@@ -1,24 +1,20 @@
 """The brief explanation (Hussein and Neuhaus, figure 2): what led to an item, in a sentence."""
 
-from functools import lru_cache
-
 from whyso_explain.schema.answers import Origin
 from whyso_explain.wording.grammar import sentence
-from whyso_explain.wording.language import KEPT_TEXTS, Language
+from whyso_explain.wording.language import Language
 
 _ACTIONS = "view", "cart", "purchase"
 
 
-@lru_cache(KEPT_TEXTS)
 def brief(language: Language, origin: Origin, label: str) -> str:
     """You viewed A."""
     if origin in _ACTIONS:
-        return sentence(language.fill("you_did", action=language.fill(origin, items=label)))
-    return sentence(language.fill("searched" if origin == "search" else "related", items=label))
+        return sentence(language.template("you_did")(action=language.template(origin)(items=label)))
+    return sentence(language.template("searched" if origin == "search" else "related")(items=label))
 
 
-@lru_cache(KEPT_TEXTS)
-def because(language: Language, starts: tuple[tuple[Origin, str], ...]) -> str:
+def because(language: Language, starts: list[tuple[Origin, str]]) -> str:
     """Because you viewed A and bought B. `starts` holds each start's origin and label."""
     clicked: dict[Origin, list[str]] = {}
     related = []
@@ -27,15 +23,17 @@ def because(language: Language, starts: tuple[tuple[Origin, str], ...]) -> str:
         if origin in _ACTIONS:
             clicked.setdefault(origin, []).append(label)
         elif origin == "search":
-            queries.append(language.fill("quoted", words=label))
+            queries.append(language.template("quoted")(words=label))
         else:
             related.append(label)
-    sentences = [language.fill("because_searched", queries=language.listed(queries))] if queries else []
+    sentences = [language.template("because_searched")(queries=language.listed(queries))] if queries else []
     if clicked:
-        actions = [language.fill(origin, items=language.listed(labels)) for origin, labels in clicked.items()]
-        sentences.append(language.fill("because", actions=language.listed(actions)))
+        actions = [
+            language.template(origin)(items=language.listed(labels)) for origin, labels in clicked.items()
+        ]
+        sentences.append(language.template("because")(actions=language.listed(actions)))
     if related:
-        sentences.append(language.fill("related", items=language.listed(related)))
+        sentences.append(language.template("related")(items=language.listed(related)))
     return " ".join(map(sentence, sentences))
 
 

@@ -48,14 +48,14 @@ class PaperRun:
         self.energies: Floats = self._activated["energy"]
         total[self.nodes] += self.energies
 
-    def paths(self, place: int) -> list[Path]:
+    def paths(self, place: int) -> tuple[Path, ...]:
         """The strongest path to `nodes[place]`, and others that are no longer."""
         node = self.nodes.item(place)
         transfers = self._transfers
         received = sorted(transfers[transfers["receiver"] == place].tolist(), key=lambda each: -each[3])
         paths = [self._path(node, sender, code) for _, sender, code, _ in received]
-        paths = [path for path in paths if node not in path.nodes[:-1]] or [Path([node], [])]
-        return [path for path in paths if len(path.nodes) <= len(paths[0].nodes)][:CATALOGUE_PATHS]
+        paths = [path for path in paths if node not in path.nodes[:-1]] or [Path((node,), ())]
+        return tuple(path for path in paths if len(path.nodes) <= len(paths[0].nodes))[:CATALOGUE_PATHS]
 
     def _path(self, node: int, sender: int, code: int) -> Path:
         nodes = [node]
@@ -64,7 +64,7 @@ class PaperRun:
             codes.append(code)
             node, _, _, sender, code = self._activated.item(sender)
             nodes.append(node)
-        return Path(nodes[::-1], codes[::-1])
+        return Path(tuple(nodes[::-1]), tuple(codes[::-1]))
 
 
 @compiled

@@ -30,37 +30,29 @@ _Steps = NDArray[np.int64]
 """Paths one after another, as rows of a link's code and the node that the link leads to."""
 
 
-class Path(Struct, frozen=True, gc=False):
+class Path(Struct, frozen=True, gc=False, cache_hash=True):
     """From a run's start to an item. `codes[n]` is the link between `nodes[n]` and the next node.
 
     A link of the catalogue has its code in the graph. Any other link, of kind k, has the code `~k`.
     """
 
-    nodes: list[int]
-    codes: list[int]
+    nodes: tuple[int, ...]
+    codes: tuple[int, ...]
 
 
 def trace(
     catalogue: Catalogue, constraints: Constraints, starts: Nodes, entries: Records, most_paths: Nodes
-) -> list[list[Path]]:
+) -> list[tuple[Path, ...]]:
     """The paths of some entries of runs, at most `most_paths[n]` for each.
 
     The strongest comes first, and then those through the values and words that the two items share.
     """
-    steps, ends = _trace(catalogue, constraints, starts, entries, most_paths)
-    codes, nodes = steps.T.tolist()
-    traced = []
-    for first, end in pairwise(ends.tolist()):
-        paths: list[Path] = []
-        for step in range(first, end):
-            if codes[step] == _BEGIN:
-                path = Path([nodes[step]], [])
-                paths.append(path)
-            else:
-                path.nodes.append(nodes[step])
-                path.codes.append(codes[step])
-        traced.append(paths)
-    return traced
+    steps, path_bounds, entry_bounds = _trace(catalogue, constraints, starts, entries, most_paths)
+    codes, nodes = map(tuple, steps.T.tolist())
+    paths = tuple(
+        [Path(nodes[first:end], codes[first + 1 : end]) for first, end in pairwise(path_bounds.tolist())]
+    )
+    return [paths[first:end] for first, end in pairwise(entry_bounds.tolist())]
 
 
 class _Scratch(NamedTuple):
@@ -76,19 +68,22 @@ class _Scratch(NamedTuple):
 @compiled
 def _trace(
     catalogue: Catalogue, constraints: Constraints, starts: Nodes, entries: Records, most_paths: Nodes
-) -> tuple[_Steps, Nodes]:
-    """The steps of all the entries' paths, and where each entry's begin."""
+) -> tuple[_Steps, Nodes, Nodes]:
+    """The steps of all the paths, where each path begins among them, and each entry among the paths."""
     depth = catalogue.chains.nodes.shape[1]
     steps = np.empty(((len(starts) + 1) * (1 + ALL_PATHS) * (1 + 2 * depth), 2), np.int64)
     ways = np.empty(_WAYS_COMPARED, SHARED)
     scratch = _Scratch(steps, ways, np.empty((depth, 2), np.int64), np.empty(CATALOGUE_PATHS, np.int64))
-    ends = np.zeros(len(starts) + 1, np.intp)
+    path_bounds = np.empty(len(starts) * ALL_PATHS + 1, np.intp)
+    entry_bounds = np.zeros(len(starts) + 1, np.intp)
+    path_count = 0
     size = int64(0)
     for n, start in enumerate(starts):
         entry = entries[n]
         via = int64(entry.via)
         target = int64(entry.target)
         room = most_paths[n]
+        first = size
         if room and (via >= 0 or entry.first != BY_ATTRIBUTES):
             size = _write(steps, size, _BEGIN, start)
             size = _step(
@@ -104,8 +99,13 @@ def _trace(
         if room and entry.shares & SHARES_WORDS and (via >= 0 or entry.first != BY_WORDS):
             size = _write(steps, size, _BEGIN, start)
             size = _write(steps, size, ~BY_WORDS, target)
-        ends[n + 1] = size
-    return steps[:size], ends
+        for step in range(first, size):
+            if steps[step, 0] == _BEGIN:
+                path_bounds[path_count] = step
+                path_count += 1
+        entry_bounds[n + 1] = path_count
+    path_bounds[path_count] = size
+    return steps[:size], path_bounds[: path_count + 1], entry_bounds
 
 
 @compiled_in_place
