@@ -162,7 +162,9 @@ class OrderRecord(Struct, array_like=True, omit_defaults=True):
         ]
         has_prices = any(line.price is not None for line in lines)
         self.lines = believed(self.lines, lines, version, rank=int(has_prices))
-        if order.timestamp:
+        if order.timestamp and order.partial and order.timestamp == order.updated:
+            self._date_by_report(event_time(order.timestamp, stamp), stamp)
+        elif order.timestamp:
             self._date(event_time(order.timestamp, stamp), version)
         self.currency = believed(self.currency, order.currency, version)
         self.refunded = believed(self.refunded, order.refunded, version)
@@ -193,8 +195,7 @@ class OrderRecord(Struct, array_like=True, omit_defaults=True):
         if self.is_stated:
             times = [line.time for _, lines in clicked for line in lines if line.time is not None]
             if times:
-                # As the oldest of statements, so that any which gives a time overrules it.
-                self._date(max(times), Version(0, other.stamp))
+                self._date_by_report(max(times), other.stamp)
             self.stamp = min(self.stamp, other.stamp)
         other.clicked = []
         for user_id, lines in () if self.is_stated else clicked:
@@ -233,6 +234,13 @@ class OrderRecord(Struct, array_like=True, omit_defaults=True):
         spending = self.counted.spending
         if spending and spending.holder == user_id and not spending.is_anonymous:
             self.counted.spending = replace(spending, holder=None)
+
+    def _date_by_report(self, time: int, stamp: Stamp) -> None:
+        """Dates the order by when it was reported, which a reloaded receipt page does again days later.
+
+        The negated time makes the earliest report stand, and any statement of the order's own time beat it.
+        """
+        self._date(time, Version(-time, stamp))
 
     def _date(self, time: int, version: Version) -> None:
         if time % DAY_MS:

@@ -82,6 +82,17 @@ def test_a_poorer_statement_takes_nothing_from_a_richer_one(redis):
         assert till.taught() == [("jug", [])]
 
 
+@pytest.mark.parametrize("days", [(0, 9), (9, 0)])
+def test_a_receipt_that_is_reloaded_later_does_not_move_its_order(till, days):
+    placed = till.now
+    till.now += 10 * DAY_MS
+    for time in (placed + each * DAY_MS for each in days):
+        till.send(order("7", "ann", ("mug", 10), timestamp=time, updated=time, partial=True))
+    assert (till.earned(), till.visitor("ann").purchases[0].time) == ((1, 10), placed)
+    till.send(order("7", "ann", ("mug", 10), timestamp=placed + MINUTE, partial=True))
+    assert till.visitor("ann").purchases[0].time == placed + MINUTE
+
+
 def test_an_order_that_moves_to_another_buyer_keeps_its_credit_and_is_reported(till):
     till.send(order("7", "ann", ("mug", 10)), order("7", "bob", ("mug", 11)))
     assert (till.earned(), till.trail("ann"), till.bought("bob")) == ((1, 11), [], ["mug"])
