@@ -22,6 +22,12 @@ def print_found(found: Found) -> None:
         table.add_row(aspect.label, *(f"{count:,}" for count in found.votes[name]), *categories)
     print(f"Of {found.read:,} reviews, this many praise or fault each aspect:")
     Console(markup=False, highlight=False, emoji=False).print(table)
+    if own := [word for name in found.aspects for word in found.own_words.get(name, ())]:
+        print(f"Your reviews' own words for them: {printable(', '.join(own))}.")
+    if found.proposed:
+        print(f"Proposed as further aspects, in comments: {printable(', '.join(found.proposed))}.")
+    if found.polarity:
+        print("Praise and complaints are fitted to your reviews' stars.")
 
 
 def print_learned(learned: Learned, out: Path) -> None:

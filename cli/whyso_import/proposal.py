@@ -38,7 +38,7 @@ _BANDS = 6
 _OF_ANY_SHOP = ("quality", "value", "delivery", "support")
 
 
-def propose(survey: Survey, like: str | None, aspects: str = "") -> str:
+def propose(survey: Survey, like: str | None, aspects: str = "", language: str = "en") -> str:
     """The text of a domain file like a built-in one, or the closest. `aspects` stands in for its tables."""
     summaries = survey.attributes
     built_in = {name: _tables(name) for name in sorted(built_in_names(), key=SHOP.__ne__)}
@@ -64,6 +64,7 @@ def propose(survey: Survey, like: str | None, aspects: str = "") -> str:
         else:
             links.append(f"# {_examples(stats)}\n{text}")
     top = {key: base[key] for key in ("reviewers", "text") if key in base}
+    top |= {"language": language} if language != Domain().language else {}
     top |= {"currency": survey.currency} if survey.currency else {}
     parts = [_HEADING, tomlkit.dumps(top).strip(), *links]
     if offers:

@@ -78,7 +78,7 @@ def init(
         from whyso_cli.learn_report import print_found
         from whyso_reviews.discovery import aspect_tables
 
-        text = propose(survey, found.base, aspect_tables(found))
+        text = propose(survey, found.base, aspect_tables(found), found.language)
         if out:
             print_found(found)
     else:
@@ -119,11 +119,13 @@ def _ask_for_currency() -> str:
 def _found(reviews: Iterable["Review"], categories: dict[str, list[str]], like: str | None) -> "Found | None":
     """The aspects that the reviews judge. None, and a word on why, if they say too little."""
     from whyso.settings import load_settings
+    from whyso_cli.labels import label_translations
     from whyso_reviews.discovery import TooFewReviewsError, draw, find_aspects
 
-    print("Reading the reviews, which takes up to two minutes", file=sys.stderr)
+    print("Reading the reviews, which takes a few minutes", file=sys.stderr)
     try:
-        return find_aspects(draw(reviews), load_settings().opinions, categories, like)
+        settings = load_settings().opinions
+        return find_aspects(draw(reviews), settings, categories, like, translations=label_translations())
     except TooFewReviewsError as error:
         print(f"The aspects are a built-in domain's, since {error}.", file=sys.stderr)
         return None

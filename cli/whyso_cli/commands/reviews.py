@@ -66,6 +66,7 @@ def learn(
 ) -> None:
     """Learn what a site's reviews talk about, as a domain you can read and edit. Needs no server."""
     from whyso.settings import load_settings
+    from whyso_cli.labels import label_translations
     from whyso_cli.learn_report import print_learned
     from whyso_import import read_reviews
     from whyso_reviews import discovery
@@ -73,5 +74,6 @@ def learn(
     settings = load_settings(domain=domain)
     given = settings.service.domain if "domain" in settings.service.model_fields_set else None
     print("Learning, which takes a few minutes", file=sys.stderr)
-    learned = discovery.learn(read_reviews(file, options=options), out, given, settings.opinions)
+    reviews = read_reviews(file, options=options)
+    learned = discovery.learn(reviews, out, given, settings.opinions, label_translations())
     print_learned(learned, out)

@@ -13,6 +13,7 @@ class Catalogue(Struct, frozen=True, forbid_unknown_fields=True):
     """The tables of catalogue.toml, which explains each."""
 
     general: list[str]
+    common: list[str]
     parts: list[str]
     demonstratives: list[str]
     built_in: dict[str, list[str]]

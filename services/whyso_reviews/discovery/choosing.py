@@ -5,7 +5,6 @@ Some aspect of any long list matches a stray sentence. Choosing kinds first keep
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from heapq import nlargest
 from itertools import chain
 
 import numpy as np
@@ -16,6 +15,9 @@ from whyso_reviews.discovery.catalogue import Catalogue
 SURE = 0.5
 """The confidence from which a sentence counts as judging an aspect."""
 MIN_REVIEWS = 3
+_EVIDENT = 0.8
+_FEWEST_SHOWING = 2
+"""So many of a category's reviews, each this sure, show that it has an aspect that cannot be presumed."""
 MIN_SHARE = 0.01
 """Of the reviews of an aspect's categories, the share that must judge it."""
 _KIND_JUDGEMENTS, _KIND_SHARE = 10, 0.25
@@ -54,12 +56,10 @@ def choose(
     }
     overall = _kinds(list(by_category.values()), set(), MIN_REVIEWS, catalogue)
     sold = list(dict.fromkeys(chain(overall, *own.values())))
-    offered = {}
-    for category, judged in by_category.items():
-        # A category with too few reviews to tell is of the likeliest kind that the site is known to sell.
-        kinds = own[category] or nlargest(1, sold, key=lambda k: judged.best(catalogue.kinds[k]).sum())
-        names = set(catalogue.general).union(*(catalogue.kinds[kind] for kind in kinds))
-        offered[category] = names - items_themselves[category]
+    offered = {
+        category: _offered(judged, own[category], sold, catalogue) - items_themselves[category]
+        for category, judged in by_category.items()
+    }
     homes = {
         name: homes for name in catalogue.aspects if (homes := [c for c in offered if name in offered[c]])
     }
@@ -71,6 +71,19 @@ def choose(
             break
         del homes[weakest]
     return homes
+
+
+def _offered(judged: Judgements, own_kinds: list[str], sold: list[str], catalogue: Catalogue) -> set[str]:
+    """The aspects that may suit one category, which has no kinds of its own if its reviews are too few."""
+    of_kinds = [set(catalogue.kinds[kind]) for kind in own_kinds or sold]
+    of_any = set[str]().union(*of_kinds)
+    if len(sold) <= 1:
+        return of_any.union(catalogue.general)
+    # Where a site sells several kinds, a guess at a category's kind would give its books a battery.
+    presumed = of_any.intersection(catalogue.common) if own_kinds else set.intersection(*of_kinds)
+    presumed -= set(catalogue.parts)
+    shown = {name for name in of_any if judged.count(judged.confidence[name] >= _EVIDENT) >= _FEWEST_SHOWING}
+    return presumed.union(shown, catalogue.general)
 
 
 def _kinds(groups: list[Judgements], itself: set[str], least: int, catalogue: Catalogue) -> list[str]:

@@ -1,6 +1,6 @@
 """The steps of `whyso learn`, in order."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,13 +14,7 @@ from whyso_reviews.discovery.folder import require_unused, staged
 from whyso_reviews.discovery.sample import draw
 from whyso_reviews.miners.lexicon import load_lexicon
 from whyso_reviews.miners.paper.fitting import Fitted, fit, write_fitted
-from whyso_reviews.miners.paper.tagging import Sentence, tag
-from whyso_reviews.text import ENGLISH, text_of
-
-MOST_WORDS = 500_000
-"""The words that are tagged for the paper's miner, which takes most of the time."""
-_OPENING = 5_000
-"""The characters tagged in any one review, so that a few long ones cannot fill the sample."""
+from whyso_reviews.miners.paper.tagging import tag_sentences
 
 
 @dataclass(frozen=True)
@@ -32,37 +26,31 @@ class Learned:
     """None if no review is in English, the one language that the paper's miner reads."""
 
 
-def learn(reviews: Iterable[Review], out: Path, given: str | None, settings: Opinions) -> Learned:
+def learn(
+    reviews: Iterable[Review],
+    out: Path,
+    given: str | None,
+    settings: Opinions,
+    translations: Mapping[str, Mapping[str, str]] = {},
+) -> Learned:
     """Writes a domain folder. A given domain is kept as it is; if it has no aspects, they are chosen."""
     require_unused(out)
-    kept = load_domain(given).aspects if given else {}
+    kept = load_domain(given) if given else None
     sample = draw(reviews)
     with staged(out) as folder:
         try:
-            found = find_aspects(sample, settings, given=kept)
+            found = find_aspects(sample, settings, given=kept, translations=translations)
         except TooFewReviewsError as error:
             raise InvalidError(
                 f"{error}. Until there are more, use a built-in domain ({', '.join(built_in_names())}) or "
                 "write a domain file"
             ) from None
-        text = file_of(given) if given and kept else with_aspects(given or found.base, found)
+        text = file_of(given) if given and kept and kept.aspects else with_aspects(given or found.base, found)
         (folder / DOMAIN_FILE).write_text(text, encoding="utf-8")
         paper = None
-        if sentences := _tagged(sample.reviews, settings):
-            paper = fit(sentences, parse_domain(text), load_lexicon(settings))
+        if found.english:
+            sentences = tag_sentences([text for text, _ in found.english], settings.spacy_model)
+            topics = [aspects for _, aspects in found.english]
+            paper = fit(sentences, topics, parse_domain(text), load_lexicon(settings))
             write_fitted(paper, folder)
     return Learned(sample.total, found, paper)
-
-
-def _tagged(reviews: list[Review], settings: Opinions) -> list[Sentence]:
-    tagged: list[Sentence] = []
-    words = 0
-    for parts, language in map(text_of, reviews):
-        if words >= MOST_WORDS:
-            break
-        if language == ENGLISH:
-            text = "\n".join(part.text for part in parts).strip()
-            sentences = list(tag(text[:_OPENING], settings.spacy_model))
-            tagged += sentences
-            words += sum(map(len, sentences))
-    return tagged

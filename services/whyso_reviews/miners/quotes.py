@@ -27,6 +27,8 @@ _PER_STAR = 0.15
 
 _PAUSE = re.compile(r"[,;:](?!\d)|[()]|\s[-–—]+\s|--|—")
 _MARGIN = " \t,;:-–—*•>~=+/"
+_LOST_EMOJI = re.compile(r" \?{2,}[.! ]*$")
+"""What an export in another encoding leaves of a closing emoji."""
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?|&")
 _UNTIDY = re.compile(r"![.!]|\.[^\s\d]|,[^\s\d]|:[^\s\d]| [\s,.]|\xa0[\s,.]|i\b(?<!\wi)")
 """Careless typing. Each part starts with a plain character, so that the search skips all others."""
@@ -215,7 +217,7 @@ def _narrowing(sentence: str, part: Span, clause: Span, gist: Span) -> Iterator[
 
 def _trimmed(text: str, words: FunctionWords) -> str:
     """A text without the marks at its ends, and without an "and" before a clause that has a subject."""
-    text = text.strip(_MARGIN)
+    text = _LOST_EMOJI.sub("", text).strip(_MARGIN)
     if text[:1].islower() and (link := words.links.match(text)) and link[0].islower() and len(link[0]) <= 3:
         rest = text[link.end() :].lstrip(_MARGIN)
         return rest if words.articles.match(rest) else text

@@ -96,7 +96,9 @@ def _has_contact(text: str) -> bool:
 def _may_be_name(word: str, before: str, text: str, language: str, known: Collection[str]) -> bool:
     lower = word.lower()
     listed = (lower if lower.isascii() else _unaccented(lower)) in personal_names()
-    if lower in common_words(language) or lower in known or lower.removesuffix("s") in known:
+    stem = lower.removesuffix("nya") if language == "id" else lower  # Indonesian's "its" or "the"
+    is_common = lower in common_words(language) or stem in common_words(language)
+    if is_common or stem in known or lower.removesuffix("s") in known:
         return listed and word != lower
     if listed or word.upper() == lower:  # a script without capitals hides its names
         return True

@@ -62,9 +62,17 @@ def common_words(language: str = "en") -> frozenset[str]:
     if language == "en":
         return _read(COMMON_WORDS.name)
     ours = {word for phrases in _lists()[language].values() for word in words_in(" ".join(phrases))}
+    return frozenset(ours | stop_words(language))
+
+
+@cache
+def stop_words(language: str) -> frozenset[str]:
+    """spaCy's list, for a language that has lists here."""
+    if language not in _lists():
+        return frozenset()
     # Only the list's own file is run: to import it with its package takes up to two seconds.
-    stop_words = distribution("spacy").locate_file(f"spacy/lang/{language}/stop_words.py")
-    return frozenset(ours | run_path(str(stop_words))["STOP_WORDS"])
+    path = distribution("spacy").locate_file(f"spacy/lang/{language}/stop_words.py")
+    return frozenset(run_path(str(path))["STOP_WORDS"])
 
 
 @cache

@@ -107,6 +107,11 @@ class Encoder:
             rows += [*means, _unit(means.mean(0))]
         return Queries(np.array(rows), starts)
 
+    def similarities(self, word: str, queries: Queries) -> Floats:
+        """For each aspect, the greatest cosine between its vectors and the one that a word would have."""
+        vector = self.queries([Aspect(word)]).vectors[0]
+        return np.maximum.reduceat(queries.vectors @ vector, queries.starts)
+
     def score(
         self,
         sentences: Sequence[str],

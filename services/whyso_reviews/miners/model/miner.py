@@ -15,16 +15,21 @@ from whyso_reviews.text import ENGLISH, text_of
 if TYPE_CHECKING:
     from whyso_reviews.miners.model.encoder import Encoder
 
-VERSION = "model 5"
+VERSION = "model 6"
 """Raise it whenever the output changes under the same weights, so that stored reviews are mined again."""
 _ACCEPTED = {"positive": 0.55, "negative": 0.5, "neutral": 0.7}
 """The least confidence of an opinion that the rest of its review does not go against."""
 _AGAINST_THE_TONE = 0.8
 """The least confidence of one that it goes clearly against."""
+_AGAINST_THE_STARS = 0.95
+"""The least confidence of a plain sentence that its review's stars go against."""
+_IMPLIED = {"positive": 0.65, "negative": 0.7, "neutral": 0.7}
+"""Fainter opinions that do not name their aspect are often about another."""
 _PLAIN_WORDS = 7
 _PLAIN_CHARACTERS = 50
-"""A sure sentence this short that names its aspect stands against any stars: "The fit is poor"."""
+"""A sentence this short that names its aspect is plain: "The fit is poor"."""
 _QUOTABLE = 0.85
+_QUOTABLE_IF_NAMED = 0.8
 _BACKS_UP = 0.7
 _WORDS_BESIDE_RULES = 4
 """The model reads worse with all the names of parts that a domain lists for the rules."""
@@ -79,21 +84,33 @@ class ModelMiner:
         tone = sum(reading.tone for reading in read) / (len(read) + 1)
         for sentence, reading in zip(sentences, read, strict=True):
             part, start, end, language = sentence
+            named = [finding for finding in reading.findings if self._is_named(finding, sentence)]
             for finding in reading.findings:
-                gist = part.verbatim(start + finding.clause[0], start + finding.clause[1])
-                words = self._domain.aspects[finding.aspect].words
-                is_named = any(word.lower() in gist.lower() for word in words)
-                if _is_accepted(finding, rating, tone, is_named and _is_short(sentence.text)):
+                is_named = finding in named
+                is_plain = is_named and _is_short(sentence.text)
+                is_clear = is_named or self._is_clearly_implied(finding, named)
+                if is_clear and _is_accepted(finding, rating, tone, is_plain):
                     yield Opinion(
                         finding.aspect,
                         finding.polarity,
                         part.verbatim(start, end),
                         round(finding.confidence, 2),
-                        gist,
-                        quotable=finding.confidence >= _QUOTABLE,
+                        part.verbatim(start + finding.clause[0], start + finding.clause[1]),
+                        quotable=finding.confidence >= (_QUOTABLE_IF_NAMED if is_named else _QUOTABLE),
                         backs_up=finding.confidence >= _BACKS_UP and is_named,
                         language=language,
                     )
+
+    def _is_named(self, finding: Finding, sentence: Sentence) -> bool:
+        clause = sentence.text[slice(*finding.clause)].lower()
+        return any(word.lower() in clause for word in self._domain.aspects[finding.aspect].words)
+
+    def _is_clearly_implied(self, finding: Finding, named: list[Finding]) -> bool:
+        """Whether to trust a finding whose clause does not name its aspect. It may name another one."""
+        if any(other.clause == finding.clause and other.confidence > finding.confidence for other in named):
+            return finding.confidence >= _QUOTABLE
+        # Beside the rules every sentence is in another language than the words, so naming tells nothing.
+        return self._beside_rules or finding.confidence >= _IMPLIED[finding.polarity]
 
 
 def _is_accepted(finding: Finding, rating: float | None, tone: float, is_plain: bool) -> bool:
@@ -103,7 +120,7 @@ def _is_accepted(finding: Finding, rating: float | None, tone: float, is_plain: 
         against = max(0, _opposition(finding.polarity, tone))
         return finding.confidence >= min(least + against, _AGAINST_THE_TONE)
     if _opposition(finding.polarity, 1 if rating > HIGH_STARS else -1) > 0:
-        return is_plain and finding.confidence >= _QUOTABLE
+        return is_plain and finding.confidence >= _AGAINST_THE_STARS
     return finding.confidence >= least
 
 

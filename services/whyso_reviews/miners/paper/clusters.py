@@ -16,14 +16,16 @@ _UNSEEN_SENTENCES = 5
 _MOST_ROUNDS = 300
 
 
-def co_occurrence(sentences: Sequence[list[str]], features: list[str], axis_of: Mapping[str, int]) -> Floats:
-    """The share of each feature's sentences that hold each aspect's own words."""
+def co_occurrence(
+    sentences: Sequence[list[str]], axes: Sequence[set[int]], features: list[str], dimensions: int
+) -> Floats:
+    """The share of each feature's sentences about each aspect. `axes` are each sentence's aspects."""
     row = {feature: n for n, feature in enumerate(features)}
-    shared = np.zeros((len(features), max(axis_of.values()) + 1))
+    shared = np.zeros((len(features), dimensions))
     totals = np.full((len(features), 1), _UNSEEN_SENTENCES)
-    for sentence in sentences:
+    for sentence, of_sentence in zip(sentences, axes, strict=True):
         rows = sorted({row[feature] for feature in sentence})
-        shared[np.ix_(rows, sorted({axis_of[feature] for feature in sentence if feature in axis_of}))] += 1
+        shared[np.ix_(rows, sorted(of_sentence))] += 1
         totals[rows] += 1
     shared /= totals
     return shared
@@ -49,17 +51,28 @@ def k_means(points: Floats, weights: list[float]) -> list[int]:
     return [int(cluster) for cluster in clusters[: len(points)]]
 
 
-def map_to_aspects(sentences: Sequence[list[str]], seeds: Mapping[str, str]) -> dict[str, list[str]]:
-    """From the features of each sentence, and the aspect of each seed word, to each aspect's new features."""
+def map_to_aspects(
+    sentences: Sequence[list[str]], topics: Sequence[list[str]], seeds: Mapping[str, str]
+) -> dict[str, list[str]]:
+    """From the features of each sentence, and the aspect of each seed word, to each aspect's new features.
+
+    A sentence is about the aspects whose seed words it holds, and about its `topics`. Seed words alone would
+    map next to nothing, since people write "the chunks are huge" and not "the chunks of the toppings".
+    """
     aspects = list(dict.fromkeys(seeds.values()))
     mentions = Counter(feature for sentence in sentences for feature in sentence)
     features = sorted(mentions)
-    axis_of = {seed: aspects.index(aspect) for seed, aspect in seeds.items()}
+    about = [
+        {*of_sentence, *(seeds[feature] for feature in sentence if feature in seeds)}
+        for sentence, of_sentence in zip(sentences, topics, strict=True)
+    ]
+    sentence_axes = [{axis for axis, aspect in enumerate(aspects) if aspect in each} for each in about]
     if not features:
         return {}
     clusters: dict[str, list[str]] = {aspect: [] for aspect in aspects}
     # Common features weigh more, which keeps each centre near its aspect's own words.
-    axes = k_means(co_occurrence(sentences, features, axis_of), [mentions[f] ** 0.5 for f in features])
+    points = co_occurrence(sentences, sentence_axes, features, len(aspects))
+    axes = k_means(points, [mentions[f] ** 0.5 for f in features])
     for feature, axis in zip(features, axes, strict=True):
         if axis < len(aspects) and feature not in seeds:
             clusters[aspects[axis]].append(feature)

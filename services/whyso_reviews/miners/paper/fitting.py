@@ -36,7 +36,10 @@ class Fitted(Struct, frozen=True):
     patterns: dict[str, int]
 
 
-def fit(sentences: list[Sentence], domain: Domain, lexicon: Mapping[str, float]) -> Fitted:
+def fit(
+    sentences: list[Sentence], topics: list[list[str]], domain: Domain, lexicon: Mapping[str, float]
+) -> Fitted:
+    """`topics` are the aspects that each sentence is known to be about, whether it names them or not."""
     features = review_features(sentences, lexicon)
     seeds = aspects_by_feature(domain, {})
     finder = Finder([*features, *seeds])
@@ -49,7 +52,9 @@ def fit(sentences: list[Sentence], domain: Domain, lexicon: Mapping[str, float])
             w_min = nearest_sentiment_word(places, mention)
             if w_min is not None and (pattern := opinion_pattern(sentence, mention, w_min)):
                 patterns[pattern] += 1
-    return Fitted(features, map_to_aspects(mentioned, seeds), valid_patterns(dict(patterns.most_common())))
+    return Fitted(
+        features, map_to_aspects(mentioned, topics, seeds), valid_patterns(dict(patterns.most_common()))
+    )
 
 
 def write_fitted(fitted: Fitted, domain_folder: Path) -> None:

@@ -56,6 +56,11 @@ def tag(text: str, model: Path | None) -> Iterator[Sentence]:
         yield from _tagged(split, _pipeline(model))
 
 
+def tag_sentences(texts: Sequence[str], model: Path | None) -> list[Sentence]:
+    """Texts that are one sentence each, and have a word."""
+    return _tagged([list(_WORD.finditer(text)) for text in texts], _pipeline(model))
+
+
 def model_identity(model: Path | None) -> list[str]:
     """What decides the tags, found without loading or fetching anything."""
     if model is None:

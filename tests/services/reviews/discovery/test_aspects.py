@@ -22,7 +22,7 @@ def chosen(reviews, **categories):
 def test_every_aspect_of_the_catalogue_is_offered_and_every_name_is_an_aspect():
     catalogue = load_catalogue()
     assert set(catalogue.general).union(*catalogue.kinds.values()) == catalogue.aspects.keys()
-    assert set(catalogue.parts) <= catalogue.aspects.keys()
+    assert {*catalogue.parts, *catalogue.common} <= catalogue.aspects.keys()
 
 
 def test_an_aspect_is_limited_to_the_smallest_categories_of_its_kind():
@@ -44,6 +44,13 @@ def test_a_category_with_few_reviews_is_of_a_kind_that_the_site_sells():
     few = [Review("r", "cone", text="Sounds good on paper.")]
     aspects = chosen(written(ICE_CREAM, "tub") + few, tub=["Tubs"], cone=["Cones"])
     assert "taste" in aspects and not any(aspects.values())
+
+
+def test_where_a_site_sells_several_kinds_a_category_gets_no_aspect_by_a_guess():
+    few = [Review("r", "novel", text="Sounds good, and it came quickly.")]
+    reviews = written(GERMAN_PHONES, "phone") + written(SHIRTS, "tee") + few
+    aspects = chosen(reviews, phone=["Phones"], tee=["Shirts"], novel=["Books"])
+    assert (aspects["battery"], aspects["fit"], aspects["delivery"]) == (["Phones"], ["Shirts"], [])
 
 
 def test_items_without_a_category_keep_their_aspects_and_unknown_items_have_none():
@@ -110,4 +117,4 @@ def test_init_takes_links_from_the_catalogue_and_aspects_from_the_reviews(init):
 
 def test_init_with_too_few_reviews_takes_the_built_in_aspects_and_says_so(init):
     domain, said = init(written(ICE_CREAM, "T1", count=5))
-    assert domain.aspects == load_domain("products").aspects and "at least 20" in said
+    assert domain.aspects.keys() == {"quality", "value", "delivery", "support"} and "at least 20" in said

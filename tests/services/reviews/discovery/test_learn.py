@@ -2,7 +2,7 @@ import msgspec
 import pytest
 from typer.testing import CliRunner
 
-from tests.services.reviews.discovery.shops import FLATS, GERMAN_PHONES, written
+from tests.services.reviews.discovery.shops import FLATS, GERMAN_PHONES, ICE_CREAM, written
 from whyso.errors import InvalidError
 from whyso.events import Review
 from whyso.model.domain import load_domain
@@ -30,7 +30,7 @@ def folder(reviews, tmp_path_factory):
     return out
 
 
-def conices(folder):
+def contents(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
@@ -68,9 +68,19 @@ def test_both_miners_read_the_folder(folder, miner):
     assert [(opinion.aspect, opinion.polarity) for opinion in mined.opinions] == [("taste", "negative")]
 
 
+def test_the_papers_miner_maps_a_feature_that_never_stands_beside_a_seed_word(tmp_path):
+    sentences = [
+        "The courier was very slow.",
+        "The courier was quick.",
+        "The courier was late.",
+        *ICE_CREAM[:4],
+    ]
+    assert "courier" in learn(written(sentences), tmp_path, "products", Opinions()).paper.clusters["delivery"]
+
+
 def test_the_same_reviews_in_any_order_give_the_same_folder(reviews, folder, tmp_path):
     learn(reversed(reviews), tmp_path, None, Opinions())
-    assert conices(tmp_path) == conices(folder)
+    assert contents(tmp_path) == contents(folder)
 
 
 def test_a_given_domain_is_kept_and_what_it_lacks_is_suggested(reviews, tmp_path):
@@ -90,10 +100,10 @@ def test_a_given_domain_without_aspects_has_them_discovered(reviews, tmp_path):
 
 
 def test_a_folder_with_anything_in_it_is_never_written_over(reviews, folder):
-    before = conices(folder)
+    before = contents(folder)
     with pytest.raises(InvalidError, match="already exists"):
         learn(reviews, folder, None, Opinions())
-    assert conices(folder) == before
+    assert contents(folder) == before
 
 
 def test_too_few_different_reviews_are_refused(reviews, tmp_path):

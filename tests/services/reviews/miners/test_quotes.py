@@ -124,6 +124,10 @@ def test_an_uncommon_word_where_a_name_would_stand_is_left_out(text):
     assert not any(text[:2] in quote.text for quote in added(text).quotes)
 
 
+def test_an_indonesian_noun_with_its_suffix_is_no_name_and_a_lost_emoji_is_cut():
+    assert foreign_quotes("Pelayanannya sangat ramah ??.") == [("Pelayanannya sangat ramah", "id")]
+
+
 def test_a_cut_never_drops_a_negation():
     assert added("We never found Maria helpful.").quotes == []
 

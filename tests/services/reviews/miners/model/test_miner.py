@@ -86,7 +86,7 @@ def sides(text, rating=None, miner=MINER):
     ("text", "opinion", "agreeing", "opposed"),
     [
         ("It turned up two weeks late.", ("delivery", "negative"), (1, 2, 3), (4, 5)),
-        ("Kam zwei Wochen zu spät.", ("delivery", "negative"), (1, 2), (4, 5)),
+        ("Das Paket kam viel zu spät.", ("delivery", "negative"), (1, 2), (4, 5)),
         ("It arrived the very next day.", ("delivery", "positive"), (3, 4, 5), (1, 2)),
     ],
 )
@@ -154,6 +154,13 @@ def test_a_complaint_that_denies_no_fault_stands(text, aspect):
 def test_advice_on_size_and_what_the_item_once_was_are_no_praise(text):
     products = miner_for(load_domain("products"), Opinions())
     assert "positive" not in {polarity for _, polarity in sides(text, miner=products)}
+
+
+@pytest.mark.parametrize(
+    "text", ["Great food nearby.", "An excellent food court.", "We loved the local food."]
+)
+def test_food_outside_is_no_praise_of_the_restaurant(text):
+    assert "restaurant" not in {aspect for aspect, _ in sides(text, miner=HOTELS)}
 
 
 def test_each_sentence_is_read_once_and_in_its_own_language():

@@ -61,7 +61,7 @@ def test_features_that_share_sentences_with_an_aspects_words_are_mapped_to_it():
         ["taxi", "airport", "fare", "driver"],
     ]
     sentences = [[topic[0], other] for topic in topics for other in topic[1:]] * 5 + topics * 5
-    assert map_to_aspects(sentences, {"breakfast": "food", "bathroom": "bath"}) == {
+    assert map_to_aspects(sentences, [[]] * len(sentences), {"breakfast": "food", "bathroom": "bath"}) == {
         "food": ["egg", "orange juice", "toast"],
         "bath": ["shower screen", "tap", "tile"],
     }
