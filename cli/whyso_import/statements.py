@@ -103,7 +103,7 @@ def _events(parts: list[OrderPart], market: str | None) -> list[Order | Refund |
             returned[part.item_id] -= back
         back = max(back, min(part.came_back, part.quantity))
         teaches = part.teaches and (part.state == "sold" or is_cancelled)
-        refunded = 0 if is_cancelled else back
+        refunded = back if back and not is_cancelled else 0
         lines.append(
             Line(
                 part.item_id or "",
