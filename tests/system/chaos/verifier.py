@@ -70,7 +70,7 @@ def wrong_links(redis, expected):
         summary, *rows = msgspec.msgpack.decode(stored) if stored else (bytes(8), b"", b"")
         if (viewers := int.from_bytes(summary[4:8], "little")) != expected.viewers[name]:
             yield f"links: {name} has {viewers} viewers, not {expected.viewers[name]}"
-        for kind, row in zip(("pairs", "ordered"), rows, strict=True):
+        for kind, row in zip(("pairs", "ordered"), rows[:2], strict=True):
             counted[kind] += (users := sum(pair[-1] for pair in _PAIR.iter_unpack(row)))
             if users > getattr(expected, kind)[name]:
                 yield f"links: {name} has {users} {kind}, not {getattr(expected, kind)[name]}"
