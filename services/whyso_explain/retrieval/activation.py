@@ -10,7 +10,7 @@ from whyso.graph.constraints import Constraints
 from whyso.graph.links import KEPT, WIDTH
 from whyso.graph.paper import PaperRun
 from whyso.graph.paths import Path, trace
-from whyso.graph.rows import Floats, Mask, Nodes, Records, best
+from whyso.graph.rows import Floats, Mask, Nodes, Records, best, opaque
 from whyso.graph.run import REACHED
 from whyso_explain.retrieval.summing import greatest_parts, summed
 from whyso_explain.retrieval.terms import ORIGINS, SEARCH, TERM, Searched, Terms
@@ -104,13 +104,12 @@ class Activation:
         terms = self._terms[: len(self._stored_counts)]
         if not from_every_term:
             terms = self._heaviest(terms[self._stored_counts >= KEPT // 2])
-        if self._paper_runs or not unreached.any():
-            terms = terms[:0]
+        if self._paper_runs or not (len(terms) and unreached.any()):
+            return np.zeros(0, np.intp), np.zeros(0)
         reached, counts = self._made_anew(terms, unreached)
         if self._links == "orders":
             counts = self._over_orders(terms["start"], unreached, reached, counts)
-        if len(terms):
-            self._add_terms(terms, reached, counts)
+        self._add_terms(terms, reached, counts)
         return summed(terms, reached, counts, self._trend, self._graph.slots, unreached)
 
     def level(self, item: int) -> float:
@@ -153,13 +152,8 @@ class Activation:
 
     def _made_anew(self, terms: Records, wanted: Mask) -> tuple[Records, Nodes]:
         """These terms' runs, made for this request so that they keep only the wanted items."""
-        make = self._spreader.alternatives if self._links == "alternatives" else self._spreader.narrow
-        reached = np.empty((len(terms), WIDTH), REACHED)
-        starts = terms["start"].tolist()
-        counts = [
-            make(start, self._constraints, wanted, run) for start, run in zip(starts, reached, strict=True)
-        ]
-        return reached, np.array(counts, np.intp)
+        make = self._spreader.alternatives if self._links == "alternatives" else self._spreader.narrowed
+        return make(terms["start"].copy(), self._constraints, wanted)
 
     def _over_orders(self, starts: Nodes, wanted: Mask, reached: Records, counts: Nodes) -> Nodes:
         """Puts the items that were ordered with each start at the head of its run. Gives the new counts."""
@@ -191,6 +185,11 @@ class Activation:
         self._add_terms(terms, entries.reshape(rows, width), counts)
 
     def _add_terms(self, terms: Records, reached: Records, counts: Nodes) -> None:
-        self._terms = np.concatenate([self._terms, terms], dtype=TERM)
-        self._reached = np.concatenate([self._reached, reached], dtype=REACHED)
+        self._terms = _joined(self._terms, terms)
+        self._reached = _joined(self._reached, reached)
         self._counts = np.concatenate([self._counts, counts])
+
+
+def _joined(records: Records, more: Records) -> Records:
+    joined: Records = np.concatenate([opaque(records), opaque(more)]).view(records.dtype)
+    return joined

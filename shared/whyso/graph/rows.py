@@ -41,7 +41,7 @@ def ranges(starts: Nodes, lengths: Nodes) -> Nodes:
     return places
 
 
-def _opaque(records: Records) -> Records:
+def opaque(records: Records) -> Records:
     """A view that numpy copies whole, where it would copy a record field by field."""
     return records.view(f"V{records.itemsize}")
 
@@ -93,7 +93,7 @@ class Rows:
         ends = self._used + np.cumsum(lengths)
         bounds[nodes, 0] = ends - lengths
         bounds[nodes, 1] = ends
-        _opaque(data)[self._used : self._used + len(records)] = _opaque(records)
+        opaque(data)[self._used : self._used + len(records)] = opaque(records)
         self._used += len(records)
 
 

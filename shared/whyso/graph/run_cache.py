@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whyso.graph.compiling import compiled, compiled_in_place
+from whyso.graph.compiling import compiled, compiled_helper, compiled_in_place
 from whyso.graph.constraints import Constraints
-from whyso.graph.links import FAN_OUT, WIDTH, weigh_links
+from whyso.graph.links import FAN_OUT, KEPT, WEIGHED, WIDTH, weigh_links
 from whyso.graph.network import Controls, Network
 from whyso.graph.rows import Mask, Nodes, Records, grown
 from whyso.graph.run import REACHED, LinkRows, spread
@@ -82,8 +82,8 @@ def refresh_rows(net: Network, controls: Controls, rows: LinkRows, clock: Clock,
         head.made = clock.now
 
 
-@compiled
-def refresh_steps(
+@compiled_helper
+def _refresh_steps(
     net: Network, controls: Controls, rows: LinkRows, clock: Clock, start: int
 ) -> tuple[Nodes, int]:
     """Brings up to date all the rows that a run from a start reads.
@@ -125,7 +125,7 @@ def make_runs(
         run.count = run.steps = run.public_steps = 0
         run.is_adopted = run.is_steered = False
         if net.is_open[start]:
-            steps, run.public_steps = refresh_steps(net, controls, rows, clock, start)
+            steps, run.public_steps = _refresh_steps(net, controls, rows, clock, start)
             run.steps = len(steps)
             for place, step in enumerate(steps):
                 cache.steps[start, place] = step
@@ -133,6 +133,43 @@ def make_runs(
             wanted = net.catalogue.is_item
             run.count = spread(net, controls, rows, site, site, start, direct, wanted, cache.reached[start])
             run.is_steered = not _all_allowed(cache, site.is_spared, start, run.steps)
+
+
+@compiled
+def make_own_runs(
+    net: Network,
+    controls: Controls,
+    own_controls: Controls,
+    rows: LinkRows,
+    clock: Clock,
+    site: Constraints,
+    constraints: Constraints,
+    starts: Nodes,
+    wanted: Mask,
+    is_narrowed: bool,
+) -> tuple[Records, Nodes]:
+    """Makes runs for one request, which are not kept. Returns them, and how many items each reached.
+
+    The kept rows of links are weighed under `controls`, and the runs are made under `own_controls`.
+    """
+    reached = np.empty((len(starts), WIDTH), REACHED)
+    counts = np.zeros(len(starts), np.intp)
+    own_row = np.empty(WIDTH, WEIGHED)
+    for n, start in enumerate(starts):
+        if not net.is_open[start]:
+            continue
+        if own_controls.second_step:
+            _refresh_steps(net, controls, rows, clock, start)
+        else:
+            refresh_rows(net, controls, rows, clock, np.full(1, start))
+        head = rows.heads[start]
+        direct = rows.public[start, : head.count]
+        # Unwanted items, and links of a stopped kind, must not crowd the others out of the row.
+        if is_narrowed or (own_controls.learned_kinds != -1 and head.count >= KEPT):
+            count, _ = weigh_links(net, own_controls, start, wanted, head.scale, own_row, own_row[:0])
+            direct = own_row[:count]
+        counts[n] = spread(net, own_controls, rows, site, constraints, start, direct, wanted, reached[n])
+    return reached, counts
 
 
 @compiled

@@ -8,20 +8,20 @@ import numpy as np
 from whyso.graph.constraints import Constraints, constrained, unconstrained
 from whyso.graph.counts import BOTH_VIEWED, LINK_KINDS, Counts
 from whyso.graph.graph import Graph
-from whyso.graph.links import FAN_OUT, KEPT, WEIGHED, WIDTH, weigh_links
+from whyso.graph.links import FAN_OUT, WEIGHED, WIDTH
 from whyso.graph.network import Controls, Network, controls_of, network_of
 from whyso.graph.packing import pack, unpack
-from whyso.graph.rows import Mask, Nodes, Records
-from whyso.graph.run import LinkRows, spread, spread_over_orders
+from whyso.graph.rows import Mask, Nodes, Records, opaque
+from whyso.graph.run import LinkRows, spread_over_orders
 from whyso.graph.run_cache import (
     ROW_HEAD,
     Clock,
     RunCache,
     copy_runs,
     drop_unless_passing_only,
+    make_own_runs,
     make_runs,
     refresh_rows,
-    refresh_steps,
     stale_runs,
 )
 from whyso.graph.semantics import item_node, key_of
@@ -29,8 +29,6 @@ from whyso.graph.similarity import LEAST_COSINE
 from whyso.model.catalogue import ItemChanges
 from whyso.model.domain import BOUGHT_TOGETHER, VIEWED_TOGETHER
 from whyso.model.feedback import Steering
-
-_NO_ROW = np.empty(0, WEIGHED)
 
 
 class Spreader:
@@ -70,7 +68,8 @@ class Spreader:
             return
         edited = np.unique(np.array(items, np.intp))
         edited = edited[self.graph.is_open[edited]]
-        self._weigh(edited)
+        self._follow()
+        refresh_rows(self._network, self._controls, self._links, self._clock, edited)
         is_link = np.arange(WIDTH) < self._links.heads["count"][edited, None]
         for neighbours in (
             self._links.public["target"][edited][is_link],
@@ -106,27 +105,25 @@ class Spreader:
         self._refresh(starts)
         is_spared = self.graph.is_open if constraints is self.site else constraints.is_spared
         reached, counts, changed = copy_runs(self._cache, is_spared, starts)
-        first_places: dict[int, int] = {}
-        for n in changed.tolist():
-            first = first_places.setdefault(starts.item(n), n)
-            if first == n:
-                counts[n] = self._spread(starts.item(n), constraints, reached[n])
-            else:
-                counts[n] = counts[first]
-                reached[n] = reached[first]
+        if len(changed):
+            distinct, places = np.unique(starts[changed], return_inverse=True)
+            own_reached, own_counts = self._own_runs(distinct, constraints, None, self._controls)
+            opaque(reached)[changed] = opaque(own_reached)[places]
+            counts[changed] = own_counts[places]
         return reached, counts
 
-    def narrow(self, start: int, constraints: Constraints, wanted: Mask, out: Records) -> int:
-        """Makes a run that keeps only the wanted items, so that none is cut for the sake of others."""
-        return self._spread(start, constraints, out, wanted)
+    def narrowed(self, starts: Nodes, constraints: Constraints, wanted: Mask) -> tuple[Records, Nodes]:
+        """Makes runs that keep only the wanted items, so that none is cut for the sake of others."""
+        self._follow()
+        return self._own_runs(starts, constraints, wanted, self._controls)
 
-    def alternatives(self, start: int, constraints: Constraints, wanted: Mask, out: Records) -> int:
-        """Makes a run of one step, to the items that are clearly like the start or were viewed with it."""
+    def alternatives(self, starts: Nodes, constraints: Constraints, wanted: Mask) -> tuple[Records, Nodes]:
+        """Makes runs of one step, to the items that are clearly like the start or were viewed with it."""
         self._follow()
         controls = self._controls._replace(
             second_step=0.0, learned_kinds=1 << BOTH_VIEWED, least_similarity=LEAST_COSINE**2
         )
-        return self._spread(start, constraints, out, wanted, controls)
+        return self._own_runs(starts, constraints, wanted, controls)
 
     def over_orders(
         self, start: int, constraints: Constraints, wanted: Mask, run: Records, count: int
@@ -179,38 +176,21 @@ class Spreader:
         if len(stale := self.out_of_date(starts)):
             make_runs(self._network, self._controls, self._links, self._cache, self._clock, self.site, stale)
 
-    def _spread(
-        self,
-        start: int,
-        constraints: Constraints,
-        out: Records,
-        wanted: Mask | None = None,
-        controls: Controls | None = None,
-    ) -> int:
-        if not self.graph.is_open[start]:
-            return 0
-        self._follow()
-        controls = controls or self._controls
-        if controls.second_step:
-            refresh_steps(self._network, self._controls, self._links, self._clock, start)
-        else:
-            self._weigh(np.array([start]))
-        _made, count, scale = self._links.heads.item(start)
-        direct = self._links.public[start, :count]
-        kept = self.graph.is_item if wanted is None else wanted
-        kinds = controls.learned_kinds & _learned_kinds(constraints)
-        # Links that will be stopped must not crowd the others out of a full row.
-        if wanted is not None or (kinds != -1 and count >= KEPT):
-            direct = np.empty(WIDTH, WEIGHED)
-            limited = controls._replace(learned_kinds=kinds)
-            count, _ = weigh_links(self._network, limited, start, kept, scale, direct, _NO_ROW)
-            direct = direct[:count]
-        return spread(self._network, controls, self._links, self.site, constraints, start, direct, kept, out)
-
-    def _weigh(self, nodes: Nodes) -> None:
-        """Brings these nodes' rows of links up to date."""
-        self._follow()
-        refresh_rows(self._network, self._controls, self._links, self._clock, nodes)
+    def _own_runs(
+        self, starts: Nodes, constraints: Constraints, wanted: Mask | None, controls: Controls
+    ) -> tuple[Records, Nodes]:
+        return make_own_runs(
+            self._network,
+            self._controls,
+            controls._replace(learned_kinds=controls.learned_kinds & _learned_kinds(constraints)),
+            self._links,
+            self._clock,
+            self.site,
+            constraints,
+            starts,
+            self.graph.is_item if wanted is None else wanted,
+            wanted is not None,
+        )
 
     def _follow(self) -> None:
         """Takes up the graph's present arrays, after a patch."""

@@ -11,8 +11,6 @@ from tests.support.counts import sighting
 from tests.support.runs import counts_of, energies, reached, spreader_of
 from whyso.events import Stop, Weight
 from whyso.graph.counts import BOUGHT, MIN_USERS, PAIR, VIEWED
-from whyso.graph.links import WIDTH
-from whyso.graph.run import REACHED
 from whyso.model.feedback import Steering
 from whyso.settings import Spreading
 from whyso_clicks.links.counting import count_evidence
@@ -93,10 +91,9 @@ def test_a_filter_gives_an_item_the_energy_that_it_has_without_one(items, sessio
     spreader = spreader_of(items, sessions)
     graph = spreader.graph
     expected = energies(spreader, "item:a").get(f"item:{wanted}", 0)
-    out = np.zeros(WIDTH, REACHED)
     is_wanted = np.arange(len(graph.keys)) == graph.find_item(wanted)
-    spreader.narrow(graph.find_item("a"), spreader.site, is_wanted, out)
-    assert isclose(out[0]["energy"], expected, rel_tol=1e-5)
+    (run,), (count,) = spreader.narrowed(np.array([graph.find_item("a")]), spreader.site, is_wanted)
+    assert isclose(run[:count]["energy"].sum(), expected, rel_tol=1e-5)
 
 
 def test_one_persons_pair_does_not_make_its_target_a_step():

@@ -12,9 +12,7 @@ from tests.support.oracle import TwoSteps, paper_run, plain_graph
 from tests.support.runs import DOMAIN, energies, links_of, reached, spreader_of
 from whyso.events import Stop, Weight
 from whyso.graph.constraints import constrained, unconstrained
-from whyso.graph.links import WIDTH
 from whyso.graph.paper import PaperRun
-from whyso.graph.run import REACHED
 from whyso.model.feedback import Steering
 from whyso.settings import Spreading
 
@@ -223,9 +221,9 @@ def test_a_run_keeps_the_catalogue_path_beside_a_stronger_learned_link():
 
 def test_a_narrowed_run_in_a_large_catalogue_reaches_just_the_wanted_items_that_are_related():
     spreader = spreader_of({str(n): {"actor": ["pq"[n % 2]]} for n in range(7000)})
-    graph, out = spreader.graph, np.zeros(WIDTH, REACHED)
+    graph = spreader.graph
     wanted = np.isin(np.arange(len(graph.keys)), graph.item_nodes(["0", "2", "3", "6998"]))
-    count = spreader.narrow(graph.find("item:0"), unconstrained(graph), wanted, out)
+    (out,), (count,) = spreader.narrowed(np.array([graph.find("item:0")]), unconstrained(graph), wanted)
     assert {graph.item_id(node) for node in out["target"][:count]} == {"2", "6998"}
 
 
