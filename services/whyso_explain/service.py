@@ -20,9 +20,12 @@ _BRIEF_REST = 0.002
 _SHORTEST_REST = 0.5
 _LONGEST_REST = 5.0
 _REST_PER_CPU_SECOND = 50
-"""An import changes the same items again and again, and each is read whole, so fewer passes cost less."""
+"""After a second of catching up, the task would rest for so many seconds.
+
+An import changes the same items again and again, so fewer passes cost less.
+"""
 _CALM_SECONDS = 0.01
-"""While a pass costs more, quotes that were read ahead would soon be out of date."""
+"""Quotes are read ahead only while catching up costs less than this, or they would soon be out of date."""
 
 
 class CatchUp:

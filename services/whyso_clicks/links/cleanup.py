@@ -81,7 +81,7 @@ class Cleanup:
         return {name for name, exists in zip(names, asking.execute(), strict=True) if not exists}
 
     def _strays(self, item_ids: list[str]) -> list[str]:
-        """An item that was deleted lately is still in its feed, and keeps its links in case it returns."""
+        """Those of the ids that are strays. An item that was deleted lately is none, in case it returns."""
         names = self._names()
         if not (unknown := [item_id for item_id in item_ids if item_id not in names]):
             return []

@@ -31,10 +31,14 @@ from whyso.model.sightings import Evidence, OrderLine, Sighting
 from whyso.settings import Spreading
 
 PAIRS_KEPT = 256
-"""By Space-Saving: a new pair takes the place of the weakest, and its strength as a head start."""
+"""How many pairs an item keeps.
+
+By the Space-Saving algorithm, a new pair takes the place of the weakest, and that one's strength as a head
+start.
+"""
 _GAP_DAYS = 30
 _GAP_POWER = 0.25
-"""Clicks far apart in time are weak evidence."""
+"""Two clicks g days apart count (1 + g / 30) to the power of minus this."""
 
 _SIGHTING, _ORDER_LINE, _LOGIN = range(3)
 _HEAD = np.dtype(
@@ -61,14 +65,17 @@ _UPDATE = np.dtype(
 
 
 class _Columns(NamedTuple):
-    """Evidence as arrays: a head for each piece, and the item, actions and time of each mention in it."""
+    """Evidence as arrays. Each piece of evidence has a head, and a *mention* for each item in it.
+
+    `items`, `actions` and `times` have one entry for each mention.
+    """
 
     heads: Records
     items: Keys
     actions: np.typing.NDArray[np.uint8]
     times: Keys
     pieces: Keys
-    """The head of each mention."""
+    """For each mention, the index of its piece in `heads`."""
 
 
 class EvidenceIndex:
@@ -164,7 +171,7 @@ def _in_columns(evidence: Iterable[Evidence]) -> tuple[list[str], _Columns]:
 def _updates(
     evidence: _Columns, mentions: Nodes, first_item: int, kind: int, nearness: float, backward: float
 ) -> Records:
-    """What one kind of evidence, and logins, do to the items of these mentions, in the same order."""
+    """Turns mentions into updates of their items' counts, for logins and for one other kind of evidence."""
     heads, items, actions, times, pieces = evidence
     size = count = 0
     for at in mentions:
@@ -265,7 +272,7 @@ def _split(records: Records, starts: Nodes, lengths: Nodes) -> list[bytes]:
 def _apply(
     old: Records, lengths: Nodes, updates: Records, summaries: Records, fades: Floats, keys: Keys
 ) -> tuple[Records, Nodes, Nodes]:
-    """Every item's pairs after its updates, with where each item's start and how many they are."""
+    """Applies updates to items' pairs. Returns all the pairs, where each item's begin, and their number."""
     new = np.zeros(min(len(old) + len(updates), len(lengths) * PAIRS_KEPT), PAIR)
     starts = np.zeros(len(lengths), np.intp)
     sizes = lengths.copy()

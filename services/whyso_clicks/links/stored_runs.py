@@ -16,7 +16,7 @@ from whyso.store.transaction import Argument, Transaction
 
 _RUNS_AT_ONCE = 200
 SPARE_RUNS = 500
-"""A sweep makes the runs that cannot wait, others up to one for each new viewer, and then this many more."""
+"""How many runs that could wait a sweep makes anyway, beyond one run for each new viewer."""
 
 
 class StoredRuns:

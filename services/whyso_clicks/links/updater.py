@@ -39,7 +39,9 @@ _POLL_SECONDS = 0.2
 _LEASE_SECONDS = 2.0
 _REST_FOR_WORK = 4
 _LONGEST_REST = 2.0
-"""It rests so many times as long as it worked, or a trickle of clicks with many lulls would keep it busy."""
+"""After working, the task rests four times as long, up to this many seconds, so that a trickle of clicks does
+not keep it busy.
+"""
 _WAIT_FOR_AN_ITEM = 0.002
 _LEAST_WAIT = 5.0
 _MOST_WAIT = 60.0
@@ -47,7 +49,10 @@ _MOST_WAIT = 60.0
 
 
 class LinkUpdater:
-    """Only the worker that holds the lease does this, so hot items have one writer and no conflicts."""
+    """Counts evidence, and then stores the runs that it outdated.
+
+    Only the worker that holds the lease does this, so popular items have one writer and no conflicts.
+    """
 
     def __init__(self, redis: Redis, domain: Domain, settings: Settings) -> None:
         self._redis = redis
@@ -132,7 +137,10 @@ class LinkUpdater:
         self._drop_garbage(spreader.graph)
 
     def _do_what_is_due(self) -> Iterator[float]:
-        """Clicks that come together touch the same items, so it learns from them after a lull."""
+        """Counts and sweeps once the clicks have paused, and yields how long to rest.
+
+        Clicks that come together touch the same items, so waiting saves work.
+        """
         pending = read_pending(self._redis)
         began = time.thread_time()
         items = len(self._runs.spreader.graph.names) if self._runs else 0

@@ -26,7 +26,11 @@ class Answering:
     async def answer(
         self, request: Request, caller: Caller, user_id: str | None, read: Read, blocks: bool = False
     ) -> Response:
-        """`blocks` says that the read does I/O of its own. A costly one counts as several requests."""
+        """Runs a read for a caller, and gives its response.
+
+        `blocks` says that the read does I/O of its own, and so needs a thread. A costly read counts as
+        several requests in the rate limit.
+        """
         caller.must_be(user_id)
         done = None if blocks else await self._promptly(user_id, read)
         response, cpu_seconds = done or await run_in_threadpool(self._run, user_id, read, False)
@@ -37,7 +41,7 @@ class Answering:
         return response
 
     async def _promptly(self, user_id: str | None, read: Read) -> tuple[Response, float] | None:
-        """None if Redis is slow or away."""
+        """Runs a read on the event loop. Gives its response and CPU time, or None if Redis is slow."""
         try:
             try:
                 return self._run(user_id, read, True)

@@ -47,7 +47,7 @@ def application(folder: Path, pages: tuple[str, ...]) -> Contents:
 
 
 def file_routes(contents: Contents, headers: Mapping[str, str]) -> APIRouter:
-    """One route a file, so no request's path ever reaches the file system."""
+    """Makes one route for each file, so that no request's path ever reaches the file system."""
     router = APIRouter(include_in_schema=False)
     for path, read in contents.items():
         send = _sender(read, _TYPES[PurePosixPath(path).suffix], headers)
@@ -72,7 +72,7 @@ def _by_path(folder: Path) -> dict[str, Path]:
 
 
 def _bundled(script: str, files: dict[str, Path]) -> bytes:
-    """Any script may import the widget's and the console's modules."""
+    """Bundles a script with the modules that it imports, which may be the widget's or the console's."""
     return bundle(script, files | _by_path(FOLDER / "widget") | _by_path(FOLDER / "console")).encode()
 
 

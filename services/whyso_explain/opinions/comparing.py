@@ -34,7 +34,11 @@ class Thresholds(NamedTuple):
 def compare(
     votes: Votes, importance: Floats, thresholds: Thresholds, only_compelling: bool
 ) -> tuple[Mask, Floats, Floats]:
-    """Who beats whom; each pro's better-than, or each con's worse-than negated; and each item's strength."""
+    """Compares some items on every aspect.
+
+    Returns the array of `beats`; by item and aspect, a pro's better-than or a con's worse-than with a minus
+    sign; and each item's strength.
+    """
     beating = beats(votes, thresholds)
     shares = np.zeros(votes.shape[:2])
     strengths = np.zeros(len(votes))
@@ -82,7 +86,7 @@ def _estimate(votes: Votes, thresholds: Thresholds) -> tuple[float, float]:
 
 @compiled_in_place
 def _sentiment(votes: Votes, thresholds: Thresholds) -> float:
-    """Equation 2, or NaN without enough votes."""
+    """The share of the votes that are positive (equation 2), or NaN without enough votes."""
     count = votes[POSITIVE] + votes[NEGATIVE]
     return float(votes[POSITIVE] / count if count >= thresholds.min_votes else np.nan)
 
@@ -94,7 +98,7 @@ def is_stray(votes: int, reviews: int) -> bool:
 
 
 def opinion_of(positive: int, negative: int, reviews: int, settings: Opinions) -> Opinion | None:
-    """What votes amount to without any comparison, if they are enough to speak of reviewers at large."""
+    """Whether an aspect is praised, criticised or mixed. None if its votes are too few to say."""
     if (most := max(positive, negative)) < COMPLAINTS_FOR_A_CON or is_stray(most, reviews):
         return None
     if positive > settings.pro_above * (positive + negative):
@@ -106,7 +110,10 @@ def opinion_of(positive: int, negative: int, reviews: int, settings: Opinions) -
 
 @compiled_in_place
 def share_of(alternatives: Mask) -> float:
-    """Equations 5 and 7, better-than and worse-than. An alternative without evidence still counts."""
+    """The share of an item's alternatives that are marked: its better-than or worse-than (equations 5 and 7).
+
+    An alternative without votes still counts in the whole.
+    """
     count = 0
     for is_one in alternatives:
         count += is_one
@@ -115,25 +122,30 @@ def share_of(alternatives: Mask) -> float:
 
 @compiled_in_place
 def pro(liked: float, better_than: float, importance: float, thresholds: Thresholds) -> bool:
-    """Equations 4 and 11."""
+    """Whether an aspect is a pro: liked, better than at an alternative, and important (equations 4, 11)."""
     return liked > thresholds.pro_above and better_than > 0 and importance > 0
 
 
 @compiled_in_place
 def con(liked: float, worse_than: float, importance: float, thresholds: Thresholds) -> bool:
-    """Equations 6 and 12. They differ at the threshold itself; this follows equation 6."""
+    """Whether an aspect is a con: not liked, worse than at some alternative, and important.
+
+    Equations 6 and 12 differ at the threshold itself. This follows equation 6.
+    """
     return liked <= thresholds.pro_above and worse_than > 0 and importance > 0
 
 
 @compiled_in_place
 def compelling(share: float) -> bool:
-    """Section 4.3: better, or worse, than most of the alternatives."""
+    """Whether a claim is compelling: it holds against most of the alternatives (section 4.3)."""
     return share > 0.5
 
 
 @compiled_in_place
 def strength(shares: Floats, importance: Floats) -> float:
-    """Equation 15, from the better-than of the pros and the negated worse-than of the cons."""
+    """An explanation's strength: its pros' better-than less its cons' worse-than, by importance (equation
+    15).
+    """
     total = 0.0
     for a in range(len(shares)):
         total += shares[a] * importance[a]

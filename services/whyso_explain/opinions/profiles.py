@@ -15,8 +15,10 @@ from whyso_explain.snapshot.visitor import ResolvedVisitor
 _SOURCES: tuple[ImportanceSource, ...] = "own_reviews", "read_reviews", "clicked_items", "crowd"
 _OWN, _READ, _CLICKED, _CROWD = range(len(_SOURCES))
 _WORTH = 30, 10, 5, 15
-"""How many mentions each source can be worth. The crowd always has its full say, or one review about a
-pool would hide every other con."""
+"""The most mentions that each of `_SOURCES` counts as, when they are mixed into a user's profile.
+
+The crowd always counts in full, or one review about a pool would hide every other con.
+"""
 _CLICKS_READ = 10
 
 

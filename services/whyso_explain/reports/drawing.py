@@ -19,7 +19,7 @@ class Place(NamedTuple):
     name: str
     label: str
     lane: str | None = None
-    """A relation, if this is only the way by which that node's links of it pass the column."""
+    """Set if no node is drawn here, and a link only passes through this column: that link's relation."""
 
 
 class DrawnNode(Struct):
@@ -28,14 +28,14 @@ class DrawnNode(Struct):
     label: str
     lane: str | None
     row: float
-    """In rows from the top. Nodes of one column are a row apart."""
+    """Its height, in rows from the top. The nodes of one column are a row apart."""
     leads_to: list[str]
     """The recommendations whose paths pass here."""
 
 
 class DrawnLink(Struct):
     source: int
-    """A place in the list of nodes."""
+    """The index of its first end in `Drawing.nodes`."""
     target: int
     relation: str
     leads_to: list[str]
@@ -82,7 +82,10 @@ def drawing_of(answer: Answer) -> Drawing:
 
 
 def _places(path: WordedPath, last: int) -> list[Place]:
-    """One in each column. A short path ends along a lane, or it would seem to pass through others' nodes."""
+    """Where a path is drawn in each column.
+
+    A short path gets empty places up to the last column, or its line would seem to pass through other nodes.
+    """
     *steps, end = (Place(n, *node) for n, node in enumerate(zip(path.nodes, path.labels, strict=True)))
     lanes = [
         steps[-1]._replace(column=column, lane=path.relations[-1])
@@ -93,7 +96,10 @@ def _places(path: WordedPath, last: int) -> list[Place]:
 
 
 def _untangled(graph: "DiGraph[Place]", last: int) -> dict[int, list[Place]]:
-    """Recommendations stay in their ranking; every other node goes level with those it leads to."""
+    """Orders each column so that few lines cross.
+
+    The recommendations keep their ranking, and every other node goes level with those that it leads to.
+    """
     columns: dict[int, list[Place]] = {}
     level: dict[Place, float] = {}
     for column in range(last, -1, -1):

@@ -31,7 +31,7 @@ class Placed(NamedTuple):
     """What each node's activation, or its place in another kind of list, is multiplied by."""
     arm: Arm | None = None
     names_items: bool = False
-    """Whether it has its own candidates."""
+    """Whether the placement lists the items to choose among, so that poor reviews keep none of them out."""
 
     def boost(self, node: int) -> float:
         return 1.0 if self.boosts is None else float(self.boosts[node])

@@ -31,22 +31,25 @@ from whyso.model.periods import Month, latest_credible_time, month_named, month_
 from whyso.settings import Opinions
 
 Tally = NDArray[np.int64]
-"""Counts whose last two axes hold (reviews, ratings, tenths of stars), and then each aspect's votes."""
+"""A table of counts with three columns. Its first row holds reviews, ratings and tenths of stars.
+
+Each further row holds one aspect's positive, negative and neutral votes. Several tables may be stacked.
+"""
 REVIEWS = 2
 SINCE = 3
-"""These follow the positive and negative votes in `CaseBase.recent_votes`."""
+"""The columns of `CaseBase.recent_votes` that come after the positive and the negative votes."""
 
 _ENOUGH_VOTES = 5
 _ENOUGH_REVIEWS = 12
-"""Where the recent months hold fewer votes or reviews than this, earlier months join them until they do."""
+"""The least that counts as an item's recent reviews. Earlier months are added until there are so many."""
 _CHANGE = 3.5
 """By how many standard errors recent votes must differ from older ones to be compared without them.
 A shop has thousands of aspects, and with less, chance would seem to have changed many."""
 _CLEARLY = 2.0
-"""The standard errors of `clearly_better`, which tries many items and so meets more flukes."""
+"""How many standard errors `clearly_better` asks for. It tries many items, and so meets more flukes."""
 _PRIOR_RATING = 0.7
 _PRIOR_REVIEWS = 5
-"""An item's smoothed rating starts as if this many reviews had given it the prior."""
+"""Each item's smoothed rating includes this many imaginary reviews with the rating `_PRIOR_RATING`."""
 _ITEMS_AT_ONCE = 1_000
 _MONTHS = 1 << 17
 """More than any month's number."""
@@ -92,19 +95,22 @@ class CaseBase:
         ]
         self._columns = {field: column for column, field in enumerate(fields)}
         self._by_name: dict[str, NDArray[np.int32]] = {}
-        """Rows of month, column and count. Most months mention few aspects."""
+        """Each reviewed id's counts, as rows of month, column and count. Most months mention few aspects."""
         self.cases = np.zeros(0, _CASE)
-        """By node, like the arrays below."""
+        """Each item's totals of reviews and stars. Like the arrays below, it is indexed by node."""
         self.all_votes = np.zeros((0, len(self.aspects), 3), np.int32)
         self.recent_votes = np.zeros((0, len(self.aspects), 4), np.int32)
-        """The votes that are compared, how many reviews they are among, and since which month (0 for all)."""
+        """By item and aspect: the positive and negative votes that it is compared on, the number of reviews
+        that they come from, and the first month of those, or 0 if all count.
+        """
         self._limits = {
             number: _with_members(aspect.categories, graph.model)
             for number, aspect in enumerate(domain.aspects.values())
             if aspect.categories
         }
         self._left_out: dict[str, list[int]] = {}
-        """By item id, the aspects that belong to other categories than its own."""
+        """By item id, the aspects that do not apply to it, since the domain limits them to other categories.
+        """
         self.smoothed_rating = np.zeros(0)
         """How well each node is reviewed lately, from 0 to 1: by stars, and by votes where stars lack."""
         self.crowd = np.zeros(len(self.aspects))
@@ -129,7 +135,9 @@ class CaseBase:
         self.sum_up(map(self._graph.names.resolve, cases))
 
     def note_categories(self, changes: ItemChanges) -> list[str]:
-        """Notes which aspects these items lack, to leave those votes out. Returns the items that differ."""
+        """Notes which aspects do not apply to these items' categories. Returns the items for which that
+        changed.
+        """
         before = {item_id: self._left_out.pop(item_id, None) for item_id in changes} if self._limits else {}
         for item_id in before:
             if (attributes := changes[item_id]) is not None:
@@ -138,7 +146,7 @@ class CaseBase:
         return [item_id for item_id, old in before.items() if old != self._left_out.get(item_id)]
 
     def reviewed_names(self, item_id: str) -> list[str]:
-        """Those of an item's ids that reviews name."""
+        """The ids and aliases under which an item has reviews."""
         return [name for name in self._graph.names.names_of(item_id) if name in self._by_name]
 
     def sum_up(self, item_ids: Iterable[str]) -> None:
@@ -184,13 +192,13 @@ class CaseBase:
         return int(months[months <= this_month].max(initial=0))
 
     def tally_of(self, node: int, counts: Mapping[str, int]) -> Tally:
-        """Sums of an item's `review_counts`, as an array."""
+        """Turns named counts, as `review_counts` gives them, into a tally for one item."""
         tally = np.array([counts.get(field, 0) for field in self._columns], np.int64).reshape(-1, 3)
         tally[1:][self._left_out.get(self._graph.item_id(node), [])] = 0
         return tally
 
     def rated_at_least(self, stars: float) -> Mask:
-        """Whether each node has ratings, with this mean or more."""
+        """A mask of the items whose mean rating is at least so many stars."""
         ratings = self.cases["ratings"]
         passing: Mask = (ratings > 0) & (self.cases["stars"] >= stars * ratings - 1e-9)
         return passing
@@ -257,7 +265,7 @@ def _with_members(categories: list[str], model: SemanticModel) -> set[str]:
 
 
 def _is_recent(history: History, settings: Opinions) -> Mask:
-    """Whether each month is recent for its item's rating, and then for each aspect."""
+    """For each row of a history, whether its month counts as recent: for the rating, then for each aspect."""
     items, months, tallies = history
     evidence = tallies[..., POSITIVE] + tallies[..., NEGATIVE]
     evidence[:, 0] = tallies[:, 0, 0]
@@ -272,7 +280,10 @@ def _is_recent(history: History, settings: Opinions) -> Mask:
 
 
 def _has_changed(recent: Votes, older: Votes) -> Mask:
-    """Leaving out older votes that agree with the recent ones would only make claims less sure."""
+    """Whether recent votes differ clearly from the older ones.
+
+    Only then are the older ones left out, since fewer votes make a claim less sure.
+    """
     (now, variance) = smoothed_sentiment(recent)
     (then, older_variance) = smoothed_sentiment(older)
     is_different = abs(now - then) > _CHANGE * np.sqrt(variance + older_variance)

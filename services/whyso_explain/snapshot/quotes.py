@@ -15,7 +15,8 @@ REVIEWS_QUOTED = 500
 """The quotes of a period come from its newest so many reviews."""
 _SUBJECTS_KEPT = 200_000
 _DEPTHS = (1, 4, 40)
-"""How many candidates to read per quote shown: at first, and if too many are blocked or alike."""
+"""How many stored quotes to read for each one shown: at first, and again while too many are blocked or alike.
+"""
 
 
 class Subject(Struct, frozen=True, gc=False):
@@ -23,7 +24,7 @@ class Subject(Struct, frozen=True, gc=False):
     aspect: str
     polarity: Polarity
     is_claim: bool = False
-    """Whether it is a pro or a con, which shows a backup quote rather than none."""
+    """Whether the quotes are for a pro or a con. Those show a weak quote rather than none."""
     since: date | None = None
     """The first day of the votes that it illustrates. Older quotes show only if there are no others."""
     language: str = "en"
@@ -31,7 +32,9 @@ class Subject(Struct, frozen=True, gc=False):
 
 
 QuoteSource = Callable[[Sequence[Subject], int], list[list[tuple[float, Quoted]]]]
-"""For each subject, the best so many quotes in English, in its language and in any other, with scores."""
+"""Reads stored quotes. For each subject it gives up to so many, with their scores, from each of English, the
+subject's language and all other languages.
+"""
 
 
 def quoted(review_id: str, quote: Quote, time: int) -> Quoted:
@@ -44,7 +47,7 @@ def no_quotes(subjects: Sequence[Subject], depth: int) -> list[list[tuple[float,
 
 class QuoteCache:
     def __init__(self, names_of: Callable[[str], list[str]], settings: Showing, source: QuoteSource) -> None:
-        """`names_of` gives the ids under which an item has reviews."""
+        """Takes a function that gives the ids under which an item has reviews, and one that reads quotes."""
         self._names_of = names_of
         self._source = source
         self._shown = settings.quotes
@@ -52,7 +55,8 @@ class QuoteCache:
         self._blocked = re.compile(rf"(?<!\w)(?:{words or '(?!)'})(?!\w)", re.IGNORECASE)
         self._kept: dict[Subject, list[Quoted]] = {}
         self._subjects: dict[str, set[Subject]] = {}
-        """Those that are kept, by item, the oldest item first."""
+        """The subjects whose quotes are in memory, by item id. The item that was read first is dropped first.
+        """
         self._prefetched: set[str] = set()
 
     def drop(self, item_ids: Iterable[str]) -> None:
@@ -79,7 +83,7 @@ class QuoteCache:
         return item_id in self._prefetched
 
     def among(self, reviews: Sequence[CountedReview], subject: Subject) -> list[Quoted]:
-        """The best quotes of these reviews alone."""
+        """The best quotes on a subject from the given reviews, such as those of one period."""
         scored = [
             (quote.score, quoted(review.review_id, quote, time))
             for review, time, contribution, is_hidden in reviews
@@ -89,7 +93,10 @@ class QuoteCache:
         return self._best(scored, subject)
 
     def _read(self, subjects: list[Subject], depth: int) -> list[Subject]:
-        """Returns the subjects that are worth a deeper look, and keeps the best quotes on the others."""
+        """Reads up to `depth` quotes for each subject, and keeps the best.
+
+        Returns the subjects that got too few good ones and have more to read.
+        """
         parts = [
             [Subject(name, s.aspect, s.polarity, language=s.language) for name in self._names_of(s.item_id)]
             for s in subjects

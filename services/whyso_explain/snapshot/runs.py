@@ -17,7 +17,7 @@ class Runs:
         self._graph = graph
         self.spreader = Spreader(graph)
         self.site = Steering()
-        """The site's steering, with its weights of aspects."""
+        """The site's stops and weights, with those of aspects, which the spreader has no use for."""
 
     def steer_site(self, steering: Steering) -> None:
         self.site = steering
@@ -30,9 +30,11 @@ class Runs:
     def replay(
         self, starts: Nodes, ages: Nodes, wanted: Mask, constraints: Constraints
     ) -> tuple[Records, Nodes, list[PaperRun]]:
-        """The paper's way: one run after another, oldest first, each starting from what the others left.
+        """Spreads as the paper does: one run after another, oldest first, each on the activation that is
+        left.
 
-        An entry's `via` is its place in its run.
+        Returns the runs' entries, their counts, and the runs. An entry's `via` is its index in its
+        `PaperRun`.
         """
         graph = self._graph
         total = np.zeros(len(wanted))

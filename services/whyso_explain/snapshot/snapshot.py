@@ -38,17 +38,17 @@ ReviewSource = Callable[[Sequence[str], Period], Iterator[CountedReview]]
 
 
 class Leaders(NamedTuple):
-    """An order of the items that is the same for everyone."""
+    """A ranking of all items that is the same for every user, such as by popularity."""
 
     levels: Floats
-    """By node. Only positive ones count."""
+    """Each item's score in the ranking, by node. An item whose score is not positive is not ranked."""
     keys: Keys
-    """By node. The lower key wins a tie."""
+    """Each node's key. Of two items with the same score, the one with the lower key comes first."""
     leaders: Nodes
-    """The available items with the most, in order, which spare most requests a pass over the catalogue."""
+    """The thousand best available items, in order. They spare most requests a pass over the catalogue."""
 
     def among(self, eligible: Mask, count: int) -> Nodes:
-        """Eligible items, which include the `count` best of them."""
+        """Some of the eligible items, in no particular order, among which are the `count` best."""
         leading: Nodes = self.leaders[eligible[self.leaders]][:count]
         return leading if len(leading) == count or len(self.leaders) < _LEADERS else np.flatnonzero(eligible)
 
@@ -60,7 +60,10 @@ class Leaders(NamedTuple):
 
 
 class Snapshot:
-    """Does no I/O of its own: quotes and reviews come from the sources that it is given."""
+    """The catalogue, graph, cases and placements of a site, held in memory.
+
+    It does no I/O of its own: quotes and reviews come from the functions that it is given.
+    """
 
     def __init__(
         self,
@@ -167,7 +170,7 @@ class Snapshot:
         return self._reviews(self.graph.names.names_of(self.index.item_id(node)), period)
 
     def tally(self, node: int, period: Period) -> Tally:
-        """An item's counts in a period. Of a month that it only cuts into, the reviews are counted anew."""
+        """An item's counts in a period. For a part of a month, it reads that part's reviews."""
         _, months, tallies = self.cases.history([node])
         touched = period.months
         counts = Counter[str]()
@@ -189,38 +192,38 @@ class Snapshot:
 
     @cached_property
     def popular(self) -> Leaders:
-        """By how popular and well reviewed they are: the order of the fallback."""
+        """The items ranked by how popular and well reviewed they are. This is the order of the fallback."""
         clicks = self.graph.popularity.levels["popularity"]
         return self._leaders(self.cases.smoothed_rating**2 * np.log(2 + clicks + self.cases.cases["reviews"]))
 
     @cached_property
     def well_reviewed(self) -> Leaders:
-        """The fallback for someone who will not go by what other people viewed."""
+        """The items ranked by their reviews alone: the fallback for a user who stopped viewed_together."""
         return self._leaders(self.cases.smoothed_rating**2 * np.log(2 + self.cases.cases["reviews"]))
 
     @cached_property
     def bestselling(self) -> Leaders:
-        """By recent orders. Where those are equal, it goes by older orders and then by viewers."""
+        """The items ranked by recent orders, then by older orders, and then by viewers."""
         levels = self.graph.popularity.levels
         by_viewers = 1e-9 * np.log(2 + levels["popularity"])
         return self._leaders(levels["recent_orders"] + 1e-4 * levels["orders"] + by_viewers)
 
     @cached_property
     def newest(self) -> Leaders:
-        """By date, without the items whose date lies in the future."""
+        """The items ranked by when they were created, without those whose date lies in the future."""
         created = self.graph.nodes["created"]
         # Shifted, since an item may be older than 1970.
         return self._leaders((created + 2.0**47) * (created <= latest_credible_time()))
 
     @cached_property
     def trending(self) -> Leaders:
-        """By how far last week's new viewers exceed those of a week before it, in standard deviations."""
+        """The items ranked by how far last week's new viewers exceed the usual, in standard deviations."""
         lately, before = self.new_viewers
         return self._leaders((lately - before) / np.sqrt(lately + before + 1) * (lately >= MIN_USERS))
 
     @cached_property
     def new_viewers(self) -> tuple[Floats, Floats]:
-        """Each item's in the last week, and in an average week of the four before."""
+        """Each item's new viewers in the last week, and in an average week of the four before."""
         popularity = self.graph.popularity
         meanings = self.graph.meanings
         earlier = DAYS_KEPT - TRENDING_DAYS

@@ -33,7 +33,10 @@ class SnapshotBusyError(WouldWaitError):
 
 
 class Store:
-    """A request costs one round trip while nothing has changed: the versions, and its user."""
+    """Keeps the snapshot up to date with Redis, and reads each request's user.
+
+    While nothing has changed, a request costs one round trip, for the feeds' versions and the user.
+    """
 
     def __init__(self, redis: Redis, domain: Domain, settings: Settings) -> None:
         self._redis = redis
@@ -41,7 +44,7 @@ class Store:
         self.prompt = PromptConnection(redis)
         self._patiently: RoundTrip = partial(round_trip, redis)
         self._holders_trip: RoundTrip = self._patiently
-        """How whoever has the snapshot reads Redis."""
+        """The way of reading Redis of the request that holds the lock: on the event loop, or in a thread."""
         self._followed: list[bytes] | None = None
         """The versions, as Redis sent them, that the snapshot has caught up with."""
         self._garbage: Garbage | None = None
@@ -85,7 +88,7 @@ class Store:
             self._using.release()
 
     def catch_up(self) -> None:
-        """Follows Redis, and looks after the memory that the changes took or left."""
+        """Applies changes in Redis to the snapshot, and builds it anew if deleted items fill much of it."""
         with self.reading() as (_, snapshot):
             if self._garbage is None or self._garbage.graph is not snapshot.graph:
                 self._garbage = Garbage(snapshot.graph)
@@ -155,7 +158,10 @@ def _live_reviews(trip: RoundTrip, review_ids: Sequence[str]) -> list[tuple[Revi
 
 
 def _mentions(reviews: list[tuple[Review, int, Contribution]], snapshot: Snapshot) -> Counter[str]:
-    """Anyone can claim to have read a review, so only those of items that show count in a profile."""
+    """Counts how often some reviews mention each aspect.
+
+    Anyone can claim to have read a review, so reviews of hidden or unknown items are left out.
+    """
     mentions: Counter[str] = Counter()
     for review, _, contribution in reviews:
         if snapshot.graph.find_item(review.item_id) is not None:

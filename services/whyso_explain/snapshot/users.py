@@ -16,7 +16,10 @@ _NOBODY = Visitor()
 
 
 def read_visitor(trip: RoundTrip, user_id: str | None) -> tuple[Visitor, list[bytes]]:
-    """Follows aliases from the account to its earlier ids, never the other way."""
+    """Reads all that is held on a user and their earlier ids, and the feeds' versions.
+
+    An account reads its earlier ids, but an earlier id never reads the account.
+    """
     versions, *replies = trip([_VERSIONS, *_commands(user_id)] if user_id else [_VERSIONS])
     if not user_id:
         return _NOBODY, versions
@@ -41,7 +44,7 @@ def _commands(name: str) -> tuple[Command, Command]:
 
 
 def _visitor(users: dict[str, User], rows: list[UserRows], profiles: list[list[bytes]]) -> Visitor:
-    """Most visitors have one id and only a trail, so every other part costs only where it is there."""
+    """Merges the rows of one person's ids. Most have one id and only a trail, which costs least."""
     first, *others = users.values()
     trail = merged(user.trail for user in users.values()) if others else first.trail
     visitor = Visitor(trail, previous_ids=list(users)[1:])

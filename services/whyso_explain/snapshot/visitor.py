@@ -18,21 +18,21 @@ class Visitor(Struct):
     own_mentions: dict[str, int] = {}
     """How often their own reviews mention each aspect."""
     read_mentions: dict[str, int] = {}
-    """The same for the reviews they read."""
+    """How often the reviews that they read mention each aspect."""
     reviews_read: list[str] = []
     previous_ids: list[str] = []
-    """The first to be joined comes first."""
+    """The ids that they had before they logged in, in the order of those logins."""
     exposures: list[Exposure] = []
 
 
 class ResolvedVisitor(Struct, frozen=True):
-    """A visitor in terms of one snapshot's nodes. It holds until that is next patched."""
+    """A visitor whose trail and stops have been looked up in a snapshot. It holds until that is patched."""
 
     visitor: Visitor
     starts: Nodes
     """The node of each visit of the trail, or -1 if it is unknown or hidden."""
     clicked: Nodes
-    """Those of them that are clicked items."""
+    """The nodes of the items that they clicked, oldest first."""
     constraints: Constraints
     """What the site's steering and the visitor's allow together."""
     is_owner: bool

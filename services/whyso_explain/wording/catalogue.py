@@ -14,7 +14,7 @@ from whyso.errors import InvalidError, choose_from, shown
 
 BUILT_IN = Path(__file__).with_name("catalogues")
 ENGLISH = "en"
-"""Has every message, and stands in for those that another catalogue lacks."""
+"""The English catalogue has every message, and stands in for those that another catalogue lacks."""
 _PLURAL_FORMS = "zero", "one", "two", "few", "many", "other"
 _ALSO = {
     "aspect": {"the_aspect", "label"},
@@ -27,7 +27,7 @@ _ALSO = {
 class AspectWords(Struct, forbid_unknown_fields=True):
     label: str
     object: str = ""
-    """As the object of "praise", with its article: "den Service"."""
+    """The aspect's name as the object of "praise", with its article: "den Service"."""
 
 
 class RelationWords(Struct, forbid_unknown_fields=True):
@@ -38,10 +38,10 @@ class RelationWords(Struct, forbid_unknown_fields=True):
 
 
 class Catalogue(Struct, forbid_unknown_fields=True):
-    """One language's words. All but `messages` translate a domain's own words, which are their keys."""
+    """One language's words: Whyso's own `messages`, and translations of a domain's words, keyed by those."""
 
     messages: dict[str, str | dict[str, str]] = {}
-    """A text, or one for each plural form or exact value of its `count`."""
+    """By name, each message's text, or a text for each plural form or exact value of its `count`."""
     aspects: dict[str, AspectWords] = {}
     relations: dict[str, RelationWords] = {}
     words: dict[str, str] = {}
@@ -69,7 +69,7 @@ def built_in() -> dict[str, Catalogue]:
 
 
 def checked(tables: Mapping[str, Any], where: str) -> Catalogue:
-    """Refuses now whatever would fail in the middle of an answer."""
+    """Reads a site's own catalogue, and refuses at once any message that would fail in an answer."""
     try:
         catalogue = msgspec.convert(tables, Catalogue)
         for name, message in catalogue.messages.items():
@@ -99,7 +99,7 @@ def _check(name: str, forms: dict[str, str]) -> None:
 
 
 def _placeholders(name: str, text: str) -> set[str]:
-    """What stands between braces, so that a format or a conversion is no known placeholder."""
+    """The placeholders of a text, with any format or conversion, so that those are refused as unknown."""
     try:
         parts = list(Formatter().parse(text))
     except ValueError:

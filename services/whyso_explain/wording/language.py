@@ -53,14 +53,14 @@ class Language:
         self.aspects = {name: self._aspect(aspect.label) for name, aspect in domain.aspects.items()}
 
     def listed(self, parts: Sequence[str]) -> str:
-        """A, B and C. The last is set apart more firmly if the parts hold an "and" of their own."""
+        """Joins parts as "A, B and C", with a comma before the last if a part holds an "and" itself."""
         if len(parts) <= 1:
             return "".join(parts)
         join = self._and_after_and if self._conjunction in "\0".join(parts) else self._and
         return join(first=self._comma.join(parts[:-1]), last=parts[-1])
 
     def word(self, name: str) -> str:
-        """The name of an attribute, of a type or of the reviewers."""
+        """Translates the name of an attribute, of a type or of the reviewers."""
         return self._catalogue.words.get(name, name.replace("_", " "))
 
     def relation(self, relation: Relation) -> RelationWords:
@@ -158,7 +158,7 @@ class Languages:
         self.default = default
 
     def nearest(self, code: str | None) -> Language:
-        """That of de-AT, or else of de, or else the domain's: a page may be in any language."""
+        """The language for a code such as de-AT: that one, or else de, or else the domain's own."""
         return (code and self._find(code)) or self.default
 
     def _find(self, code: str) -> Language | None:

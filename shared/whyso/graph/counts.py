@@ -41,19 +41,26 @@ PAIR = np.dtype(
 
 
 class Counts(Struct, frozen=True, array_like=True):
-    """Packed arrays. Faded numbers are worth their face value on the `landmark` of the summary's day."""
+    """One item's counts as they are stored: a `SUMMARY` record, and two arrays of `PAIR` records.
+
+    Old clicks count less. Each faded number is stored as it stood at the `landmark` of the summary's day, so
+    that nothing need be rewritten as time passes.
+    """
 
     summary: bytes = bytes(SUMMARY.itemsize)
     pairs: bytes = b""
-    """With the items that people clicked near this one."""
+    """Its pairs with the items that people clicked shortly before or after it."""
     order_pairs: bytes = b""
-    """With the items that people ordered with this one."""
+    """Its pairs with the items that were in the same orders."""
     recent_orders: float | None = None
     """Its orders, fading by half in `RECENT_HALF_LIFE` days, as of the summary's day. Format 2 lacks them."""
 
 
 def landmark(days: Keys, half_life: float) -> Floats:
-    """Forward decay's point of reference, in half-lives. It is whole, so moving it rounds nothing."""
+    """The time at which an item's faded numbers are stored, in half-lives since 1970 (forward decay).
+
+    It is a whole number, so moving it only halves the stored numbers and adds no rounding error.
+    """
     return np.floor(days / half_life)
 
 
@@ -85,7 +92,7 @@ def person_at(people: int, place: int) -> int:
 
 @compiled_helper
 def find_person(people: int, fingerprint: int) -> int:
-    """The person with this fingerprint, or 0."""
+    """Finds the person with this fingerprint among a pair's packed `people`. Gives 0 if there is none."""
     found = 0
     for place in range(MIN_USERS):
         if person_at(people, place) >> 6 == fingerprint:
@@ -105,7 +112,10 @@ def without_person(people: int, fingerprint: int) -> int:
 
 @compiled_helper
 def with_person(people: int, person: int) -> int:
-    """Puts a person first, with all that they are known to have done. The oldest of four is dropped."""
+    """Puts a person at the head of a pair's packed `people`, with all that they are known to have done.
+
+    A pair remembers three people, so the earliest of four is dropped.
+    """
     person |= find_person(people, person >> 6)
     return (without_person(people, person >> 6) & (1 << 42) - 1) << 21 | person
 
@@ -157,7 +167,10 @@ def is_of_purchases(kind: int) -> bool:
 
 @compiled_helper
 def kind_of(people: int, users: int) -> int:
-    """The kind of link that is true of everyone whom a pair remembers. It says little if it forgot some."""
+    """The kind of link that a pair makes: the most that is true of each of the people whom it remembers.
+
+    If it remembers too few of its users, the kind says only that they were interested.
+    """
     common = 63 if head_count(people) >= min(users, MIN_USERS) else 0
     for place in range(head_count(people)):
         common &= person_at(people, place)

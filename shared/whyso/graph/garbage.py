@@ -10,7 +10,11 @@ _WORDS_A_NODE = 10
 
 
 class Garbage:
-    """Node numbers are never reused, since runs, cases and indexes hold them."""
+    """Watches how many of a graph's nodes are no longer used.
+
+    Their numbers cannot be reused, since runs, cases and indexes hold them. So only building a new graph
+    frees them.
+    """
 
     def __init__(self, graph: Graph) -> None:
         # A new graph would have the nodes that are unused now, so they do not count.

@@ -40,15 +40,19 @@ class Chains(NamedTuple):
     """The shortest way from each value up to each class above it."""
 
     keys: Keys
-    """Sorted `value << 32 | class`."""
+    """One number for each pair of a value and a class above it, `value << 32 | class`, in rising order."""
     nodes: Nodes
-    """A row for each key, from the value to the class, and then -1."""
+    """For each key, the nodes on the way from the value up to the class. A short row ends in -1."""
     code: int
-    """Of a link from a value to its class."""
+    """The link code of the relation kind_of, which leads from a value to its class."""
 
 
 class Graph:
-    """Node numbers are this process's own; keys and names mean the same everywhere."""
+    """The catalogue and what clicks have taught, as arrays that are indexed by node number.
+
+    A node is an item, a value such as a brand, or a class of values. Its number differs from process to
+    process, while its name and its key are the same everywhere.
+    """
 
     def __init__(self, domain: Domain, settings: Spreading) -> None:
         self.model = SemanticModel(domain)
@@ -68,15 +72,15 @@ class Graph:
         """Whether energy may enter: false for an item that is hidden, deleted or yet to arrive."""
         self.types = np.zeros(0, np.int32)
         self.meanings = np.zeros(0, np.intp)
-        """Each node itself, or the item that it is an alias of."""
+        """By node: the item that it is an alias of, or else the node itself."""
         self.type_numbers: dict[str, int] = {}
         self.clock = 1
-        """Moves on with each patch."""
+        """Counts the patches, so that a cached run can tell whether it is older than a change."""
         self.last_edit = self.last_move = 0
-        """The clock when an item's links last changed, and when the site's totals did."""
+        """The clock when any item's links last changed, and when the site's totals of clicks last moved."""
         basis = version("whyso"), domain.relations, self.words.fields, settings.model_dump()
         self.seed = key_of(msgspec.json.encode(basis).decode())
-        """The same for graphs whose runs can be shared."""
+        """A hash of the release, the domain and the settings. Only graphs with one seed share stored runs."""
         self._arrivals = np.zeros(0)
         self._import_end: float | None = None
         self._numbers: dict[str, int] = {}
@@ -111,7 +115,7 @@ class Graph:
         return folded(name) in self._numbers
 
     def item_nodes(self, item_ids: Iterable[str]) -> list[int]:
-        """The own nodes of those ids that the graph holds."""
+        """The nodes of these item ids, without following aliases. Unknown ids are left out."""
         nodes = (self._numbers.get(item_node(item_id)) for item_id in item_ids)
         return [node for node in nodes if node is not None]
 
@@ -189,7 +193,10 @@ class Graph:
         return retracted
 
     def note_counted(self, ids: list[int]) -> Nodes:
-        """Marks counts as newer than the adopted runs. Returns the items with any retraction."""
+        """Notes that these items' counts are newer than the stored runs.
+
+        Returns those of them with a pair that a login has ever shown to be rare.
+        """
         self.clock += 1
         items = self.meanings[ids]
         self.nodes["counted"][items] = self.clock
@@ -223,7 +230,7 @@ class Graph:
         )
 
     def _links_of(self, items: Nodes, attributes: list[Attributes | None]) -> Nodes:
-        """The links that items make, as `relink` takes them."""
+        """The links from these items to their values, as rows of item, target, code and via."""
         # Many items share a value, so each relation remembers the links to the values that it has met.
         linking = [
             (number, name, dict[object, list[int]]()) for number, name in enumerate(self.model.attributes)
@@ -244,7 +251,10 @@ class Graph:
         return made.compress(made[:, 0] != made[:, 1], axis=0)
 
     def _links_to(self, relation: int, value: object) -> list[int]:
-        """The target, code and via of the link to a value, and of that to each class above it."""
+        """The links that one value gives an item: one to the value, and one to each class above it.
+
+        They come as a flat list, with a target, a code and a via for each link.
+        """
         if (name := self.model.node_of(relation, value)) is None:
             return []
         links = [node := self._node(name), 2 * relation, -1]
@@ -260,7 +270,10 @@ class Graph:
         self._catalogue_size = size
 
     def _resolve(self, item_ids: Iterable[str]) -> list[int]:
-        """Points each id's node at the item that it now means. Returns the items that gain or lose one."""
+        """Points each id's node at the item that the id now means, after aliases have changed.
+
+        Returns the items that gained or lost an alias.
+        """
         moved = []
         for name in item_ids:
             if (node := self._numbers.get(item_node(name))) is not None:
@@ -330,7 +343,7 @@ class Graph:
         self.slots = np.full(size, -1, np.intp)
         """Scratch space for compiled code, which is all -1 between calls."""
         self.vector = np.zeros(size)
-        """The same, which is all 0 between calls."""
+        """Scratch space for compiled code, which is all 0 between calls."""
         self.is_item = grown(self.is_item, size)
         self.is_open = grown(self.is_open, size)
         self.meanings = np.concatenate([self.meanings, np.arange(held, size)])

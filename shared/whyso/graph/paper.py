@@ -35,7 +35,11 @@ class _Controls(NamedTuple):
 
 
 class PaperRun:
-    """One run. `total` is the activation left by earlier runs: it orders the queue, and gains this run's."""
+    """Spreads activation from one start, as the paper does.
+
+    `total` holds each node's activation from earlier runs. It decides which node is processed next, and this
+    run's energy is added to it.
+    """
 
     def __init__(
         self, net: Network, settings: Spreading, constraints: Constraints, start: int, total: Floats
@@ -49,7 +53,7 @@ class PaperRun:
         total[self.nodes] += self.energies
 
     def paths(self, place: int) -> tuple[Path, ...]:
-        """The strongest path to `nodes[place]`, and others that are no longer."""
+        """The strongest path to `nodes[place]`, and then other paths to it that have no more links."""
         node = self.nodes.item(place)
         transfers = self._transfers
         received = sorted(transfers[transfers["receiver"] == place].tolist(), key=lambda each: -each[3])

@@ -9,21 +9,21 @@ from whyso.settings import Spreading
 _NAMES = "viewers", "popularity", "incoming", "orders", "recent", "recent_orders"
 LEVELS = np.dtype([(name, np.float64) for name in _NAMES])
 _WEIGHING = 3
-"""The totals of so many of the first levels go into the weights of links."""
+"""Links are weighed by the site's totals of the first three levels."""
 _TOLERATED_GROWTH = np.log(1.2)
 _RECENT_PRIOR = 3.0
-"""In viewers. An item with fewer than about this many is taken to be as current as the rest."""
+"""A number of viewers. An item with fewer recent viewers than about this has a trend close to 1."""
 
 
 class Popularity:
-    """Keeps each id's summary, and for each item the sums over its ids, faded to `today`."""
+    """Holds the summary of clicks on each id, and sums those of an item and its aliases, faded to `today`."""
 
     def __init__(self, settings: Spreading) -> None:
         self._half_life = settings.half_life_days
         self._trend_power = settings.trend
         self.summaries = np.zeros(0, SUMMARY)
         self.recent_orders = np.zeros(0)
-        """By id, like the summaries."""
+        """Each id's recent orders, as of the day of its summary."""
         self.levels = np.zeros(0, LEVELS)
         """By item: its viewers of all time, and its popularity, incoming pairs and orders, all faded."""
         self.trend = np.zeros(0)
@@ -71,7 +71,9 @@ class Popularity:
         return max(float(self.totals[_NAMES.index(level)]), 1e-9)
 
     def new_viewers(self, meanings: Nodes, first_age: int, days: int) -> Floats:
-        """How many people first clicked each item in so many days, which end `first_age` days ago."""
+        """How many people first clicked each item during a span of `days` days that ended `first_age` days
+        ago.
+        """
         ids = np.flatnonzero(self.summaries["day"] > self.today - first_age - days)
         ages = self._ages(self.summaries["day"][ids]) - first_age
         counts = (self.summaries["daily"][ids] * ((ages >= 0) & (ages < days))).sum(axis=1)

@@ -16,7 +16,10 @@ _MIXER = np.int64(0x2545F4914F6CDD1D)
 
 
 def checksums(items: Nodes, made: Nodes, keys: Keys) -> Keys:
-    """A hash of each item's links that is the same in every process. `made` has rows as `relink` takes."""
+    """A hash of each item's links that is the same in every process.
+
+    `made` has a row of item, target, code and via for each link.
+    """
     makers, targets, codes, _ = made.T
     hashes = (keys[targets] + codes) * _MIXER
     sums = np.zeros(len(keys), np.int64)
@@ -25,9 +28,11 @@ def checksums(items: Nodes, made: Nodes, keys: Keys) -> Keys:
 
 
 def relink(catalogue: Rows, keys: Keys, items: Nodes, made: Nodes) -> Nodes:
-    """Takes away the links that these items made, and adds rows of maker, target, code and via.
+    """Replaces the links that these items' attributes make with the rows of `made`: item, target, code and
+    via.
 
-    Returns the nodes whose rows were written. A row is in the order of keys, so every process reads it alike.
+    Returns the nodes whose rows were written. A row is sorted by its targets' keys, so every process reads it
+    in the same order.
     """
     makers, targets, codes, vias = made.T
     is_replaced = np.zeros(len(keys), np.bool_)

@@ -19,7 +19,7 @@ _BUCKETS = 1024
 
 
 def grown(array: _Array, size: int, fill: float = 0) -> _Array:
-    """The array itself if it is long enough, or else a copy of that length."""
+    """Gives an array at least `size` rows: the array itself if it has them, or else a longer copy."""
     if len(array) >= size:
         return array
     longer: _Array = np.zeros((size, *array.shape[1:]), array.dtype)  # type: ignore[assignment]
@@ -30,19 +30,19 @@ def grown(array: _Array, size: int, fill: float = 0) -> _Array:
 
 
 def joined(packed: Sequence[bytes], dtype: np.dtype[np.void]) -> tuple[Records, Nodes]:
-    """Many packed arrays as one, with the length of each."""
+    """Reads many byte strings of records as one array. Also gives the number of records in each."""
     lengths = np.fromiter(map(len, packed), np.intp, len(packed)) // dtype.itemsize
     return np.frombuffer(bytearray().join(packed), dtype), lengths
 
 
 def ranges(starts: Nodes, lengths: Nodes) -> Nodes:
-    """Each start and the numbers after it, up to its length, one range after another."""
+    """Joins several ranges: starts 3 and 9 with lengths 2 and 3 give 3, 4, 9, 10, 11."""
     places: Nodes = np.repeat(starts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
     return places
 
 
 def opaque(records: Records) -> Records:
-    """A view that numpy copies whole, where it would copy a record field by field."""
+    """A view of records as plain bytes. numpy copies those whole, but a record field by field."""
     return records.view(f"V{records.itemsize}")
 
 
@@ -54,7 +54,10 @@ class Csr(NamedTuple):
 
 
 class Rows:
-    """One row of records for each node. A new row goes at the end of a pool, which is compacted when full."""
+    """One row of records for each node, all in one buffer.
+
+    A changed row is written at the buffer's end, and the buffer is compacted when it is full.
+    """
 
     def __init__(self, dtype: np.dtype[np.void]) -> None:
         self.csr = Csr(np.zeros((0, 2), np.intp), np.zeros(1024, dtype))
@@ -76,14 +79,16 @@ class Rows:
         return self.csr.data.take(ranges(self.csr.bounds[nodes, 0], self.lengths(nodes)))
 
     def replace(self, nodes: Nodes, records: Records, lengths: Nodes) -> None:
-        """Gives each of the nodes, which must differ, the next `lengths[n]` of the records."""
+        """Replaces these nodes' rows. `records` holds the new rows one after another, and no node comes
+        twice.
+        """
         self.csr.bounds[nodes] = 0
         if self._used + len(records) > len(self.csr.data):
             every = np.arange(len(self.csr.bounds))
             kept = self.rows(every)
             kept_lengths = self.lengths(every)
-            pool = np.zeros(2 * (len(kept) + len(records)) + 1024, records.dtype)
-            self.csr = Csr(self.csr.bounds, pool)
+            buffer = np.zeros(2 * (len(kept) + len(records)) + 1024, records.dtype)
+            self.csr = Csr(self.csr.bounds, buffer)
             self._used = 0
             self._append(every, kept, kept_lengths)
         self._append(nodes, records, lengths)
@@ -104,7 +109,7 @@ def key_table(size: int) -> Keys:
 
 @compiled
 def put_keys(table: Keys, pairs: Keys) -> None:
-    """Takes rows of a key and its value."""
+    """Enters keys in a hash table. Each row of `pairs` is a key and its node."""
     for n in range(len(pairs)):
         place = _place(table, pairs[n, 0])
         table[place, 0] = pairs[n, 0]
@@ -113,7 +118,7 @@ def put_keys(table: Keys, pairs: Keys) -> None:
 
 @compiled_in_place
 def node_of(table: Keys, key: int) -> int:
-    """The node of a key, or -1."""
+    """Looks a key up in a hash table, and gives its node or -1."""
     return int(table[_place(table, key), 1])
 
 
@@ -147,7 +152,10 @@ def best(values: Floats, keys: Keys, count: int) -> Nodes:
 
 @compiled_in_place
 def _sort_best(values: Floats, keys: Keys, count: int, work: Nodes) -> int:
-    """Puts the places in the first row of `work`, and returns their number. `_split` uses the last three."""
+    """Sorts the indexes of the `count` greatest values into `work[0]`, and returns how many there are.
+
+    The other rows of `work` are scratch space.
+    """
     places = work[0]
     ends = work[1]
     size = 0

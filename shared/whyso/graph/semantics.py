@@ -70,7 +70,7 @@ class SemanticModel:
         self.relation_names = [*domain.relations, KIND_OF]
         self.kind_of = len(domain.relations)
         self.attributes = list(domain.relations)
-        """By relation, the attribute that makes its links."""
+        """The name of each relation's attribute, by the relation's number."""
         to_values = [number for number in range(self.kind_of) if self.relations[number].type != ITEM]
         self._by_weight = sorted(to_values, key=lambda number: -self.relations[number].weight)
         self._types = {name.casefold(): relation.type for name, relation in domain.relations.items()}
@@ -81,9 +81,9 @@ class SemanticModel:
             for name, members in relation.classes.items()
             for member in members
         )
-        """Each value or class with a class that it is a kind of."""
+        """Pairs of a value, or a class, and the class directly above it: (genre:Jazz, genre:Music)."""
         self.chains = _chains(self.class_links)
-        """By a value's folded name, the shortest way up to each class above it, which ends in that class."""
+        """For each value, by its name in lower case: the shortest way up to each class above it."""
         self._members: dict[str, list[str]] = {}
         for value, chains in self.chains.items():
             for chain in chains:
@@ -98,7 +98,10 @@ class SemanticModel:
         return f"{self.relations[relation].type}:{text}" if text else None
 
     def first_values(self, attributes: Attributes, count: int) -> list[str]:
-        """An item's first value of each of its weightiest relations, other than those that lead to items."""
+        """The nodes of up to `count` of an item's values: the first of each relation, the weightiest first.
+
+        Relations that lead to other items are left out.
+        """
         found: list[str] = []
         for relation in self._by_weight:
             if len(found) < count and (attribute := attributes.get(self.attributes[relation])) is not None:
@@ -109,16 +112,16 @@ class SemanticModel:
         return found
 
     def type_of(self, name: str) -> str:
-        """The type of node that a name means, which may be the attribute's: `tags` for `tag`."""
+        """The type of node that a request means. It may name the attribute `tags` for the type `tag`."""
         return self._types.get(name.casefold(), name)
 
     def typed(self, node: str) -> str:
-        """A node as a request may name it, under the name of its type."""
+        """Spells a node's name with its own type: `tags:wool` becomes `tag:wool`."""
         name, _, value = node.partition(":")
         return f"{self.type_of(name)}:{value if name == ITEM else value.strip()}"
 
     def members_of(self, node: str) -> list[str]:
-        """The folded names of all that lies below a class: Jazz for Music."""
+        """The names, in lower case, of all the values and classes below a class: Jazz for Music."""
         return self._members.get(folded(node), [])
 
 
