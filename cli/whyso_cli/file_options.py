@@ -42,9 +42,7 @@ _OPTIONS = (
     _option(
         "url_template", str, "For items without an address: https://shop.example/products/{id}", panel=None
     ),
-    _option(
-        "market", str, "For orders: the store that they are from, where two share order ids.", panel=None
-    ),
+    _option("market", str, "The market whose store the items, clicks or orders are from.", panel=None),
     _option("sync", bool, "Remove what the file no longer has.", False, _SYNC),
     _option(
         "max_removed", int, "The most that --sync may remove.", None, _SYNC, min=0, show_default="a fifth"

@@ -4,8 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import date
 
-from whyso.events import Click, Item, Order, Review, UpdateItem
+from whyso.events import Click, Item, MarketEntry, Order, Review, UpdateItem
+from whyso.model.catalogue import Names, entries_of
 from whyso.model.money import UNIT, thousandths
+from whyso.model.offers import as_offered
 from whyso_import.on_disk import DiskCounter
 from whyso_import.outcomes import Imported
 
@@ -21,10 +23,13 @@ class Figures:
     def add(self, event: Imported) -> None:
         counts = self.counts
         match event:
-            case Item(attributes=attributes) | UpdateItem(attributes=attributes):
+            case Item() | UpdateItem() | MarketEntry():
+                attributes = as_offered(event.attributes)
+                if isinstance(event, UpdateItem):
+                    attributes = next(iter(entries_of(attributes).values()), attributes)
                 counts["products"] += 1
                 # An update that says nothing of stock leaves it as it is.
-                counts["in stock"] += attributes.get("available", isinstance(event, Item)) is True
+                counts["in stock"] += attributes.get("available", not isinstance(event, UpdateItem)) is True
                 counts["with a price"] += type(attributes.get("price")) in (int, float)
             case Review():
                 counts["with text"] += bool(event.text or event.title)
@@ -60,7 +65,6 @@ class Figures:
 
 def _net(order: Order) -> int:
     # These load NumPy, which other imports never need.
-    from whyso.model.catalogue import Names
     from whyso.model.net_lines import net_lines
     from whyso.model.orders import OrderRecord
 

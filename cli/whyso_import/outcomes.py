@@ -7,12 +7,13 @@ from typing import Any, Literal, NamedTuple
 from msgspec import Struct
 
 from whyso.errors import shown
-from whyso.events import Click, DeleteItem, DeleteReview, Item, Order, Refund, Review, UpdateItem
+from whyso.events import Click, DeleteItem, DeleteReview, Item, MarketEntry, Order, Refund, Review, UpdateItem
+from whyso.model.products import Product
 
 EXAMPLES = 5
 
 Kind = Literal["items", "reviews", "clicks"]
-Imported = Item | UpdateItem | DeleteItem | Review | DeleteReview | Click | Order | Refund
+Imported = Item | UpdateItem | MarketEntry | DeleteItem | Review | DeleteReview | Click | Order | Refund
 
 
 class Row(NamedTuple):
@@ -56,6 +57,10 @@ class Accepted(NamedTuple):
     line: int
     event: Imported
     part: OrderPart | None = None
+    product: Product | None = None
+    """What the event was made of, so that it can be joined to the catalogue."""
+    more: tuple[Imported, ...] = ()
+    """Further events of the same rows, such as the updates of a product's other variants."""
 
 
 class Skipped(NamedTuple):
@@ -63,8 +68,9 @@ class Skipped(NamedTuple):
 
     line: int
     why: str
-    removal: DeleteItem | DeleteReview | None = None
+    removal: DeleteItem | UpdateItem | DeleteReview | None = None
     part: OrderPart | None = None
+    product: Product | None = None
 
 
 class Rejected(NamedTuple):

@@ -34,6 +34,8 @@ class Totals:
     causes: Counter[str] = field(default_factory=Counter)
     """The rejections, by their messages without the rows' own values."""
     repeated: IdCount = field(default_factory=IdCount)
+    unjoined: IdCount = field(default_factory=IdCount)
+    """Another market's products that join no item."""
     removed: IdCount | None = None
     unknown: IdCount | None = None
     """Rows that name an item which the catalogue lacks; None if that was not looked up."""
@@ -87,6 +89,8 @@ class Totals:
             yield "  If two stores share order ids, import both again, with --market for the second."
         if self.repeated.count:
             yield f"  Rows that replace one with the same id: {self.repeated.count:,}{self.repeated}"
+        if self.unjoined.count:
+            yield f"  New items, which the home market lacks: {self.unjoined.count:,}{self.unjoined}"
         if self.removed:
             did = "Would remove" if is_dry else "Removed"
             yield f"  {did} {self.removed.count:,} that the file no longer has{self.removed}"

@@ -9,14 +9,15 @@ import msgspec
 
 from whyso import limits
 from whyso.errors import InvalidError, shown
-from whyso.events import Click, Order, Refund, Review, codec
+from whyso.events import Click, MarketEntry, Order, Refund, Review, codec
 from whyso.events.fields import read_market
 from whyso.model.domain import Domain
 from whyso_import import sync
 from whyso_import.files.source import Source
+from whyso_import.joining import as_entries, as_updates
 from whyso_import.on_disk import DiskCounter, TimeOrder
 from whyso_import.options import Options
-from whyso_import.outcomes import Accepted, IdCount, Imported, Kind, Rejected, Skipped, key_of
+from whyso_import.outcomes import Accepted, IdCount, Imported, Kind, Outcome, Rejected, Skipped, key_of
 from whyso_import.report import (
     SHOWN_OF_A_CAUSE,
     ShowProgress,
@@ -27,7 +28,7 @@ from whyso_import.report import (
 )
 from whyso_import.rows import open_reader, reader_of
 from whyso_import.rows.reader import Reader
-from whyso_import.server import Encoded, LiveIds, live_ids, send, wait_until_applied
+from whyso_import.server import Encoded, LiveCatalogue, LiveIds, live_ids, send, wait_until_applied
 from whyso_import.statements import OrderRows
 from whyso_runtime.client import Client
 
@@ -63,8 +64,9 @@ def import_file(client: Client, kind: Kind, path: Path, options: Options | None 
 def dry_run(client: Client | None, domain: Domain, kind: Kind, path: Path, options: Options) -> Totals:
     """Prints what an import would make of the file. Only reads from the server, if there is one."""
     _check(kind, options)
-    if client is None and options.sync:
-        raise InvalidError("--sync compares the file with a running Whyso: leave out --domain")
+    if client is None and (options.sync or (options.market and kind == "items")):
+        option = "--sync" if options.sync else "--market"
+        raise InvalidError(f"{option} compares the file with a running Whyso: leave out --domain")
     with progress_bar() as show, _opened(path, kind, options, domain, client) as reader:
         totals = Totals(kind)
         for number, (line, json) in enumerate(_events(reader, client, totals, show)):
@@ -83,33 +85,45 @@ def running_domain(client: Client) -> Domain:
 def _opened(
     path: Path, kind: Kind, options: Options, domain: Domain, client: Client | None
 ) -> AbstractContextManager[Reader]:
+    if options.market and kind == "items":
+        domain.market_named(options.market)
     catalogue = None
-    if client and (kind != "items" or options.update):
-        # An update must name the item itself.
-        catalogue = LiveIds(client, "items") if options.update else LiveIds(client, "items", "aliases")
+    if client and (kind != "items" or options.update or options.market):
+        catalogue = LiveCatalogue(client, options.market)
     reviews = LiveIds(client, "reviews") if client else ()
 
     def make(source: Source, options: Options) -> Reader:
-        return reader_of(source)(source, options, domain, catalogue, reviews)
+        reader = reader_of(source)(source, options, domain, catalogue, reviews)
+        if catalogue and options.market:
+            reader.meant_item = catalogue.as_market_means
+        return reader
 
     return open_reader(path, kind, options, make, is_import=True)
+
+
+def _outcomes(reader: Reader) -> Iterator[Outcome]:
+    catalogue = reader.catalogue
+    if reader.kind != "items" or not isinstance(catalogue, LiveCatalogue):
+        return reader.outcomes()
+    return (as_updates if reader.options.update else as_entries)(reader.outcomes(), catalogue)
 
 
 def _events(reader: Reader, client: Client | None, totals: Totals, show: ShowProgress) -> Iterator[Encoded]:
     """Every event of the import, counted as it passes."""
     print_lines(how_it_is_read(reader))
     content = reader.source.content
+    market = reader.options.market
     seen = DiskCounter()
     gone = None
     if client and reader.options.sync:
         show("Comparing")
-        live = DiskCounter(live_ids(client, reader.kind))
-        gone = sync.missing(live, reader.outcomes(), reader.options.max_removed, reader.source.unit)
+        live = DiskCounter(live_ids(client, "listed" if reader.kind == "items" else reader.kind, market))
+        gone = sync.missing(live, _outcomes(reader), reader.options.max_removed, reader.source.unit)
     content.unreadable.clear()  # of the earlier passes over the file
     clicks = TimeOrder()
-    orders = OrderRows(reader.options.market)
-    totals.unknown = None if reader.catalogue is None else IdCount()
-    for number, outcome in enumerate(reader.outcomes()):
+    orders = OrderRows(market)
+    totals.unknown = None if reader.catalogue is None or reader.kind == "items" else IdCount()
+    for number, outcome in enumerate(_outcomes(reader)):
         if number % _ROWS_PER_REFRESH == 0:
             show(f"Importing {reader.kind}", content.position, content.size)
         if outcome.part:
@@ -137,7 +151,10 @@ def _events(reader: Reader, client: Client | None, totals: Totals, show: ShowPro
                 if not isinstance(event, Click | Order | Refund):
                     if seen.add(key_of(event)) > 1:
                         totals.repeated.add(key_of(event))
+                    if isinstance(event, MarketEntry) and event.id not in (reader.catalogue or ()):
+                        totals.unjoined.add(event.id)
                     yield line, json
+                    yield from ((line, codec.encode(each)) for each in outcome.more)
                 elif not part:
                     _add_by_time(clicks, event, line, json)
     for statement in orders:
@@ -149,13 +166,13 @@ def _events(reader: Reader, client: Client | None, totals: Totals, show: ShowPro
         totals.removed = IdCount()
         for id_ in gone:
             totals.removed.add(id_)
-            yield 0, codec.encode(sync.removal(reader.kind, id_))
+            yield 0, codec.encode(sync.removal(reader.kind, id_, market))
 
 
 def _items_named(event: Imported) -> list[str]:
     if isinstance(event, Order | Refund):
         return [line.item_id for line in event.lines or ()]
-    return [event.item_id if isinstance(event, Review | Click) else key_of(event)]
+    return [event.item_id] if isinstance(event, Review | Click) else []
 
 
 def _add_by_time(clicks: TimeOrder, event: Click | Order | Refund, line: int, json: bytes) -> None:
@@ -176,8 +193,8 @@ def _check(kind: Kind, options: Options) -> None:
     if kind != "items" and (options.update or options.url_template):
         raise InvalidError(f"--update and --url-template are for items, not {kind}: leave them out")
     if options.market is not None:
-        if kind != "clicks":
-            raise InvalidError(f"--market is for orders, not {kind}: leave it out")
+        if kind == "reviews":
+            raise InvalidError("--market is for items and clicks, since markets share reviews: leave it out")
         codec.read_field("--market", options.market, read_market)
 
 

@@ -3,14 +3,16 @@
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from more_itertools import constrained_batches
 
 from whyso import limits
 from whyso.errors import UnavailableError
-from whyso_import.on_disk import DiskCounter
+from whyso_import.on_disk import DiskCounter, DiskMap
 from whyso_import.outcomes import Rejected
 from whyso_runtime.client import PATIENCE_SECONDS, Client
 
@@ -22,12 +24,16 @@ Encoded = tuple[int, bytes]
 """A line number and the JSON of its event."""
 
 
-def live_ids(client: Client, kind: str) -> Iterator[str]:
-    """The items, aliases or reviews that are not deleted. One may come twice."""
+def live_ids(client: Client, kind: str, market: str | None = None) -> Iterator[str]:
+    """The ids of a kind that /v1/ids has. One may come twice."""
+    return (id_ for page in _pages(client, kind, market) for id_ in page["ids"])
+
+
+def _pages(client: Client, kind: str, market: str | None) -> Iterator[Any]:
     cursor = None
     while True:
-        page = client.get("/v1/ids", kind=kind, cursor=cursor)
-        yield from page["ids"]
+        page = client.get("/v1/ids", kind=kind, market=market, cursor=cursor)
+        yield page
         if (cursor := page["cursor"]) is None:
             return
 
@@ -35,12 +41,58 @@ def live_ids(client: Client, kind: str) -> Iterator[str]:
 class LiveIds:
     """The ids of some kinds in a running Whyso, which are fetched when the first is looked up."""
 
-    def __init__(self, client: Client, *kinds: str) -> None:
-        ids = cache(lambda: DiskCounter(id_ for kind in kinds for id_ in live_ids(client, kind)))
+    def __init__(self, client: Client, *kinds: str, market: str | None = None) -> None:
+        ids = cache(lambda: DiskCounter(id_ for kind in kinds for id_ in live_ids(client, kind, market)))
         self._has = lru_cache(20_000)(lambda id_: id_ in ids())
 
     def __contains__(self, id_: object) -> bool:
         return self._has(id_)
+
+
+class LiveCatalogue(LiveIds):
+    """The names in a running Whyso's catalogue, as one market's file means them."""
+
+    def __init__(self, client: Client, market: str | None) -> None:
+        super().__init__(client, "items", "aliases")
+        self._client = client
+        self.market = market
+        self.is_item = LiveIds(client, "items").__contains__
+        self.is_listed = LiveIds(client, "listed", market=market).__contains__
+        """Whether the market has an item."""
+        self.is_variant = LiveIds(client, "variants", market=market).__contains__
+        self._is_at_home = LiveIds(client, "listed").__contains__
+
+    def is_only_elsewhere(self, item_id: str) -> bool:
+        """Whether this market has an item that the home market lacks."""
+        return self.is_listed(item_id) and not self._is_at_home(item_id)
+
+    def items_named(self, name: str) -> list[str]:
+        """The items with the best claim to a name."""
+        return [name] if self.is_item(name) else self._owners.get(name) or []
+
+    def as_market_means(self, name: str) -> str:
+        """The item that the market's store means by a name, since two stores may give one id to two products.
+
+        A name that the market's entries do not give stays as it is.
+        """
+        owners = self._owners_in_market.get(name) if self.market else None
+        return min(owners) if owners else name
+
+    @cached_property
+    def _owners(self) -> DiskMap:
+        return self._owners_of_aliases(None)
+
+    @cached_property
+    def _owners_in_market(self) -> DiskMap:
+        return self._owners_of_aliases(self.market)
+
+    def _owners_of_aliases(self, market: str | None) -> DiskMap:
+        owners = DiskMap()
+        for page in _pages(self._client, "aliases", market):
+            pairs = groupby(zip(page["ids"], page["items"], strict=True), itemgetter(0))
+            for alias, claims in pairs:
+                owners.put(alias, [item_id for _, item_id in claims])
+        return owners
 
 
 def batches(events: Iterable[Encoded]) -> Iterator[tuple[Encoded, ...]]:

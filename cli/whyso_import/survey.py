@@ -11,6 +11,7 @@ from babel.numbers import is_currency
 
 from whyso.errors import InvalidError
 from whyso.events import Item, Review
+from whyso.events.offers import is_variants
 from whyso.graph.semantics import values_of
 from whyso.model.domain import CATEGORY, SHOP, Domain, Relation, load_domain
 from whyso_import.columns import Columns
@@ -82,7 +83,7 @@ def survey_catalogue(path: Path, options: Options) -> Survey:
         sample = _sample(reader, categories)
         for item in sample:
             for name, value in item.attributes.items():
-                if name not in _NO_LINKS:
+                if name not in _NO_LINKS and not is_variants(value):
                     for part in value if isinstance(value, list) else [value]:
                         summaries[name].add(part)
         return Survey(dict(summaries), categories, sample, _currency(reader.columns))

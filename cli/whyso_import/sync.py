@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from whyso.errors import InvalidError
-from whyso.events import DeleteItem, DeleteReview
+from whyso.events import DeleteItem, DeleteReview, UpdateItem
+from whyso.model.products import removal_of
 from whyso_import.on_disk import DiskCounter
 from whyso_import.outcomes import Accepted, Outcome, Rejected, key_of
 from whyso_import.stops import StopError, doubt
@@ -38,5 +39,5 @@ def missing(
     return gone
 
 
-def removal(kind: str, id_: str) -> DeleteItem | DeleteReview:
-    return DeleteItem(id_, keeps_hidden=True) if kind == "items" else DeleteReview(id_)
+def removal(kind: str, id_: str, market: str | None) -> DeleteItem | UpdateItem | DeleteReview:
+    return removal_of(id_, market) if kind == "items" else DeleteReview(id_)

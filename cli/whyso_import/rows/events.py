@@ -4,6 +4,7 @@ import msgspec
 from msgspec.structs import replace
 
 from whyso.events import Click, Item, Order, Refund, Review, codec
+from whyso.model.products import Product
 from whyso_import.outcomes import Accepted, Outcome, Row
 from whyso_import.rows.reader import Reader
 
@@ -20,4 +21,8 @@ class EventReader(Reader):
         assert isinstance(event, Item | Review | Click | Order | Refund)
         if isinstance(event, Order | Refund) and self.options.market:
             event = replace(event, market=self.options.market)
+        if isinstance(event, Item):
+            attributes = dict(event.attributes)
+            aliases = attributes.pop("aliases", None) or []
+            return Accepted(row.line, event, product=Product(event.id, attributes, aliases))
         return Accepted(row.line, event)

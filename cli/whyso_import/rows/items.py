@@ -1,13 +1,16 @@
 """Makes items of a catalogue's rows."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 from urllib.parse import quote, urljoin
 
 from whyso.errors import InvalidError, shown
-from whyso.events import DeleteItem, Item, UpdateItem, codec
+from whyso.events import Item, UpdateItem, codec
+from whyso.model.offers import PRICE
+from whyso.model.products import Product, Variant, event_of, removal_of, summed_offer
 from whyso_import.cells import checked, read_cell
 from whyso_import.cells.lists import listed_codes
 from whyso_import.cells.words import IN_STOCK, answer, read_flag
@@ -56,19 +59,47 @@ class ItemReader(Reader):
                 f"{self.layout.id[0] if self.layout.id else 'id'} is empty: every item needs one"
             )
         try:
-            # Removed rather than hidden: `hidden` is the operator's to set, and must outlast imports.
+            rows: list[Cells] = [variant.cells for variant in variants]
             if unpublished := self.layout.publication.why_unpublished(cells):
-                return Skipped(line, unpublished, DeleteItem(id_, keeps_hidden=True))
-            attributes = self._attributes(id_, cells, [variant.cells for variant in variants])
-            event = (UpdateItem if self.options.update else Item)(id_, attributes)
+                return Skipped(line, unpublished, removal_of(id_), product=self._named(id_, cells, rows))
+            product = self._product(id_, cells, rows)
+            event = self._update(product) if self.options.update else event_of(product)
             # The collector's own checks, so that a dry run rejects what it would.
             checked_event = codec.decode(codec.encode(event))
         except InvalidError as error:
             return Rejected(line, str(error), id_)
         assert isinstance(checked_event, Item | UpdateItem)
-        return Accepted(line, checked_event)
+        return Accepted(line, checked_event, product=product)
 
-    def _attributes(self, id_: str, cells: Cells, variants: list[Cells]) -> dict[str, Any]:
+    def _named(self, id_: str, own: Cells, variants: list[Cells]) -> Product:
+        """A product with only its names. An unpublished row is not rejected for one that cannot be read."""
+        try:
+            return Product(id_, aliases=list(self._aliases(own, variants)))
+        except InvalidError:
+            return Product(id_)
+
+    def _product(self, id_: str, own: Cells, rows: list[Cells]) -> Product:
+        layout = self.layout
+        attributes = self._attributes(id_, own)
+        options = self._options([*rows, own], attributes) if layout.has_variants else {}
+        variants = [self._variant(id_, cells, own) for cells in rows or [own]]
+        for variant, cells in zip(variants, rows, strict=False):
+            variant.options = self._options_of_variant(cells, [*rows, own], options)
+        prices = {a.name for a in layout.attributes if a.column in layout.prices.regular}
+        if (price := summed_offer(variants).get(PRICE)) is not None:
+            attributes |= dict.fromkeys(prices, price)
+        if prices and PRICE not in prices:  # the site has a name of its own for the price
+            variants = [replace(variant, price=None) for variant in variants]
+        return Product(id_, attributes | options, list(self._aliases(own, rows)), variants)
+
+    def _update(self, product: Product) -> UpdateItem:
+        attributes = product.attributes | summed_offer(product.variants)
+        # A stock file has one SKU for a product that may have many.
+        if self.columns.named("aliases") and (aliases := product.names[1:]):
+            attributes["aliases"] = aliases
+        return UpdateItem(product.id, attributes)
+
+    def _attributes(self, id_: str, cells: Cells) -> dict[str, Any]:
         layout = self.layout
         attributes = read_attributes(layout.attributes, cells)
         if self.source.is_table:
@@ -83,15 +114,8 @@ class ItemReader(Reader):
                 attributes["created"] = created.isoformat()
         except InvalidError:  # an item is no less on sale for an unreadable date
             self.columns.unreadable[layout.created[0]].add(str(cells[layout.created[0]]))
-        aliases = dict.fromkeys(alias for alias in self._aliases(cells, variants) if alias != id_)
-        # A stock file has one SKU for a product that may have many.
-        if aliases and (not self.options.update or self.columns.named("aliases")):
-            attributes["aliases"] = list(aliases)
         if self.platform.name and "label" not in attributes and not self.options.update and self._has_labels:
             raise InvalidError("no row of this product has its name: export the product with its variants")
-        if layout.has_variants:
-            attributes |= self._options([*variants, cells], attributes)
-        attributes |= self._offer(cells, variants)
         if self._url and not attributes.get("url") and (url := self._url.fill(id_, cells)):
             attributes["url"] = url
         return attributes
@@ -103,13 +127,16 @@ class ItemReader(Reader):
 
     def _aliases(self, own: Cells, variants: list[Cells]) -> Iterator[str]:
         for cells in (own, *variants):
-            for column, lists in self.layout.aliases.items():
-                value = lists.read(cells.get(column))
-                for alias in value if isinstance(value, list) else [value]:
-                    if alias not in (None, ""):
-                        yield from (checked(column, code, self.read_id) for code in listed_codes(alias))
+            yield from self._codes(cells, self.layout.aliases)
             if cells is not own and self.layout.variants.have_ids:
                 yield from self.ids(cells, self.layout.id)
+
+    def _codes(self, cells: Cells, columns: Iterable[str]) -> Iterator[str]:
+        for column in columns:
+            value = self.layout.aliases[column].read(cells.get(column))
+            for alias in value if isinstance(value, list) else [value]:
+                if alias not in (None, ""):
+                    yield from (checked(column, code, self.read_id) for code in listed_codes(alias))
 
     def _options(self, rows: list[Cells], own: dict[str, Any]) -> dict[str, Any]:
         """A product's options. They take the place of a column of their name, unless that fills a field."""
@@ -119,17 +146,24 @@ class ItemReader(Reader):
         named = {layout.name_of(title): values for title, values in layout.options.read(rows).items()}
         return {name: values for name, values in (packed | named).items() if name not in fields}
 
-    def _offer(self, own: Cells, variants: list[Cells]) -> dict[str, Any]:
-        """Whether any variant can be bought, and the lowest price of those that can."""
+    def _options_of_variant(self, cells: Cells, rows: list[Cells], known: Container[str]) -> dict[str, Any]:
+        """One variant's values of those options that its product has."""
         layout = self.layout
-        on_sale = list(filter(layout.publication.shows_variant, variants)) if variants else [own]
-        stocks = [layout.stock.read(cells, own) for cells in on_sale]
-        in_stock = [cells for cells, stock in zip(on_sale, stocks, strict=True) if stock is not False]
-        found: dict[str, Any] = {} if set(stocks) == {None} else {"available": bool(in_stock)}
-        prices = (layout.prices.read(cells, own) for cells in in_stock or on_sale)
-        if amounts := [price for price in prices if price is not None]:
-            found |= {a.name: min(amounts) for a in layout.attributes if a.column in layout.prices.regular}
-        return found
+        named = {layout.name_of(title): v for title, v in layout.options.of_variant(cells, rows).items()}
+        given = layout.options.packed([cells]) | named
+        return {name: v[0] if len(v) == 1 else v for name, v in given.items() if name in known}
+
+    def _variant(self, product_id: str, cells: Cells, own: Cells) -> Variant:
+        layout = self.layout
+        ids = list(self._codes(cells, layout.variants.numbers))
+        if layout.variants.have_ids:
+            ids += (id_ for id_ in self.ids(cells, layout.id)[:1] if id_ != product_id)
+        sku = next(self._codes(cells, layout.variants.skus), None)
+        variant = Variant(next(iter(ids), None), sku, available=False)
+        if layout.publication.shows_variant(cells):
+            variant.available = layout.stock.read(cells, own)
+            variant.price = layout.prices.read(cells, own)
+        return variant
 
     def _categories(self, category: Any) -> Any:
         """Adds each category's parents: `Clothing` for `Clothing > Shirts`."""

@@ -52,7 +52,8 @@ class Layout:
             for column in aliases
         }
         is_level = "price" in domain.relations and not domain.relations["price"].bands  # such as $$
-        self.prices = Prices(columns, options.date_order, [] if is_level else self._field_columns("price"))
+        regular = [] if is_level else self._field_columns("price")
+        self.prices = Prices(columns, options.date_order, regular, options.update and not is_level)
         self.attributes = [
             Attribute(column, name, domain, source.is_table, split.get(column))
             for column, name in self._attribute_names()

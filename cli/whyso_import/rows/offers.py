@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime, time, timedelta
 from functools import partial
+from itertools import chain
 from typing import Any, cast
 
 from whyso_import.cells import ColumnScanner, is_null, read_cell
@@ -99,18 +100,22 @@ class Stock:
 class Prices:
     """The columns that make up what a row costs today: its price, a sale's, a surcharge and a discount."""
 
-    def __init__(self, columns: Columns, order: DateOrder | None, regular: list[str]) -> None:
+    def __init__(
+        self, columns: Columns, order: DateOrder | None, regular: list[str], is_update: bool
+    ) -> None:
+        """An update may give a sale price alone."""
         self._columns = columns
         self.regular = regular
-        self._sale, self._surcharge, self._discount, self._discount_kind = (
+        self._sale = columns.use("sale_price", columns.best("sale_price") if regular or is_update else [])
+        self._surcharge, self._discount, self._discount_kind = (
             columns.use(field, columns.best(field) if regular else [])
-            for field in ("sale_price", "surcharge", "discount", "discount_kind")
+            for field in ("surcharge", "discount", "discount_kind")
         )
         self._starts, self._ends, self._period, self._is_on = (
             columns.use(field, columns.best(field) if self._sale else [])
             for field in ("sale_starts", "sale_ends", "sale_period", "on_sale")
         )
-        self.numbers = Numbers(regular[0] if regular else "", amounts=True)
+        self.numbers = Numbers(next(iter(regular + self._sale), ""), amounts=True)
         self.dates = Dates(order)
         self.scanners: list[tuple[str, ColumnScanner]] = [
             *((name, self.numbers) for name in (*regular, *self._sale, *self._surcharge, *self._discount)),
@@ -195,6 +200,16 @@ class ProductOptions:
             if len(values := _distinct(str(row[column]) for row in rows if row.get(column) is not None)) > 1:
                 found.setdefault(column, values)
         return found
+
+    def of_variant(self, variant: Cells, rows: list[Cells]) -> dict[str, list[str]]:
+        """The options that one variant's row gives. Shopify names them only on the first of the `rows`."""
+        found = {}
+        for name, column in self._pairs:
+            title = next((str(row[name]) for row in chain([variant], rows) if name in row), "Title")
+            if title != "Title" and variant.get(column) is not None:
+                found[title] = _distinct(iter(self._listed(column, str(variant[column]))))
+        plain = {column: [str(variant[column])] for column in self._plain if variant.get(column) is not None}
+        return {column: _distinct(iter(values)) for column, values in plain.items()} | found
 
     def _listed(self, column: str, cell: str) -> list[str]:
         if self._separator:

@@ -56,6 +56,8 @@ class Reader(ABC):
         self.repeats = DiskCounter()
         self.stand_ins: set[str] = set()
         """The user ids that the file's values show to be nobody's."""
+        self.meant_item: Callable[[str], str] = str
+        """Turns a name in the file into one that the catalogue takes for the same item."""
         self.prepare()
 
     @abstractmethod
@@ -127,8 +129,8 @@ class Reader(ABC):
         if not candidates:
             raise InvalidError(NO_ITEM)
         if len(candidates) == 1 or self.catalogue is None:
-            return candidates[0]
-        return next((id_ for id_ in candidates if id_ in self.catalogue), candidates[0])
+            return self.meant_item(candidates[0])
+        return self.meant_item(next((id_ for id_ in candidates if id_ in self.catalogue), candidates[0]))
 
     def derived_id(self, *content: object) -> str:
         """An id that depends on what a row says, and not on its place or the file's format.

@@ -46,7 +46,8 @@ def admin_routes(redis: Redis, log: Log, intake: Intake, domain: Domain) -> APIR
     ) -> Response:
         """The ids that are live. Ask again with `cursor` until it is null; an id may come twice.
 
-        `listed` are the items that one market has. With `market`, `aliases` are those of its entries.
+        `listed` are the items that one market has, and `variants` the ids and SKUs of their variants there.
+        With `market`, `aliases` are those that its entries give.
         """
         return json_response(reader.ids(kind, cursor, market))
 

@@ -10,7 +10,7 @@ from msgspec import UNSET, Struct, UnsetType
 from redis import Redis
 
 from whyso.errors import UnavailableError
-from whyso.model.catalogue import aliases_in
+from whyso.model.catalogue import aliases_in, variant_names_in
 from whyso.store import keys
 from whyso.store.checkpoints import backlog, read_checkpoints
 from whyso.store.items import ITEMS, names_mirror, read_unknown
@@ -23,7 +23,7 @@ from whyso_collector.admin.census import take_census
 
 logger = logging.getLogger(__name__)
 
-IdKind = Literal["items", "aliases", "listed", "reviews"]
+IdKind = Literal["items", "aliases", "listed", "variants", "reviews"]
 _CENSUS_SECONDS = 10
 
 
@@ -71,7 +71,7 @@ class Ids(Struct):
     ids: list[str]
     cursor: int | None = None
     items: list[str] | UnsetType = UNSET
-    """For aliases, the item that each means. One that several claim equally comes with each."""
+    """For aliases and variants, the item that each means. A name that several claim comes with each."""
 
 
 def waiting_seconds(log: Log, checkpoints: Offsets) -> float | None:
@@ -132,7 +132,7 @@ class StatusReader:
         )
 
     def ids(self, kind: IdKind, cursor: int, market: str | None = None) -> Ids:
-        if kind == "listed" or (kind == "aliases" and market):
+        if kind in ("listed", "variants") or (kind == "aliases" and market):
             return self._ids_in_market(kind, cursor, market)
         if kind == "reviews":
             cursor, found = REVIEWS.page(self._redis, cursor)
@@ -146,7 +146,7 @@ class StatusReader:
             return Ids([alias for alias, _ in pairs], items=[item_id for _, item_id in pairs])
 
     def _ids_in_market(self, kind: IdKind, cursor: int, market: str | None) -> Ids:
-        """A page of the items that a market has, or of the aliases that their entries there give."""
+        """A page of the items that a market has, or of the names of their variants or entries there."""
         cursor, item_ids = ITEMS.page(self._redis, cursor)
         listed = {
             item_id: fields
@@ -155,5 +155,6 @@ class StatusReader:
         }
         if kind == "listed":
             return Ids(list(listed), cursor or None)
-        owners = {alias: item_id for item_id, fields in listed.items() for alias in aliases_in(fields)}
+        names_in = variant_names_in if kind == "variants" else aliases_in
+        owners = {name: item_id for item_id, fields in listed.items() for name in names_in(fields)}
         return Ids(list(owners), cursor or None, list(owners.values()))

@@ -29,8 +29,11 @@ def listed_aliases(value: object) -> list[str]:
 
 def aliases_in(fields: Attributes) -> list[str]:
     """The aliases that an item gives at home, or that one entry does, with their variants' ids and SKUs."""
-    of_variants = [name for variant in variants_of(fields) for name in names_of_variant(variant)]
-    return listed_aliases(fields.get("aliases")) + of_variants
+    return listed_aliases(fields.get("aliases")) + variant_names_in(fields)
+
+
+def variant_names_in(fields: Attributes) -> list[str]:
+    return [name for variant in variants_of(fields) for name in names_of_variant(variant)]
 
 
 class _Aliases(NamedTuple):

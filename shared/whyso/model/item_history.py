@@ -178,13 +178,17 @@ class ItemHistory(Fields, omit_defaults=True):
 
     def take_waiting(self) -> Iterator[tuple[Attributes, Stamp]]:
         """Gives up the updates that came while no item had this id, so that an alias's item may have them."""
+        # What came before an earlier item of this id was removed is that item's own.
+        gone = max([self.stamp, *(entry.stamp for entry in self.entries.values() if self.arrived)])
         for name, (stamp, value) in list(self.updates.items()):
-            if stamp > self.stamp:
+            if stamp > gone:
                 del self.updates[name]
                 yield {name: value}, stamp
         for market, entry in list(self.entries.items()):
+            if max(entry.stamp, entry.updated) <= gone:
+                continue
             del self.entries[market]
-            if entry.stamp > self.entries_replaced:
+            if entry.stamp > gone:
                 yield {MARKETS: {market: None}}, entry.stamp
             for name, (stamp, value) in entry.updates.items():
                 yield {MARKETS: {market: {name: value}}}, stamp

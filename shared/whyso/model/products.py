@@ -31,7 +31,7 @@ class Product:
     aliases: list[str] = field(default_factory=list)
     """Its other names in the store, such as its SKU or its number."""
     variants: list[Variant] = field(default_factory=list)
-    """Those that are published. A product without any choice has one, for its price and stock."""
+    """A product without any choice has one, for its price and stock. An unpublished one is not available."""
 
     @property
     def names(self) -> list[str]:
@@ -42,20 +42,40 @@ class Product:
 
 def attributes_of(product: Product) -> Attributes:
     """A product's attributes as an item or an entry states them."""
-    attributes = dict(product.attributes)
     variants = product.variants
+    attributes = product.attributes | summed_offer(variants)
     if aliases := product.names[1:]:
         attributes["aliases"] = aliases
-    stocks = {variant.available for variant in variants}
-    in_stock = [variant for variant in variants if variant.available is not False]
-    if prices := [variant.price for variant in in_stock or variants if variant.price is not None]:
-        attributes[PRICE] = min(prices)
-    if len(variants) > 1:
+    if len(variants) > 1 and any(each.id or each.sku or each.options for each in variants):
         # The item says nothing of its own stock, or a variant that came back would not bring it back.
-        attributes[VARIANTS] = [_stated(product, number, each) for number, each in enumerate(variants, 1)]
-    elif variants and stocks != {None}:
-        attributes["available"] = bool(in_stock)
+        attributes.pop("available", None)
+        attributes[VARIANTS] = list(map(_stated, variant_ids(product), variants))
+    elif len(variants) == 1:
+        attributes |= {
+            name: [value] for name, value in _options_of(variants[0]).items() if not isinstance(value, list)
+        }
     return attributes
+
+
+def summed_offer(variants: list[Variant]) -> Attributes:
+    """Whether any variant can be bought, and the lowest price of those that can, as far as they say."""
+    offer: Attributes = {}
+    in_stock = [variant for variant in variants if variant.available is not False]
+    if any(variant.available is not None for variant in variants):
+        offer["available"] = bool(in_stock)
+    if prices := [variant.price for variant in in_stock or variants if variant.price is not None]:
+        offer[PRICE] = min(prices)
+    return offer
+
+
+def variant_ids(product: Product) -> list[str]:
+    """Each variant's id, or else its SKU. One with neither is named by its options: `tee#M/Red`."""
+    half = limits.ID_CHARACTERS // 2 - 1
+    ids = []
+    for number, variant in enumerate(product.variants, 1):
+        choice = "/".join(str(value) for _, value in sorted(variant.options.items())) or str(number)
+        ids.append(variant.id or variant.sku or f"{product.id[:half]}#{choice[:half]}")
+    return ids
 
 
 def joined_item(product: Product, items_named: Callable[[str], list[str]]) -> str | None:
@@ -98,13 +118,14 @@ def update_of(name: str, changes: Attributes, market: str | None = None) -> Upda
     return UpdateItem(name, changes if market is None else {MARKETS: {market: changes}})
 
 
-def _stated(product: Product, number: int, variant: Variant) -> Attributes:
-    made_up = f"{product.id[: limits.ID_CHARACTERS - 10]}#{number}"
-    fields = {
-        "id": variant.id or variant.sku or made_up,
-        "sku": variant.sku,
-        "available": variant.available,
-        PRICE: variant.price,
+def _stated(variant_id: str, variant: Variant) -> Attributes:
+    fields = {"id": variant_id, "sku": variant.sku, "available": variant.available, PRICE: variant.price}
+    return {name: value for name, value in fields.items() if value is not None} | _options_of(variant)
+
+
+def _options_of(variant: Variant) -> Attributes:
+    return {
+        name: value
+        for name, value in variant.options.items()
+        if name not in NOT_OPTIONS and value is not None
     }
-    options = {name: value for name, value in variant.options.items() if name not in NOT_OPTIONS}
-    return {name: value for name, value in (fields | options).items() if value is not None}

@@ -3,12 +3,14 @@ import json
 import pytest
 
 from whyso.errors import InvalidError
-from whyso.events import DeleteItem, DeleteReview, codec
+from whyso.events import DeleteReview, codec
+from whyso.model.offers import as_offered
+from whyso.model.products import removal_of
 from whyso_import.outcomes import Accepted, Rejected, Skipped
 
 
 def items_of(outcomes):
-    return {row.event.id: row.event.attributes for row in outcomes if isinstance(row, Accepted)}
+    return {row.event.id: as_offered(row.event.attributes) for row in outcomes if isinstance(row, Accepted)}
 
 
 def removals_of(outcomes):
@@ -19,7 +21,12 @@ def test_a_shopify_product_costs_what_its_cheapest_available_variant_does(outcom
     boot = items_of(outcomes("items", exports / "shopify.csv", "products"))["trail-boot"]
     assert (boot["label"], boot["price"], boot["available"]) == ("Trail Boot", 99, True)
     assert (boot["brand"], boot["category"], boot["tags"]) == ("Fellside", "Boots", ["hiking", "waterproof"])
-    assert (boot["aliases"], boot["size"]) == (["00140", "00142", "00144"], ["40", "42", "44"])
+    assert boot["aliases"] == ["00140", "00142", "00144"]
+    assert [(each["sku"], each["size"]) for each in boot["variants"]] == [
+        ("00140", "40"),
+        ("00142", "42"),
+        ("00144", "44"),
+    ]
 
 
 def test_shopify_stock_that_is_untracked_or_oversold_is_available(outcomes, exports):
@@ -48,12 +55,12 @@ def test_woocommerce_variations_fold_into_their_product(outcomes, exports):
 
 def test_unpublished_products_are_taken_back(outcomes, exports):
     assert removals_of(outcomes("items", exports / "shopify.csv")) == [
-        DeleteItem("next-season", True),
-        DeleteItem("staff-only", True),
+        removal_of("next-season"),
+        removal_of("staff-only"),
     ]
     assert removals_of(outcomes("items", exports / "woocommerce.csv")) == [
-        DeleteItem("16", True),
-        DeleteItem("17", True),
+        removal_of("16"),
+        removal_of("17"),
     ]
 
 
@@ -148,7 +155,7 @@ def test_an_unknown_action_is_rejected_until_it_is_declared(outcomes):
 def test_the_apostrophe_that_guards_against_formulas_is_no_part_of_a_cell(outcomes):
     woocommerce = "ID,Name,Published,Regular price\n1,'+Size Tee,1,9\n2,Draft,'-1,9\n"
     tee, draft = outcomes("items", woocommerce)
-    assert (tee.event.attributes["label"], draft.removal) == ("+Size Tee", DeleteItem("2", True))
+    assert (tee.event.attributes["label"], draft.removal) == ("+Size Tee", removal_of("2"))
 
 
 @pytest.mark.parametrize("oversold", ["-2", "'-2", "(2)", "2-"])
@@ -184,9 +191,9 @@ def test_shopifys_json_is_read_like_its_csv(outcomes):
     found = outcomes("items", json.dumps({"products": products}), "products")
     boot, sold_out = items_of(found).values()
     assert (boot["price"], boot["available"], sold_out["available"]) == (99.5, True, False)
-    assert (boot["brand"], boot["tags"], boot["size"]) == ("Fellside", ["hiking", "sale"], ["S", "M"])
+    assert (boot["brand"], boot["tags"], boot["size"]) == ("Fellside", ["hiking", "sale"], ["M"])
     assert (boot["aliases"], boot["image"]) == (["040", "40", "4", "042", "42"], "https://cdn.example/a.jpg")
-    assert removals_of(found) == [DeleteItem("draft", True)]
+    assert removals_of(found) == [removal_of("draft")]
 
 
 def test_a_review_finds_its_product_by_the_handle_in_its_address(events):

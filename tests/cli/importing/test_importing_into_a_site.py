@@ -102,7 +102,7 @@ def test_sync_never_removes_an_item_whose_row_was_rejected(site, load):
 
 def test_an_update_carries_stock_and_leaves_the_rest(site, load):
     load("items", hotels("ab"))
-    assert load("items", "ID;Stock\na;0\nb;4\nz;1\n", update=True).unknown.examples == ["z"]
+    assert load("items", "ID;Stock\na;0\nb;4\nz;1\n", update=True, max_rejected=1).rejected == 1
     (item,) = site.get("recommendations")["items"]
     assert (item["label"], item["attributes"]["city"]) == ("Hotel b", "Cork")
 

@@ -131,8 +131,10 @@ FEEDS = {
 
 @pytest.mark.parametrize("form", FEEDS)
 def test_the_sizes_in_a_product_feed_are_one_product(items, form):
-    crew = {"label": "Crew", "price": 60, "available": True, "size": ["S", "M"], "aliases": ["c-s", "c-m"]}
-    assert items(FEEDS[form]) == {"c": crew}
+    crew = {"label": "Crew", "price": 60, "size": ["S", "M"], "aliases": ["c-s", "c-m"]}
+    [(item_id, found)] = items(FEEDS[form]).items()
+    sizes = {variant["id"]: variant["size"] for variant in found.pop("variants")}
+    assert (item_id, found, sizes) == ("c", crew, {"c-s": "S", "c-m": "M"})
 
 
 @pytest.mark.parametrize("xml", ["<orders><order><id>1</id></order></orders>", FEEDS["rss"][:-30]])
