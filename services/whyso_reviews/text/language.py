@@ -33,6 +33,8 @@ def language_of(text: str, review_language: str | None = None) -> str:
     sample = text[:_SAMPLE]
     if _is_english(words_in(sample.lower())):
         return ENGLISH
+    if review_language == ENGLISH and sample.isascii() and not _has_unknown_lower_case_word(sample):
+        return ENGLISH
     words = _without_names(words_in(_NO_WORD.sub(" ", sample)))
     if review_language and len(words) < 2 and sample.isascii():
         return review_language
@@ -55,6 +57,11 @@ def _is_english(words: list[str]) -> bool:
     return _count_common(words, ENGLISH) >= _NEARLY_ALL * len(words)
 
 
+def _has_unknown_lower_case_word(text: str) -> bool:
+    """Spares the detector the many English sentences whose only uncommon words are names."""
+    return any(word.islower() and word not in common_words() for word in words_in(text))
+
+
 def _count_common(words: list[str], language: str) -> int:
     return sum(map(common_words(language).__contains__, words))
 
@@ -65,9 +72,14 @@ def _without_names(words: list[str]) -> list[str]:
     for place, word in enumerate(words):
         lower = word.lower()
         may_be_name = lower in personal_names() or (place > 0 and word.istitle())
-        if not may_be_name or any(lower in common_words(language) for language in languages()):
+        if not may_be_name or lower in _words_of_any_language():
             kept.append(lower)
     return kept
+
+
+@cache
+def _words_of_any_language() -> frozenset[str]:
+    return frozenset[str]().union(*map(common_words, languages()))
 
 
 @cache

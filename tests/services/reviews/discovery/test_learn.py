@@ -61,6 +61,22 @@ def test_a_folder_of_release_0_1_opens_with_its_clause_weights_unread(tmp_path):
     assert miner_for(load_domain(str(tmp_path)), Opinions()).fingerprint == before.fingerprint
 
 
+@pytest.mark.parametrize(("miner", "feature"), [("clauses", "taste"), ("paper", "aftertaste")])
+def test_a_folder_of_release_0_2_opens(tmp_path, miner, feature):
+    files = {
+        "domain.toml": '[aspects.taste]\nlabel = "Taste"\nwords = ["taste", "flavour"]\n',
+        "paper/features.toml": "taste = 12\naftertaste = 5\n",
+        "paper/clusters.toml": 'taste = ["aftertaste"]\n',
+        "paper/patterns.toml": '"FEATURE VBZ JJ" = 9\n',
+    }
+    (tmp_path / "paper").mkdir()
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    miner = miner_for(load_domain(str(tmp_path)), Opinions(miner=miner))
+    (mined,) = miner.mine([Review("r", "i", text=f"The {feature} is awful.")])
+    assert [(opinion.aspect, opinion.polarity) for opinion in mined.opinions] == [("taste", "negative")]
+
+
 @pytest.mark.parametrize("miner", ["clauses", "paper"])
 def test_both_miners_read_the_folder(folder, miner):
     miner = miner_for(load_domain(str(folder)), Opinions(miner=miner))
