@@ -18,7 +18,7 @@ KEY_FIELD: dict[Kind, str] = {"items": "id", "reviews": "item_id", "clicks": "it
 # What a header says of its format or its namespace: `Created (UTC)`, `Tags (x,y,z...)`, `g:id`, `id:token`.
 _HINT = re.compile(
     r"[(\[]\s*(utc|gmt|[01] ?[/=].*|x,y,z.*|non editable|\d ?- ?\d+|yyyy.*|y/n|yes/no|optional|required"
-    r"|usd|eur|gbp|[$€£])\s*[)\]]|^g:|:(token|float)(_seq)?$",
+    r"|[a-z]{2}[-_][a-z]{2}|usd|eur|gbp|[$€£])\s*[)\]]|^g:|:(token|float)(_seq)?$",
     re.IGNORECASE,
 )
 _SUFFIX = re.compile(r"((?<=brand)name|(?<=category)names?|list|utc|gmt|(?<=stamp)ms)$")

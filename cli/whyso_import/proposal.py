@@ -1,7 +1,6 @@
 """Proposes a domain file from a survey of a catalogue, and says what would link its items."""
 
 import math
-import re
 import statistics
 import textwrap
 from collections import Counter
@@ -12,24 +11,13 @@ import tomlkit
 
 from whyso.events import Item
 from whyso.graph.semantics import values_of
+from whyso.graph.words import is_word, opening_of, tokens_of
 from whyso.model.domain import BUILT_IN, KIND_OF, SHOP, VIEWED_TOGETHER, Domain, built_in_names
 from whyso_import.headers import attribute_name
 from whyso_import.report import printable
 from whyso_import.survey import AttributeStats, Survey
+from whyso_import.vocabulary import VOCABULARY, pattern
 
-_CONFIDENTIAL = re.compile(
-    r"cost|margin|profit|markup|wholesale|purchas|suppl|vendor|internal|private|secret|note|comment|e_?mail|phone|"
-    r"contact|owner|host|manager|buyer|warehouse|commission|address|einkauf|lieferant|fournisseur|proveedor"
-)
-_HOUSEKEEPING = re.compile(
-    r"^(variant|image|seo|google|meta|tax|shipping|included|download)_|"
-    r"(^|_)(id|sku|barcode|url|status|published|date|at|stock|description|body|unit|currency|availability)(_|$)|"
-    r"(^|_)(invoice|order|receipt|transaction|customer|created|parent|group_id)(_?(no|nr|num|number|ref))?$|"
-    r"(^|_)(ean|upc|gtin|isbn|mpn)\d*$"
-)
-_WORDING = {"author": "is written by", "artist": "is by", "material": "is made of"} | dict.fromkeys(
-    ["color", "colour"], "comes in"
-)
 _HEADING = """\
 # Proposed by `whyso init`, for you to edit. Run it with `whyso up --domain THIS_FILE`.
 # Each [relations.NAME] links the items that share a value, and shows that value to every visitor.
@@ -52,7 +40,9 @@ def propose(survey: Survey, like: str | None, aspects: str = "", language: str =
     links, offers, private = [], [], []
     for name, stats in summaries.items():
         table = {key: value for key, value in usual.get(name, {}).items() if key != "bands"}
-        table.setdefault("singular", _WORDING.get(name, f"has the {attribute_name(name).replace('_', ' ')}"))
+        table.setdefault(
+            "singular", VOCABULARY["wordings"].get(name, f"has the {attribute_name(name).replace('_', ' ')}")
+        )
         bands = _bands(stats.numbers) if stats.is_number else []
         if _stays_private(name) or not (bands or (stats.is_name and (name in usual or stats.groups_items))):
             private.append(name)
@@ -93,9 +83,9 @@ def what_links(items: list[Item], domain: Domain) -> Iterator[str]:
         if not domain.relations[name].bands:  # a like price alone makes no two items alike
             shares[name] = len(sharing) / len(items)
             linked |= sharing
-    for name in getattr(domain, "text", ("label", "description")):
-        texts = (str(item.attributes.get(name) or "").casefold() for item in items)
-        sharing = _sharing([set(re.findall(r"[^\W\d_]{2,}", text)) for text in texts])
+    for name in domain.text:
+        tokens = (tokens_of(opening_of(item.attributes.get(name, ""))) for item in items)
+        sharing = _sharing([set(filter(is_word, of_item)) for of_item in tokens])
         shares[f"the words of {name}"] = len(sharing) / len(items)
         linked |= sharing
     listed = _listed(f"{name} ({share:.0%} of items)" for name, share in shares.items() if share)
@@ -119,9 +109,8 @@ def _tables(built_in: str) -> Any:
 
 
 def _stays_private(name: str) -> bool:
-    plain = attribute_name(name)
     is_reserved = name in (KIND_OF, VIEWED_TOGETHER) or not name.isprintable()
-    return is_reserved or bool(_CONFIDENTIAL.search(plain) or _HOUSEKEEPING.search(plain))
+    return is_reserved or bool(pattern("private").search(attribute_name(name)))
 
 
 def _bands(numbers: list[float]) -> list[float]:

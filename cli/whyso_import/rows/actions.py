@@ -68,9 +68,8 @@ class Actions:
         if unknown:
             listed = ", ".join(shown(name) for _, name in unknown[:10])
             text = f"{unit} {unknown[0][0]}: {self.column[0]} holds {listed}, which may be clicks"
-            guesses = [
-                (name.replace("=", " "), _sounds_like(squashed(name)) or "view") for _, name in unknown
-            ]
+            usual = "purchase" if self._columns.ranks("order_id") and not known else "view"
+            guesses = [(name.replace("=", " "), _sounds_like(squashed(name)) or usual) for _, name in unknown]
             raise StopError(
                 doubt(f"{text}. Each is a view, cart or purchase, or one to skip", {"action": guesses})
             )

@@ -69,12 +69,11 @@ class ClickReader(Reader):
         columns = self.columns
         orders = self._orders
         looks = [] if self._times.names else ["time"]
-        if not self._actions.column:
-            looks += (
-                ["order_status", "kept_quantity", "returned_quantity", "returned"]
-                if orders.are_in_file
-                else ["action"]
-            )
+        if not self._actions.column and orders.are_in_file:
+            looks += ["order_status", "kept_quantity", "returned_quantity", "returned"]
+            looks += [] if orders.has_quantities or self._baskets else ["quantity"]
+        elif not self._actions.column:
+            looks.append("action")
         if not columns.has_values(self._users):
             looks.append("user")
         elif self.stand_ins & set(map(name_in, columns.samples[self._users[-1]].cells.values())):

@@ -10,7 +10,7 @@ from whyso_import.cells.dates import Dates
 from whyso_import.cells.lists import Lists
 from whyso_import.columns import Columns
 from whyso_import.files.source import Source
-from whyso_import.headers import USUAL, attribute_name, squashed
+from whyso_import.headers import KNOWN, USUAL, attribute_name, in_english, squashed
 from whyso_import.options import Options
 from whyso_import.platforms import Platform
 from whyso_import.rows.attributes import Attribute
@@ -36,6 +36,8 @@ class Layout:
                 columns.prefer({field: []})
         aliases = columns.every("aliases")
         self.id = columns.every("id") if platform.name else columns.one("id")
+        if not (options.update or "id" in columns.mapped):
+            self._refuse_other_files()
         if not self.id:
             doubts.refuse_unread(columns, "id")
         columns.require("id", self.id)
@@ -74,7 +76,7 @@ class Layout:
         self.stock = Stock(columns, platform, list(self.publication.statuses))
         self._refuse_unknown_layout()
         if not options.update:
-            self._refuse_other_files()
+            self._refuse_stock_file()
         doubts.refuse_unread(columns, *self._looks(options))
 
     def _decide(self, options: Options) -> None:
@@ -181,20 +183,24 @@ class Layout:
                 )
 
     def _refuse_other_files(self) -> None:
-        """Refuses reviews, clicks and stock files, whose rows would replace whole items."""
-        columns = self._columns
-        names = {attribute.name for attribute in self.attributes}
-        of_histories = [] if columns.named("id") else words("of_histories")
-        foreign = columns.named(*words("of_other_files"), *of_histories)
-        if foreign and "id" not in columns.mapped:
+        """Refuses reviews, clicks and orders, whose rows would replace whole items."""
+        of_histories = [] if self._columns.named("id") else words("of_histories")
+        if foreign := self._columns.named(*words("of_other_files"), *of_histories):
+            column = self.id[0] if self.id else "COLUMN"
             raise InvalidError(
                 f"the column {shown(foreign[0])} suggests reviews, clicks or orders, not a catalogue. "
-                f"Import it as those, or confirm with --map {shown(f'id={self.id[0]}')}"
+                f"Import it as those, or confirm with --map {shown(f'id={column}')}"
             )
+
+    def _refuse_stock_file(self) -> None:
+        """Stops at a file of only stock or prices. A --map of a usual id confirms a catalogue."""
+        columns = self._columns
+        names = {attribute.name for attribute in self.attributes}
+        is_confirmed = "id" in columns.mapped and in_english(self.id[0]) in KNOWN["items"]
         is_stock = (self.stock.level or "price" in names) and self._source.is_table
         is_bare = names <= {"price", "sale_price", *map(self.name_of, [*self.stock.level, *self.aliases])}
         is_inventory = self._platform.name and columns.named("location") and "price" not in names
-        if ((is_stock and is_bare) or is_inventory) and "id" not in columns.mapped:
+        if ((is_stock and is_bare) or is_inventory) and not is_confirmed:
             text = f"the file holds only stock or prices ({', '.join(map(shown, columns.names))})"
             text += ", and would replace all else that is known of its items"
             raise StopError(doubt(text, {"update": True}))

@@ -41,6 +41,7 @@ class Orders:
         self._quantity = columns.one("quantity")
         self._came_back = columns.one("returned_quantity")
         self._kept = columns.one("kept_quantity")
+        self.has_quantities = bool(self._quantity or self._kept)
         self.are_in_file = False
         self.id = columns.one("order_id")
         has_orders = bool(self.id or self._quantity)
@@ -51,6 +52,8 @@ class Orders:
         self.buyer = columns.use("user_id, as a hash", emails)
         amounts = [*self.price, *self._quantity, *self._came_back, *self._kept]
         self.scanners = {name: Numbers(name, amounts=True) for name in amounts}
+        if self._kept and not self._quantity:  # what was refunded is already missing from the lines
+            columns.chosen["refunded"] = []
         self._reductions = {
             field: Reductions(columns, field)
             for field in ("discount", "refunded", "line_discount")
@@ -203,7 +206,10 @@ class Orders:
 
     def _cells(self, cells: Cells) -> tuple[Any, Any]:
         """The price and the quantity as they are written."""
-        return cells.get(_LISTED) or (first(cells, self.price), first(cells, self._quantity))
+        # A line of which nothing was kept counts as one unit that came back.
+        kept = first(cells, self._kept) if self._kept and answer(first(cells, self._kept), {}) else None
+        quantity = first(cells, self._quantity) if self._quantity else kept
+        return cells.get(_LISTED) or (first(cells, self.price), quantity)
 
     def _sign(self, cells: Cells) -> Literal["returned", "credited", "none"] | None:
         """What a row is whose quantity is not above 0, or whose price is below it."""
@@ -229,7 +235,7 @@ class Orders:
             price = unsigned(price)
             quantity = None if sign == "none" else unsigned(quantity)
         paid = amount(price, "price", self.price, read_price)
-        units = amount(quantity, "quantity", self._quantity, read_quantity) or 1
+        units = amount(quantity, "quantity", self._quantity or self._kept, read_quantity) or 1
         return (paid / units if paid and self._total and _LISTED not in cells else paid), units
 
 

@@ -21,6 +21,7 @@ TEXT = "Holds tea & milk.\nOak"
         "handleId,fieldType,name,description\np1,Product,Mug,{}",
         "Product ID [Non Editable],Variant ID [Non Editable],Title,Description\n1,2,Mug,{}",
         "id,title,image_link,description\nmug,Mug,https://shop.example/a.jpg,{}",
+        "product_id,name(en-gb),description(en-gb)\n1,Mug,{}",
         "sku,name,Long Description\nmug,Mug,{}",
     ],
 )

@@ -56,6 +56,12 @@ def test_the_order_is_the_column_that_groups_lines(read, advice):
     assert advice("Transaction ID,Bill No,user,sku\n1,A,u,MUG\n2,A,u,JUG\n") == [("order_id", "Bill No")]
 
 
+def test_any_id_that_groups_lines_is_advised_as_the_order_and_any_count_as_the_quantity(advice):
+    table = "store_id,increment_id,date,user,sku,qty\n1,A,2026-03-14,u,MUG,1\n1,A,2026-03-14,u,JUG,1\n"
+    assert advice(table) == [("order_id", "increment_id")]
+    assert advice("order_id,sku,Units Sold\n1,MUG,3\n") == [("quantity", "Units Sold")]
+
+
 def test_a_number_that_several_buyers_share_groups_no_order(read):
     assert read("Order ID,Order Number,user,sku\nA,1,u,MUG\nB,1,v,JUG\n", "order_id") == ["A", "B"]
 

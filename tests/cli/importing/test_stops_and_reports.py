@@ -64,7 +64,7 @@ def test_a_stop_names_every_doubt_and_ends_with_a_command_that_works(dry, run):
 def test_a_catalogues_name_price_and_links_are_settled_by_one_command(dry, run):
     _, error = dry(
         "items",
-        "Artikel-Code,name(en-gb),Cost,Unit Retail,manufacturer_name,Is Removed\n"
+        "Artikel-Code,Bezeichnung,Cost,Unit Retail,manufacturer_name,Is Removed\n"
         "K1,Kettle,7.25,19.50,Norr,0\nK2,Toaster,9.10,24.00,Norr,1\n",
     )
     printed, error = run(pasted(error))
@@ -123,3 +123,14 @@ def test_an_import_fails_if_it_has_rows_and_understood_none(dry):
 def test_units_that_came_back_are_taken_off_the_revenue(dry, column, cells):
     table = f"order_id,sku,qty,price,{column} quantity\n1,MUG,3,10,{cells[0]}\n1,JUG,1,5,{cells[1]}\n"
     assert "shipping: 25.00" in dry("clicks", table)[0]
+
+
+def test_a_quantity_after_refunds_may_be_the_only_one_and_takes_no_refund_off_twice(dry, run):
+    table = "order_id,sku,Quantity (- Refund),price,Refund Amount\n1,MUG,2,10,15\n1,JUG,0,5,15\n"
+    assert "shipping: 20.00" in run(pasted(dry("clicks", table)[1]))[0]
+
+
+def test_no_advice_lets_a_stock_file_or_orders_replace_the_catalogue(dry):
+    assert pasted(dry("items", "Code,Lagermenge\nK1,3\nK2,0\n")[1])[-1] == "--update"
+    _, error = dry("items", "Order Number,Item Number,Item Title\n1,K1,Kettle\n")
+    assert "not a catalogue" in error and "whyso import" not in error
