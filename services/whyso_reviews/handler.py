@@ -1,4 +1,4 @@
-"""Applies the `reviews` topic: reviews, their edits and deletions, and who read them."""
+"""Applies the `reviews` topic: reviews, their edits and deletions, the owner's corrections, and readers."""
 
 from collections.abc import Sequence
 from typing import assert_never, cast
@@ -6,7 +6,16 @@ from typing import assert_never, cast
 from msgspec.structs import replace
 from redis import Redis
 
-from whyso.events import DeleteReview, HideQuotes, Review, ReviewEvent, ReviewRead
+from whyso.events import (
+    CorrectVote,
+    DeleteReview,
+    HideQuotes,
+    Overruling,
+    Review,
+    ReviewEvent,
+    ReviewRead,
+    ShowQuotes,
+)
 from whyso.events.stamps import Stamp, Stamped, append_time, event_time, log_time
 from whyso.store.items import names_mirror, note_unknown
 from whyso.store.reviews import READS, READS_KEPT, REVIEWS, StoredReview, replace_review
@@ -27,7 +36,7 @@ class ReviewHandler:
     def __call__(self, events: Sequence[Stamped], transaction: Transaction) -> list[Stamped]:
         self._mine(events)
         transaction.fetch(
-            REVIEWS, (e.review_id for e, _ in events if isinstance(e, Review | DeleteReview | HideQuotes))
+            REVIEWS, (e.review_id for e, _ in events if isinstance(e, Review | DeleteReview | Overruling))
         )
         transaction.fetch(
             TOMBSTONES, (e.user_id for e, _ in events if isinstance(e, Review | ReviewRead) and e.user_id)
@@ -60,23 +69,21 @@ class ReviewHandler:
         match event:
             case ReviewRead():
                 return _record_read(transaction, event, stamped.stamp)
-            case Review() | DeleteReview() | HideQuotes():
+            case Review() | DeleteReview():
                 return self._change_review(transaction, event, stamped.stamp)
+            case HideQuotes() | ShowQuotes() | CorrectVote():
+                return _overrule(transaction, event, stamped.stamp)
             case _:
                 assert_never(event)
 
-    def _change_review(
-        self, transaction: Transaction, event: Review | DeleteReview | HideQuotes, stamp: Stamp
-    ) -> bool:
+    def _change_review(self, transaction: Transaction, event: Review | DeleteReview, stamp: Stamp) -> bool:
         old = transaction.get(REVIEWS, event.review_id) or StoredReview()
-        if not isinstance(event, HideQuotes) and log_time(stamp) <= old.erasure:
+        if log_time(stamp) <= old.erasure:
             # The erasure overtook this event, which may have put the review out of its reach.
             old = replace(old, erased=0, erasure=0)
-        if isinstance(event, HideQuotes):
-            new = replace(old, quotes_hidden=True)
-        elif stamp < old.stamp or (old.stamp and isinstance(event, Review) and not event.replaces):
+        if stamp < old.stamp or (old.stamp and isinstance(event, Review) and not event.replaces):
             return False
-        elif isinstance(event, DeleteReview):
+        if isinstance(event, DeleteReview):
             new = replace(old, stamp=stamp, live=None)
         elif erased := _erased(transaction, event, stamp, old):
             new = replace(erased, stamp=stamp, live=None)
@@ -86,9 +93,18 @@ class ReviewHandler:
             # Only a review that was stored as it stands, and has just been changed, is not mined yet.
             mined = self._mined[stamp][1] if stamp in self._mined else self._processor.mine([event])[0]
             live = self._processor.count(event, _written_at(transaction, event, stamp), mined)
-            new = replace(old, stamp=stamp, live=live, erased=0, erasure=0)
+            new = replace(old, stamp=stamp, live=live, erased=0, erasure=0).with_overruled(old.overruled)
         replace_review(transaction, event.review_id, new)
-        return (new.live, new.quotes_hidden) != (old.live, old.quotes_hidden)
+        return not new.counts_like(old)
+
+
+def _overrule(transaction: Transaction, event: Overruling, stamp: Stamp) -> bool:
+    old = transaction.get(REVIEWS, event.review_id) or StoredReview()
+    if isinstance(event, CorrectVote) and stamp < old.stamp:
+        return False  # the log is being read again, and the review may since have had another text
+    new = old.with_overruled(old.overruled.after(event))
+    replace_review(transaction, event.review_id, new)
+    return not new.counts_like(old)
 
 
 def _is_stored(review: Review, stored: StoredReview | None) -> bool:

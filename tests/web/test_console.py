@@ -38,11 +38,11 @@ def test_dead_letters_are_shown_replayed_and_discarded(page, site, redis):
     assert_only_text(page)
     assert_accessible(page)
 
-    page.get_by_role("button", name="Replay").first.dblclick()
+    page.get_by_role("button", name="Send again").first.dblclick()
     expect(page.locator("pre")).to_have_count(1)
     expect(page.locator(".outcome")).to_have_text("Sent again.")
     assert eventually(lambda: site.clicked("late")) == ["a"]
-    page.get_by_role("button", name="Replay").click()
+    page.get_by_role("button", name="Send again").click()
     expect(page.get_by_text("It was not sent again")).to_be_visible()
     page.on("dialog", lambda question: question.accept())
     page.get_by_role("button", name="Discard").click()
@@ -61,7 +61,7 @@ def test_an_items_case_stands_against_its_peers_as_its_explanation_does(page, de
     expect(row).to_contain_text(pro["quotes"][0]["text"])
 
 
-def test_a_complaint_leads_to_its_reviews_where_one_click_hides_a_quote(page, demo):
+def test_a_complaint_leads_to_its_reviews_where_a_quote_is_hidden_and_shown_again(page, demo):
     [complaint, *_] = demo.get("reports/complaints", since="2025-07-01")["complaints"]
     enter(page, demo, "complaints", since="2025-07-01")
     expect(page.locator(".columns").first.locator("li")).to_have_count(len(complaint["months"]))
@@ -70,10 +70,14 @@ def test_a_complaint_leads_to_its_reviews_where_one_click_hides_a_quote(page, de
     assert_accessible(page)
 
     hidden = complaint["quotes"][0]
-    page.locator(".review", has_text=f"{hidden['review_id']}{hidden['text']}").get_by_text("Hide").click()
-    page.get_by_text("Hidden from shoppers").wait_for()
+    row = page.locator(".review").filter(has=page.get_by_text(hidden["review_id"], exact=True))
+    row.get_by_text("Hide", exact=True).click()
+    page.get_by_text("This quote is hidden from shoppers").wait_for()
     [after, *_] = demo.get("reports/complaints", since="2025-07-01")["complaints"]
     assert after["negative"] == complaint["negative"] and hidden not in after["quotes"]
+    row.get_by_text("Show", exact=True).click()
+    page.get_by_text("Shoppers may see this quote again").wait_for()
+    assert demo.get("reports/complaints", since="2025-07-01")["complaints"][0] == complaint
 
 
 def test_an_aspect_that_was_not_compared_says_so_and_its_count_leads_to_its_reviews(page, demo):
@@ -88,7 +92,7 @@ def test_search_has_pages_and_tells_items_of_one_name_apart(page, demo):
     demo.send(item("twin-1", label="Twin", hidden=True), item("twin-2", label="Twin", available=False))
     enter(page, demo, "items")
     page.get_by_role("link", name="Next").click()
-    expect(page.get_by_role("status")).to_contain_text("31 to ")
+    expect(page.locator("main").get_by_role("status")).to_contain_text("31 to ")
     page.get_by_role("searchbox").fill("twin")
     page.keyboard.press("Enter")
     expect(page.locator(".lines li")).to_contain_text(["Twin twin-1 Hidden", "Twin twin-2 Unavailable"])
@@ -106,7 +110,7 @@ def test_the_pipeline_keeps_a_selection_suggests_a_step_and_owns_up_to_silence(p
     unanswered = []
     page.route("**/v1/status", lambda route: unanswered.append(route))
     expect(page.get_by_text("No status")).to_be_visible()
-    expect(page.get_by_text("Settled")).to_have_count(0)
+    expect(page.get_by_text("Up to date")).to_have_count(0)
     for route in unanswered:
         route.abort()
 
@@ -157,7 +161,7 @@ def test_a_pasted_review_is_mined_and_not_stored(page, demo):
     before = demo.get("status")["reviews"]
     enter(page, demo, "miner")
     page.get_by_label("Review").fill(f"The breakfast was awful. The staff were lovely {HOSTILE}")
-    page.get_by_role("button", name="Mine it").click()
+    page.get_by_role("button", name="Read it").click()
     expect(page.get_by_text("Breakfast 1 negative vote")).to_be_visible()
     expect(page.get_by_text("Service 1 positive vote")).to_be_visible()
     expect(page.locator("mark").first).to_have_text("The breakfast was awful.")
@@ -179,7 +183,7 @@ def test_a_view_that_fails_says_so_and_can_be_tried_again(page, demo):
     page.route("**/v1/console/item?*", lambda route: route.abort(), times=1)
     enter(page, demo, "item", id="lis-05")
     page.get_by_role("alert").get_by_role("button", name="Try again").click()
-    expect(page.get_by_role("heading", name="Its case")).to_be_visible()
+    expect(page.get_by_role("heading", name="Topic by topic")).to_be_visible()
 
 
 def test_the_views_are_accessible(any_page, demo):

@@ -115,7 +115,7 @@ def test_an_experiment_starts_counts_even_an_empty_list_and_ends(new_page, shop,
 def test_the_viewer_key_opens_only_reports_and_items(any_page, demo, viewer_key):
     enter(any_page, demo, "status", key=viewer_key)
     tabs = any_page.get_by_role("navigation").get_by_role("link")
-    expect(tabs).to_have_text(["Placements", "Experiments", "Complaints", "Items"])
+    expect(tabs).to_have_text(["Placements", "Experiments", "Complaints", "Reviews", "Items"])
     offered = any_page.get_by_text("New placement").or_(any_page.get_by_role("button", name="Start"))
     for view, content in (
         ("placements", ".columns"),

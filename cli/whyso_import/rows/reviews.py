@@ -84,7 +84,13 @@ class ReviewReader(Reader):
 
     def read(self, row: Row) -> Outcome:
         line, cells = row
-        if cells.get("event") in ("delete_review", "hide_quotes", "review_read"):
+        if cells.get("event") in (
+            "delete_review",
+            "hide_quotes",
+            "show_quotes",
+            "correct_vote",
+            "review_read",
+        ):
             raise InvalidError(f"event is {shown(cells['event'])}, not a review: post it to /v1/events")
         items = self.ids(cells, self._items)
         # Yotpo names products by Shopify's numbers, which Shopify's own export lacks.

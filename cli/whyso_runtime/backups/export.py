@@ -16,7 +16,6 @@ from whyso.events import (
     Alias,
     Click,
     Event,
-    HideQuotes,
     Item,
     SiteFeedback,
     name_of,
@@ -98,8 +97,9 @@ def _reviews(redis: Redis) -> Iterator[Event]:
         if stored.live:
             review = stored.live.review
             yield replace(review, timestamp=review.timestamp or as_datetime(stored.live.time))
-        if stored.quotes_hidden:
-            yield HideQuotes(review_id)
+        # Without its review, a correction would attach itself to whatever text came next.
+        overruled = stored.overruled if stored.live else replace(stored.overruled, corrections={})
+        yield from overruled.as_events(review_id)
 
 
 def _people(redis: Redis) -> Iterator[Event]:

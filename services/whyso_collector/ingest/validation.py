@@ -12,9 +12,11 @@ from whyso.events import (
     Alias,
     Click,
     Context,
+    CorrectVote,
     EraseUser,
     Event,
     Feedback,
+    HideQuotes,
     Impression,
     Order,
     Refund,
@@ -126,6 +128,8 @@ def checked(json: bytes, caller: Caller, domain: Domain) -> Event:
     event = _of_somebody(permitted(decode(json), caller))
     if isinstance(event, (Feedback, SiteFeedback)):
         _check_names(event, domain)
+    elif isinstance(event, (HideQuotes, CorrectVote)):
+        _check_aspect(event, domain)
     if len(json) > _MAY_OUTGROW_FROM:
         check_size(encode(event))
     return event
@@ -154,3 +158,10 @@ def _check_names(event: Feedback | SiteFeedback, domain: Domain) -> None:
         )
     if weight and weight.aspect is not None and weight.aspect not in domain.aspects:
         raise InvalidError(f"aspect is {shown(weight.aspect)}: {choose_from(weight.aspect, domain.aspects)}")
+
+
+def _check_aspect(event: HideQuotes | CorrectVote, domain: Domain) -> None:
+    """Refuses an unknown aspect. Undoing is not checked, since domains change."""
+    is_undoing = isinstance(event, CorrectVote) and event.polarity == "mined"
+    if event.aspect is not None and event.aspect not in domain.aspects and not is_undoing:
+        raise InvalidError(f"aspect is {shown(event.aspect)}: {choose_from(event.aspect, domain.aspects)}")

@@ -1,16 +1,13 @@
 """One item's case: its votes, what they amount to in words, and the reviews behind them."""
 
-from collections.abc import Iterator
 from itertools import islice
 
-from whyso.events.stamps import as_datetime
-from whyso.model.cases import POLARITIES, TENTHS, CountedReview, Polarity, importance
+from whyso.model.cases import POLARITIES, TENTHS, Polarity, importance
 from whyso.model.periods import ALL_TIME, Period, first_day
 from whyso.settings.ranking import ConsShown
 from whyso_explain.opinions.comparing import opinion_of
-from whyso_explain.schema.answers import CaseAnswer, CaseAspect, ListedReview, Quoted, RecentVotes, ReviewPage
-from whyso_explain.schema.queries import ReviewsQuery
-from whyso_explain.snapshot.quotes import REVIEWS_QUOTED, Subject, quoted
+from whyso_explain.schema.answers import CaseAnswer, CaseAspect, RecentVotes
+from whyso_explain.snapshot.quotes import REVIEWS_QUOTED, Subject
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.wording.claims import case_summary, count_text
 
@@ -80,31 +77,3 @@ def described(case: CaseAnswer, snapshot: Snapshot, node: int, period: Period, c
         aspect.text = count_text(language, aspect.aspect, *counts, None, one_vote) if any(counts[:2]) else ""
     case.summary = case_summary(language, case)
     return case
-
-
-def page_of(reviews: Iterator[CountedReview], query: ReviewsQuery) -> ReviewPage:
-    def is_wanted(counted: CountedReview) -> bool:
-        return (query.aspect, query.polarity) == (None, None) or any(
-            query.aspect in (None, aspect) and query.polarity in (None, *sides)
-            for aspect, sides in _sides(counted).items()
-        )
-
-    end = query.offset + query.limit
-    found = list(islice(filter(is_wanted, reviews), query.offset, end + 1))
-    return ReviewPage(list(map(_listed, found[: query.limit])), end if len(found) > query.limit else None)
-
-
-def _sides(counted: CountedReview) -> dict[str, list[Polarity]]:
-    return {
-        aspect: [side for side, count in zip(POLARITIES, votes, strict=True) if count]
-        for aspect, votes in counted.contribution.votes.items()
-    }
-
-
-def _listed(counted: CountedReview) -> ListedReview:
-    review, time, contribution, quotes_hidden = counted
-    quotes: dict[str, list[Quoted]] = {}
-    for quote in contribution.quotes:
-        quotes.setdefault(quote.aspect, []).append(quoted(review.review_id, quote, time))
-    written = review.review_id, as_datetime(time), review.rating, review.title, review.text
-    return ListedReview(*written, _sides(counted), quotes, quotes_hidden)

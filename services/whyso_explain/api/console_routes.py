@@ -7,21 +7,23 @@ from msgspec import Meta, Struct, field
 
 from whyso import limits
 from whyso.errors import InvalidError, UnavailableError, shown
-from whyso.events import Filters, Id, Options, Review, Stars
+from whyso.events import Filters, Id, Options, Review, Stars, Weight
 from whyso.model.domain import Domain
 from whyso.web.access import Owner, Viewer
 from whyso.web.openapi import responses
 from whyso.web.options import OptionsReader
 from whyso.web.problems import json_response
 from whyso_explain.answers.lists import recommend
-from whyso_explain.answers.peers import ItemReport, report_on
+from whyso_explain.answers.peers import ItemReport, WordedStop, report_on, site_stops
 from whyso_explain.reports.drawing import Drawing, drawing_of
 from whyso_explain.reports.listing import (
     Listing,
+    Order,
     by_popularity,
     facets_of,
     find_even_hidden,
     listed,
+    ordered,
     searched,
 )
 from whyso_explain.reports.miner_trial import Mine, Trial, trial_of
@@ -42,6 +44,7 @@ class Search(Options, frozen=True):
     facets: Annotated[bool, Meta(description="Whether to list values to filter by.")] = False
     hidden: Annotated[bool, Meta(description="Whether to list hidden items too.")] = False
     by_links: Annotated[bool, Meta(description="False matches only ids and labels.")] = True
+    sort: Order = "popular"
 
 
 class ItemQuery(Options, frozen=True):
@@ -69,6 +72,11 @@ class Kinds(Struct):
     """By kind of list, the default first."""
 
 
+class SiteChoices(Struct):
+    stops: list[WordedStop]
+    weights: list[Weight]
+
+
 def console_routes(store: Store, domain: Domain, mine: Mine) -> APIRouter:
     router = APIRouter(prefix="/v1/console", tags=["Console"])
 
@@ -83,6 +91,7 @@ def console_routes(store: Store, domain: Domain, mine: Mine) -> APIRouter:
         with store.reading() as (_visitor, snapshot):
             passing = by_popularity(search.filter, snapshot, search.hidden)
             nodes = searched(search.q, passing, snapshot, search.by_links)
+            nodes = ordered(nodes, search.sort, snapshot)
             items = [
                 listed(node, snapshot)
                 for node in nodes[search.offset : search.offset + search.limit].tolist()
@@ -111,6 +120,12 @@ def console_routes(store: Store, domain: Domain, mine: Mine) -> APIRouter:
         with store.reading(query.user_id) as (visitor, snapshot):
             answer = recommend(query, visitor, snapshot)
         return json_response(DrawnAnswer(answer, drawing_of(answer)))
+
+    @router.get("/choices", responses=responses(SiteChoices))
+    def choices_of_the_site(_: Owner) -> Response:
+        """The stops and weights that hold for everyone."""
+        with store.reading() as (_visitor, snapshot):
+            return json_response(SiteChoices(site_stops(snapshot), list(snapshot.runs.site.weights)))
 
     @router.get("/kinds", responses=responses(Kinds))
     def kinds_of_list(_: Owner) -> Response:

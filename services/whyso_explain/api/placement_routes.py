@@ -7,7 +7,6 @@ from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from msgspec import Meta, Struct, field
 from redis import Redis
 
-from whyso.csv_text import csv_text
 from whyso.errors import choose_from, shown
 from whyso.events import Experiment, Options, Placement
 from whyso.events.codec import read
@@ -24,6 +23,7 @@ from whyso.web.openapi import responses
 from whyso.web.options import OptionsReader
 from whyso.web.problems import json_response
 from whyso_explain.answers.lists import recommend
+from whyso_explain.api.downloads import csv_response
 from whyso_explain.reports.earnings import (
     ExperimentReport,
     PlacementReport,
@@ -139,8 +139,4 @@ def placement_routes(redis: Redis, store: Store, domain: Domain) -> APIRouter:
 
 
 def _answer(report: PlacementReport | ExperimentReport, query: ReportQuery, name: str) -> Response:
-    if query.format == "json":
-        return json_response(report)
-    headers = {"Cache-Control": "no-store", "Content-Disposition": f'attachment; filename="{name}.csv"'}
-    # Excel reads UTF-8 only after a byte order mark.
-    return Response(csv_text(report.rows()).encode("utf-8-sig"), headers=headers, media_type="text/csv")
+    return json_response(report) if query.format == "json" else csv_response(report.rows(), name)

@@ -15,12 +15,14 @@ from whyso.web.credentials import Role
 from whyso.web.openapi import responses
 from whyso.web.options import OptionsReader
 from whyso.web.problems import json_response
-from whyso_explain.answers.cases import case_of, described, page_of
+from whyso_explain.answers.cases import case_of, described
 from whyso_explain.answers.lists import explain, recommend
 from whyso_explain.answers.profile import profile_of
 from whyso_explain.answers.why_not import why_not
 from whyso_explain.api.answering import Answering
-from whyso_explain.reports.complaints import rising_complaints
+from whyso_explain.api.downloads import csv_response
+from whyso_explain.reports.complaints import rising_complaints, table_of
+from whyso_explain.reports.review_pages import page_of, reviewed_items
 from whyso_explain.schema.answers import Answer, CaseAnswer, Complaints, Profile, ReviewPage, Source, WhyNot
 from whyso_explain.schema.queries import (
     CaseQuery,
@@ -120,20 +122,28 @@ def read_routes(store: Store) -> APIRouter:
 
     @router.get("/v1/reviews", responses=responses(ReviewPage, 404), openapi_extra=_REVIEWS.as_parameters())
     def reviews(_: Viewer, request: Request) -> Response:
-        """The reviews behind one of an item's counts, newest first."""
+        """Reviews, newest first: those behind a count, with some words, or that the owner overruled."""
         query = _REVIEWS.from_query_string(request)
         with store.reading() as (_visitor, snapshot):
             if query.aspect is not None:
                 query = msgspec.structs.replace(query, aspect=snapshot.domain.aspect_named(query.aspect))
-            found = snapshot.reviews(_find(query.item_id, snapshot), query.period)
-        return json_response(page_of(found, query))
+            items = reviewed_items(_find(query.item_id, snapshot) if query.item_id else None, snapshot)
+            labels = {name: aspect.label for name, aspect in snapshot.languages.default.aspects.items()}
+        found = store.reviews_of(list(items), query.period, query.overruled)
+        return json_response(page_of(found, query, items, labels))
 
     @router.get(
-        "/v1/reports/complaints", responses=responses(Complaints), openapi_extra=_COMPLAINTS.as_parameters()
+        "/v1/reports/complaints",
+        responses=responses(Complaints, or_csv=True),
+        openapi_extra=_COMPLAINTS.as_parameters(),
     )
     def complaints(_: Viewer, request: Request) -> Response:
         """Where complaints have clearly risen against the time before, the surest first."""
-        return json_response(rising_complaints(_COMPLAINTS.from_query_string(request), store.reading))
+        query = _COMPLAINTS.from_query_string(request)
+        report = rising_complaints(query, store.reading)
+        return (
+            json_response(report) if query.format == "json" else csv_response(table_of(report), "complaints")
+        )
 
     @router.get("/v1/profile", responses=responses(Profile), openapi_extra=_PROFILE.as_parameters())
     async def profile(caller: AnyCaller, request: Request) -> Response:

@@ -1,18 +1,20 @@
 """Finding items by name and attribute, for the console and the demo's storefront."""
 
-import unicodedata
 from itertools import compress
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from msgspec import Struct
 
 from whyso.graph.rows import Mask, Nodes, best
 from whyso.graph.semantics import item_node
+from whyso.model.cases import NEGATIVE
+from whyso_explain.reports.folding import folded
 from whyso_explain.snapshot.snapshot import Snapshot
 
 _FACET_VALUES = 40
-_PLAIN_MARKS = str.maketrans("‘’‚ʼ´“”„‐‑–—", "'''''\"\"\"----")
+
+Order = Literal["popular", "worst_rated", "best_rated", "most_complaints"]
 
 
 class Listed(Struct):
@@ -24,6 +26,8 @@ class Listed(Struct):
     hidden: bool
     reviews: int
     rating: float | None
+    complaints: int
+    """Its negative votes, on all aspects together."""
     currency: str | None
 
 
@@ -57,6 +61,7 @@ def listed(node: int, snapshot: Snapshot) -> Listed:
         not snapshot.graph.is_open[node],
         reviewed.reviews,
         reviewed.rating,
+        int(snapshot.cases.all_votes[node, :, NEGATIVE].sum()),
         snapshot.domain.currency or None,
     )
 
@@ -73,12 +78,25 @@ def by_popularity(filters: list[str], snapshot: Snapshot, with_hidden: bool = Fa
     return passing[np.argsort(-snapshot.popular.levels[passing], kind="stable")]
 
 
+def ordered(nodes: Nodes, order: Order, snapshot: Snapshot) -> Nodes:
+    """Sorts by rating or complaints. Items without stars come last, and in a tie the more rated first."""
+    if order == "popular":
+        return nodes
+    if order == "most_complaints":
+        complaints = snapshot.cases.all_votes[nodes, :, NEGATIVE].sum(axis=1)
+        return nodes[np.argsort(-complaints, kind="stable")]
+    cases = snapshot.cases.cases[nodes]
+    ratings = cases["stars"] / np.maximum(cases["ratings"], 1)
+    keys = -cases["ratings"], ratings if order == "worst_rated" else -ratings, cases["ratings"] == 0
+    return nodes[np.lexsort(keys)]
+
+
 def searched(text: str, nodes: Nodes, snapshot: Snapshot, by_links: bool = True) -> Nodes:
     """The item with this id, those with this name, those whose names hold every word, then by links too."""
-    words = _folded(text).split()
+    words = folded(text).split()
     if not words:
         return nodes
-    labels = [_folded(snapshot.index.label(node)) for node in nodes.tolist()]
+    labels = [folded(snapshot.index.label(node)) for node in nodes.tolist()]
     by_name, by_either = np.ones((2, len(nodes)), np.bool_)
     for word in set(words):
         in_label = np.array([word in label for label in labels], np.bool_)
@@ -96,7 +114,7 @@ def searched(text: str, nodes: Nodes, snapshot: Snapshot, by_links: bool = True)
 def _linked_to(word: str, snapshot: Snapshot) -> Mask:
     """The items with the word in a value of a linked attribute. A price of 118 is no word of an item."""
     attributes = [name for name, relation in snapshot.domain.relations.items() if not relation.bands]
-    return snapshot.index.holding(attributes, lambda value: word in _folded(value))
+    return snapshot.index.holding(attributes, lambda value: word in folded(value))
 
 
 def facets_of(filters: list[str], snapshot: Snapshot) -> list[Facet]:
@@ -120,16 +138,8 @@ def _facet(relation: int, name: str, filters: list[str], snapshot: Snapshot) -> 
     ]
     if snapshot.domain.relations[name].bands:
         return Facet(name, sorted(values, key=_band_start))
-    return Facet(name, sorted(values, key=lambda value: _folded(value.label)))
+    return Facet(name, sorted(values, key=lambda value: folded(value.label)))
 
 
 def _band_start(value: FacetValue) -> float:
     return float(value.filter.rpartition(":")[2].partition("..")[0] or "-inf")
-
-
-def _folded(text: str) -> str:
-    """Without case, accents or typographic marks, so that "hotel" finds "Hôtel"."""
-    if text.isascii():
-        return text.lower()
-    plain = unicodedata.normalize("NFKD", text.casefold().translate(_PLAIN_MARKS))
-    return "".join(character for character in plain if not unicodedata.combining(character))

@@ -7,6 +7,7 @@ from msgspec import UNSET, Struct, UnsetType
 
 from whyso.events import Arm, Kind, Stop, Weight
 from whyso.model.cases import Polarity
+from whyso.model.overruling import Correction
 
 Source = Literal["activation", "fallback", "given", "bestsellers", "trending", "new", "history", "pinned"]
 Origin = Literal["view", "cart", "purchase", "context", "like", "search", "bestsellers", "trending", "new"]
@@ -205,6 +206,9 @@ class CaseAnswer(Struct):
 
 class ListedReview(Struct):
     review_id: str
+    item_id: str
+    label: str
+    """Its item's."""
     timestamp: datetime
     rating: float | None
     title: str
@@ -212,8 +216,13 @@ class ListedReview(Struct):
     votes: dict[str, list[Polarity]]
     """The sides that it takes on each aspect."""
     quotes: dict[str, list[Quoted]]
-    """What may be quoted of it on each aspect, unless `quotes_hidden`."""
+    """What may be quoted of it on each aspect, unless it is hidden."""
     quotes_hidden: bool
+    """Whether all of its quotes are."""
+    hidden_aspects: list[str]
+    """The aspects whose quotes were hidden singly."""
+    corrections: dict[str, Correction]
+    """The owner's, by aspect. `votes` and `quotes` follow them."""
 
 
 class ReviewPage(Struct):
@@ -222,11 +231,19 @@ class ReviewPage(Struct):
     reviews: list[ListedReview]
     next_offset: int | None
     """The `offset` of the next page, if there is one."""
+    aspect_labels: dict[str, str]
 
 
 class MonthOfComplaints(Struct):
     month: str
     """Such as 2024-06."""
+    negative: int
+    reviews: int
+
+
+class Elsewhere(Struct):
+    """The complaints about one aspect in all the reviews of the other items."""
+
     negative: int
     reviews: int
 
@@ -238,16 +255,22 @@ class Complaint(Struct):
     label: str
     aspect: str
     aspect_label: str
+    since: datetime
+    """When its period begins. Unless the request gave one, it may differ from the report's."""
     negative: int
     reviews: int
     negative_before: int
     reviews_before: int
     before_since: date
-    """The time before runs from this day to the report's `since`."""
+    """The time before runs from this day to `since`."""
+    elsewhere: Elsewhere | None
+    """What a new item, which has hardly any reviews from before, is compared with. Null for the others."""
     p_value: float
     """How often chance alone would give such a rise."""
     months: list[MonthOfComplaints]
     """Oldest first, with no gaps."""
+    words: list[str]
+    """The words or phrases that set its complaints apart, the most telling first."""
     quotes: list[Quoted]
 
 

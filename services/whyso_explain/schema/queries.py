@@ -55,7 +55,15 @@ class CaseQuery(InPeriod, frozen=True, kw_only=True):
 
 
 class ReviewsQuery(InPeriod, frozen=True, kw_only=True):
-    item_id: Id
+    item_id: Annotated[Id | None, Meta(description="Without it, the reviews of every item that shows.")] = (
+        None
+    )
+    q: Annotated[
+        str, Meta(max_length=limits.QUERY_CHARACTERS, description="Only reviews that hold all these words.")
+    ] = ""
+    overruled: Annotated[bool, Meta(description="Only reviews with a corrected vote or a hidden quote.")] = (
+        False
+    )
     aspect: Annotated[str | None, Meta(description="Only reviews that vote on this aspect.")] = None
     polarity: Annotated[Polarity | None, Meta(description="Only reviews with a vote on this side.")] = None
     offset: Annotated[int, Meta(ge=0, le=10**9)] = 0
@@ -64,6 +72,7 @@ class ReviewsQuery(InPeriod, frozen=True, kw_only=True):
 
 class ComplaintsQuery(InPeriod, frozen=True, kw_only=True):
     limit: Annotated[int, Meta(ge=1, le=200)] = 50
+    format: Literal["json", "csv"] = "json"
     language: LanguageCode = None
 
 

@@ -7,7 +7,8 @@ from datetime import date
 from msgspec import Struct
 
 from whyso.events.stamps import as_datetime
-from whyso.model.cases import BACKUP_BELOW, CountedReview, Polarity, Quote
+from whyso.model.cases import BACKUP_BELOW, Polarity, Quote
+from whyso.model.overruling import CountedReview
 from whyso.settings import Showing
 from whyso_explain.schema.answers import Quoted
 
@@ -85,10 +86,10 @@ class QuoteCache:
     def among(self, reviews: Sequence[CountedReview], subject: Subject) -> list[Quoted]:
         """The best quotes on a subject from the given reviews, such as those of one period."""
         scored = [
-            (quote.score, quoted(review.review_id, quote, time))
-            for review, time, contribution, is_hidden in reviews
-            for quote in contribution.quotes
-            if not is_hidden and (quote.aspect, quote.polarity) == (subject.aspect, subject.polarity)
+            (quote.score, quoted(counted.review.review_id, quote, counted.time))
+            for counted in reviews
+            for quote in counted.shown_quotes
+            if (quote.aspect, quote.polarity) == (subject.aspect, subject.polarity)
         ]
         return self._best(scored, subject)
 

@@ -11,10 +11,11 @@ from whyso.graph.counts import DAYS_KEPT, MIN_USERS, Counts
 from whyso.graph.graph import Graph
 from whyso.graph.rows import Floats, Keys, Mask, Nodes, best
 from whyso.graph.semantics import ITEM, item_node
-from whyso.model.cases import Case, CountedReview, review_counts
+from whyso.model.cases import Case, review_counts
 from whyso.model.catalogue import ItemChanges
 from whyso.model.domain import Domain
 from whyso.model.feedback import Steering
+from whyso.model.overruling import CountedReview
 from whyso.model.periods import Period, latest_credible_time, start_of
 from whyso.model.placements import Placements
 from whyso.model.trail import CONTEXT

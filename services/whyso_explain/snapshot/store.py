@@ -13,6 +13,8 @@ from whyso.graph.garbage import Garbage
 from whyso.memory import Freezer
 from whyso.model.cases import Contribution
 from whyso.model.domain import Domain
+from whyso.model.overruling import CountedReview
+from whyso.model.periods import Period
 from whyso.settings import Settings
 from whyso.store import keys
 from whyso.store.items import ITEMS_FEED, SITE_FEED, read_items_and_arrivals, read_site_steering
@@ -107,6 +109,12 @@ class Store:
             review_id.decode() for review_id in self._redis.sunion(list(map(keys.written, user_ids)))
         )
 
+    def reviews_of(
+        self, item_ids: Sequence[str], period: Period, only_overruled: bool
+    ) -> Iterator[CountedReview]:
+        """The reviews that name these ids, newest first."""
+        return read_reviews(self._redis, item_ids, period, only_overruled)
+
     def live_reviews(self, review_ids: Sequence[str]) -> list[tuple[Review, int, Contribution]]:
         """Those of the reviews that exist, each with when it was written and what it added."""
         return _live_reviews(self._patiently, review_ids)
@@ -132,13 +140,13 @@ class Store:
         review_ids = list({review_id for found in best for review_id in found})
         # A review may change between the two reads, so each quote is matched to its subject again.
         quotes = {
-            (stored.live.review.item_id, quote.aspect, quote.polarity, review_id): (
+            (counted.review.item_id, quote.aspect, quote.polarity, review_id): (
                 quote.score,
-                quoted(review_id, quote, stored.live.time),
+                quoted(review_id, quote, counted.time),
             )
             for review_id, stored in zip(review_ids, _reviews(self._holders_trip, review_ids), strict=True)
-            if stored and stored.live and not stored.quotes_hidden
-            for quote in stored.live.contribution.quotes
+            if stored and (counted := stored.counted)
+            for quote in counted.shown_quotes
         }
         return [
             [quotes[at] for name in found if (at := (s.item_id, s.aspect, s.polarity, name)) in quotes]
@@ -153,8 +161,8 @@ def _reviews(trip: RoundTrip, review_ids: Sequence[str]) -> list[StoredReview | 
 def _live_reviews(trip: RoundTrip, review_ids: Sequence[str]) -> list[tuple[Review, int, Contribution]]:
     if not review_ids:
         return []
-    rows = (row.live for row in _reviews(trip, review_ids) if row)
-    return [(live.review, live.time, live.contribution) for live in rows if live]
+    rows = (row.counted for row in _reviews(trip, review_ids) if row)
+    return [(counted.review, counted.time, counted.contribution) for counted in rows if counted]
 
 
 def _mentions(reviews: list[tuple[Review, int, Contribution]], snapshot: Snapshot) -> Counter[str]:

@@ -83,6 +83,9 @@ class Boost(Struct, frozen=True, forbid_unknown_fields=True):
     factor: Annotated[float, Meta(gt=0, le=100)]
 
 
+_BOOST_CURE = Cure("give each a filter as NAME:VALUE, such as brand:Acme, and a factor above 0 and up to 100")
+
+
 class _Event(Struct, frozen=True, omit_defaults=True, tag_field="event"):
     pass
 
@@ -138,9 +141,27 @@ class DeleteReview(_Event, frozen=True, tag="delete_review"):
 
 
 class HideQuotes(_Event, frozen=True, tag="hide_quotes"):
-    """The review still counts but is never quoted, even after it is sent again."""
+    """The review still counts but is not quoted, even after it is sent again."""
 
     review_id: Id
+    aspect: Annotated[Id, Meta(description="Hides only its quote on this aspect")] | None = None
+
+
+class ShowQuotes(_Event, frozen=True, tag="show_quotes"):
+    """Undoes every `hide_quotes` of a review."""
+
+    review_id: Id
+    aspect: Annotated[Id, Meta(description="Undoes only the one that named this aspect")] | None = None
+
+
+class CorrectVote(_Event, frozen=True, tag="correct_vote"):
+    """Overrules the miner's vote on one aspect, for as long as the review keeps its text."""
+
+    review_id: Id
+    aspect: Id
+    polarity: Annotated[
+        Literal["positive", "negative", "none", "mined"], Meta(description="`mined` undoes the correction")
+    ]
 
 
 class ReviewRead(_Event, frozen=True, tag="review_read"):
@@ -335,7 +356,7 @@ class Placement(_Event, ListOptions, frozen=True, kw_only=True, tag="placement")
 
     name: str
     pin: list[Id] = []
-    boost: Annotated[list[Boost], Meta(max_length=20)] = []
+    boost: Annotated[list[Annotated[Boost, _BOOST_CURE]], Meta(max_length=20)] = []
     # Stored placements may hold more in these options than a request may.
     like: list[Id] = []
     exclude: list[Id] = []
@@ -365,7 +386,8 @@ class EndExperiment(_Event, frozen=True, tag="end_experiment"):
 
 PlacementEvent = Placement | DeletePlacement | Experiment | EndExperiment
 ItemEvent = Item | UpdateItem | MarketEntry | DeleteItem | SiteFeedback | PlacementEvent
-ReviewEvent = Review | DeleteReview | HideQuotes | ReviewRead
+Overruling = HideQuotes | ShowQuotes | CorrectVote
+ReviewEvent = Review | DeleteReview | Overruling | ReviewRead
 UserEvent = Click | Impression | Context | Feedback | Alias | EraseUser | Order | Refund
 Event = ItemEvent | ReviewEvent | UserEvent
 

@@ -8,7 +8,7 @@ from typing import Any, get_args
 import msgspec
 
 from whyso import limits
-from whyso.events import Action, Experiment, Id, Placement, Stars, Stop, Weight
+from whyso.events import Action, CorrectVote, Experiment, Id, Placement, Stars, Stop, Weight
 from whyso.events.declared import Reader, reader_for
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -167,6 +167,7 @@ def _as_declared(kind: type[msgspec.Struct]) -> dict[str, Reader]:
 READERS: dict[str, Reader] = {
     **_as_declared(Placement),
     **_as_declared(Experiment),
+    **_as_declared(CorrectVote),
     **dict.fromkeys(
         ["id", "item_id", "user_id", "review_id", "previous_id", "recommendation_id", "order_id"], read_id
     ),

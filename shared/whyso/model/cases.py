@@ -1,13 +1,12 @@
 """Cases: what the reviews of an item say about each aspect ("Great Explanations", equations 1-3)."""
 
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from whyso.events import Review
 from whyso.model.periods import month_name, month_of
 
 Polarity = Literal["positive", "negative", "neutral"]
@@ -45,15 +44,6 @@ class Contribution(Struct, frozen=True, array_like=True):
     """At most one for each aspect and polarity."""
     foreign: bool = False
     """Whether the text is not in English."""
-
-
-class CountedReview(NamedTuple):
-    """A review with what it added to its item's case."""
-
-    review: Review
-    time: int
-    contribution: Contribution
-    quotes_hidden: bool
 
 
 Case = Mapping[str, int]

@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from more_itertools import chunked
 from msgspec import Struct
+from msgspec.structs import replace
 from redis import Redis
 
 from whyso.events import Review
 from whyso.events.stamps import Stamp
-from whyso.model.cases import Case, Contribution, CountedReview, case_counts
+from whyso.model.cases import Case, Contribution, case_counts
+from whyso.model.overruling import Correction, CountedReview, Overruled
 from whyso.model.periods import Period
 from whyso.store import keys
 from whyso.store.round_trips import round_trip
@@ -25,6 +27,7 @@ class LiveReview(Struct, frozen=True, array_like=True):
     time: int
     """When it was written, in Unix milliseconds."""
     contribution: Contribution
+    """As the miner found it. `StoredReview.counted` has the owner's corrections."""
     miner: str
     """The fingerprint of the miner that found the contribution."""
 
@@ -38,9 +41,42 @@ class StoredReview(Struct, frozen=True, array_like=True):
     """When its author was erased. Only a review written after that can take its id."""
     erasure: int = 0
     """When the log took that erasure, which has no say over what the log took earlier."""
+    hidden_aspects: list[str] = []
+    corrections: dict[str, Correction] = {}
+    corrected_text: int | None = None
+    """With `quotes_hidden`, which earlier formats stored alone, these three are the fields of `Overruled`."""
+
+    @property
+    def overruled(self) -> Overruled:
+        hidden = frozenset(self.hidden_aspects)
+        return Overruled(self.quotes_hidden, hidden, self.corrections, self.corrected_text)
+
+    @property
+    def counted(self) -> CountedReview | None:
+        if (live := self.live) is None:
+            return None
+        overruled = self.overruled
+        return CountedReview(live.review, live.time, overruled.corrected(live.contribution), overruled)
+
+    def with_overruled(self, overruled: Overruled) -> "StoredReview":
+        """This row with the owner's choices, less any corrections that were made for another text."""
+        if self.live:
+            overruled = overruled.about(self.live.review)
+        return replace(
+            self,
+            quotes_hidden=overruled.hides_all,
+            hidden_aspects=sorted(overruled.hidden_aspects),
+            corrections=overruled.corrections,
+            corrected_text=overruled.text,
+        )
+
+    def counts_like(self, other: "StoredReview") -> bool:
+        return (self.live, self.overruled) == (other.live, other.overruled)
 
 
-REVIEWS = Table("review", StoredReview, lambda row: bool(row.live or row.quotes_hidden), compressed=True)
+REVIEWS = Table(
+    "review", StoredReview, lambda row: bool(row.live or row.overruled.hides_any), compressed=True
+)
 READS = Table("read", dict[str, Stamp])
 """The reviews that each user read last."""
 
@@ -48,26 +84,26 @@ READS = Table("read", dict[str, Stamp])
 def replace_review(transaction: Transaction, review_id: str, new: StoredReview) -> None:
     """Stores a review, subtracting exactly what its earlier version added."""
     old = transaction.get(REVIEWS, review_id) or StoredReview()
-    if (old.live, old.quotes_hidden) != (new.live, new.quotes_hidden):
+    if not old.counts_like(new):
         _count(transaction, old, -1)
         _count(transaction, new, +1)
     transaction.put(REVIEWS, review_id, new)
 
 
 def _count(transaction: Transaction, stored: StoredReview, sign: int) -> None:
-    if stored.live is None:
+    if stored.live is None or (counted := stored.counted) is None:
         return
-    review, contribution = stored.live.review, stored.live.contribution
-    count_in_case(transaction, stored.live, sign)
+    review = counted.review
+    contribution = counted.contribution
+    count_in_case(transaction, replace(stored.live, contribution=contribution), sign)
+    if not counted.overruled.is_empty:
+        _list(transaction, keys.OVERRULED, counted.time, review.review_id, sign)
     transaction.add(keys.MINED, stored.live.miner, sign)
     transaction.add(keys.FOREIGN, "reviews", sign * contribution.foreign)
-    for quote in () if stored.quotes_hidden else contribution.quotes:
+    for quote in counted.shown_quotes:
         for language in ("en",) if quote.language == "en" else (quote.language, keys.OTHER_LANGUAGES):
             key = keys.quotes(review.item_id, quote.aspect, quote.polarity, language)
-            if sign > 0:
-                transaction.write("ZADD", key, quote.score, review.review_id)
-            else:
-                transaction.write("ZREM", key, review.review_id)
+            _list(transaction, key, quote.score, review.review_id, sign)
     if review.user_id is not None:
         transaction.write("SADD" if sign > 0 else "SREM", keys.written(review.user_id), review.review_id)
         for aspect, votes in contribution.votes.items():
@@ -80,25 +116,34 @@ def count_in_case(transaction: Transaction, live: LiveReview, sign: int) -> None
     transaction.touch(CASES_FEED, review.item_id)
     for field, count in case_counts(live.contribution, review.rating, live.time).items():
         transaction.add(keys.case(review.item_id), field, sign * count)
+    _list(transaction, keys.reviewed(review.item_id), live.time, review.review_id, sign)
+
+
+def _list(transaction: Transaction, key: str, score: float, review_id: str, sign: int) -> None:
+    """Adds a review to a sorted set, or with a sign of -1 takes it out."""
     if sign > 0:
-        transaction.write("ZADD", keys.reviewed(review.item_id), live.time, review.review_id)
+        transaction.write("ZADD", key, score, review_id)
     else:
-        transaction.write("ZREM", keys.reviewed(review.item_id), review.review_id)
+        transaction.write("ZREM", key, review_id)
 
 
-def read_reviews(redis: Redis, item_ids: Sequence[str], period: Period) -> Iterator[CountedReview]:
+def read_reviews(
+    redis: Redis, item_ids: Sequence[str], period: Period, only_overruled: bool = False
+) -> Iterator[CountedReview]:
     """The reviews that name these ids and were written in the period, newest first, read as needed."""
     reading = redis.pipeline(transaction=False)
-    for item_id in item_ids:
-        reading.zrangebyscore(keys.reviewed(item_id), period.start, period.end - 1, withscores=True)
+    wanted = set(item_ids)
+    for key in [keys.OVERRULED] if only_overruled else map(keys.reviewed, item_ids):
+        reading.zrangebyscore(key, period.start, period.end - 1, withscores=True)
     dated = sorted(
         ((time, name.decode()) for found in reading.execute() for name, time in found), reverse=True
     )
     for page in chunked(dated, _REVIEWS_A_READ):
         for (time, _), stored in zip(page, REVIEWS.read(redis, [name for _, name in page]), strict=True):
             # A review may have changed between the two reads.
-            if stored and (live := stored.live) and live.time == time and live.review.item_id in item_ids:
-                yield CountedReview(live.review, live.time, live.contribution, stored.quotes_hidden)
+            counted = stored.counted if stored else None
+            if counted and counted.time == time and counted.review.item_id in wanted:
+                yield counted
 
 
 def read_cases(redis: Redis, item_ids: Sequence[str]) -> dict[str, Case | None]:

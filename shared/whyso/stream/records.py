@@ -9,6 +9,7 @@ from whyso.events import (
     Alias,
     Click,
     Context,
+    CorrectVote,
     DeleteItem,
     DeletePlacement,
     DeleteReview,
@@ -26,6 +27,7 @@ from whyso.events import (
     Refund,
     Review,
     ReviewRead,
+    ShowQuotes,
     SiteFeedback,
     UpdateItem,
 )
@@ -47,7 +49,7 @@ def route(event: Event) -> tuple[Topic, str]:
             return "items", event.id
         case SiteFeedback() | Placement() | DeletePlacement() | Experiment() | EndExperiment():
             return "items", "site"
-        case Review() | DeleteReview() | HideQuotes():
+        case Review() | DeleteReview() | HideQuotes() | ShowQuotes() | CorrectVote():
             return "reviews", event.review_id
         case ReviewRead():
             return "reviews", event.user_id

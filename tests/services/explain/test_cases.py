@@ -7,7 +7,7 @@ from scipy.stats import fisher_exact
 
 from tests.support.events import item, rated, review
 from tests.support.site import Site
-from whyso_explain.reports.complaints import fisher
+from whyso_explain.reports.rises import fisher
 
 CLEAN, DIRTY = "Everything was spotless.", "Everything was dirty."
 

@@ -124,3 +124,9 @@ def test_a_file_of_users_needs_a_header_only_if_it_has_columns(tmp_path):
     users.write_text("Ann,ann\nBob,bob\n")
     with pytest.raises(InvalidError, match="user_id"):
         read_users(users)
+
+
+def test_a_boost_without_a_colon_is_refused_in_plain_words(site):
+    draft = {"boost": [{"filter": "margin", "factor": 2}]}
+    detail = site.http.post("/v1/placements/preview", json={"placement": draft}).json()["detail"]
+    assert "NAME:VALUE" in detail and "regex" not in detail

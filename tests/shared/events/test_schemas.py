@@ -23,6 +23,8 @@ GOOD = [
     review("r", "h1", user_id=3, text="Fine.", rating="4.5", aspect_ratings={"pool": 2}, timestamp=1.7e9),
     {"event": "delete_review", "review_id": "r"},
     {"event": "hide_quotes", "review_id": "r"},
+    {"event": "show_quotes", "review_id": "r", "aspect": "pool"},
+    {"event": "correct_vote", "review_id": "r", "aspect": "pool", "polarity": "none"},
     {"event": "review_read", "user_id": "u", "review_id": "r"},
     click("u", "h1", id="c", action="cart", timestamp="2024-03-01 04:00", unknown="is ignored"),
     {"event": "context", "user_id": "u", "node": "city:Cork", "timestamp": "1700000000000"},

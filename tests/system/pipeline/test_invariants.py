@@ -56,7 +56,15 @@ commuting = st.one_of(
     st.fixed_dictionaries({"event": st.just("delete_item"), "id": items}),
     reviews,
     st.fixed_dictionaries(
-        {"event": st.sampled_from(["delete_review", "hide_quotes"]), "review_id": review_ids}
+        {"event": st.sampled_from(["delete_review", "hide_quotes", "show_quotes"]), "review_id": review_ids}
+    ),
+    st.fixed_dictionaries(
+        {
+            "event": st.just("correct_vote"),
+            "review_id": review_ids,
+            "aspect": st.just("pool"),
+            "polarity": st.sampled_from(["positive", "none", "mined"]),
+        }
     ),
     st.builds(click, users, items, timestamp=times),
     st.builds(click, users, items, id=st.sampled_from("123")),

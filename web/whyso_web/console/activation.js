@@ -28,16 +28,10 @@ export function activation(answer, drawing) {
   return [drawn && h("div.stack.drawn", h("p.quiet.small", hint), drawn.element, detail), h("div.panel.lines", items.map(row))];
 }
 
-const figures = (item) =>
-  h("span.quiet.small", `score ${item.score.toFixed(2)} · activation ${item.activation.toPrecision(2)} · strength ${item.strength.toFixed(2)}`);
-
 function worded(item) {
   const reason = ({ brief, energy, text }) =>
-    h("li", h("strong", brief), " ", h("span.quiet.small", `${percent(energy / item.activation)} of its activation`), text !== brief && h("p.small", text));
+    h("li", h("strong", brief), " ", h("span.quiet.small", `${percent(energy / item.activation)} of why it is here`), text !== brief && h("p.small", text));
   const claim = (side, sign) => (found) => h("li.small", h(`span.tag.${side}`, `${sign} ${found.label}`), " ", countLink(found.text, item.item_id, { aspect: found.aspect, since: found.since }));
   const claims = [...item.pros.map(claim("positive", "+")), ...item.counts.map(claim("neutral", "")), ...item.cons.map(claim("negative", "−"))];
-  return [
-    figures(item),
-    h("div.halves", h("ul.stack.tight", item.reasons.map(reason)), claims.length > 0 && h("ul.stack.tight", claims)),
-  ];
+  return h("div.halves", h("ul.stack.tight", item.reasons.map(reason)), claims.length > 0 && h("ul.stack.tight", claims));
 }

@@ -25,11 +25,11 @@ export function deadLetters() {
     }
     await refresh();
   });
-  return { section: h("section.stack", h("h2", "Dead letters"), outcome, list), refresh };
+  return { section: h("section.stack", h("h2", "Failed events"), outcome, list), refresh };
 }
 
 function listed({ dead_letters: letters, total, stopped }, act) {
-  const more = [`The newest ${letters.length} of ${counted(total, "letter")}. `, h("code", "whyso dead-letters"), " handles them all."];
+  const more = [`The newest ${letters.length} of ${counted(total, "event")}. `, h("code", "whyso dead-letters"), " handles them all."];
   return [
     stopped.map(stoppage),
     letters.length ? h("ul.panel.lines", letters.map((letter) => row(letter, act))) : empty("None. An event that cannot be read would be kept here, with the reason."),
@@ -37,11 +37,9 @@ function listed({ dead_letters: letters, total, stopped }, act) {
   ];
 }
 
-const place = ({ topic, partition, offset }) => `${topic}, partition ${partition}, offset ${offset}`;
-
 function stoppage(stopped) {
-  const cure = [". Run ", h("code", "whyso dead-letters"), " to see how to go on."];
-  return h("p.state", { role: "alert" }, h("strong", `Stopped at ${place(stopped)}: `), stopped.reason, cure);
+  const cure = [". Whoever runs Whyso can see how to go on with ", h("code", "whyso dead-letters"), "."];
+  return h("p.state", { role: "alert" }, h("strong", `Some ${stopped.topic} are not being applied: `), stopped.reason, cure);
 }
 
 function row(letter, act) {
@@ -51,9 +49,9 @@ function row(letter, act) {
     h(
       "div.stack.tight.letter",
       h("strong", letter.reason),
-      h("p.quiet.small", `${when(letter.timestamp)} · ${place(letter)}`),
+      h("p.quiet.small", `${when(letter.timestamp)} · among the ${letter.topic}`),
       h("pre", { tabindex: 0 }, letter.value),
     ),
-    h("div.row", h("button.link", { onclick: (click) => click.detail < 2 && act("replay", letter.id) }, "Replay"), h("button.link", { onclick: discard }, "Discard")),
+    h("div.row", h("button.link", { onclick: (click) => click.detail < 2 && act("replay", letter.id) }, "Send again"), h("button.link", { onclick: discard }, "Discard")),
   );
 }

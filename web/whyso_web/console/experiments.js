@@ -4,7 +4,7 @@ import { fill, h } from "../widget/dom.js";
 import { percent, when } from "../widget/strings.js";
 import { address, go } from "./addresses.js";
 import { ask, isOwner, send } from "./owner.js";
-import { causeOf, empty, field, form, loaded, oneAtATime, titled } from "./parts.js";
+import { causeOf, empty, field, form, loaded, NOT_BLANK, oneAtATime, titled } from "./parts.js";
 import { intervals } from "./plots.js";
 import { amounts, downloader, figuresTable, revenueColumns, unconvertedNote } from "./reports.js";
 
@@ -94,7 +94,7 @@ function starter() {
     form(
       "form.panel.stack",
       sender(starting, failure),
-      h("div.row", field("Name", h("input", { name: "name", required: true, maxlength: 64, pattern: ".*\\S.*" }), true), field("Control", h("select", { name: "control" }, Object.entries(ARMS).map(option)), true)),
+      h("div.row", field("Name", h("input", { name: "name", ...NOT_BLANK, maxlength: 64 }), true), field("Control", h("select", { name: "control" }, Object.entries(ARMS).map(option)), true)),
       h("div.shares", Object.entries(ARMS).map(share)),
       h("div.row", h("button.button.primary", "Start")),
       failure,

@@ -36,7 +36,7 @@ export function graph({ nodes, links }, names, choose) {
   const sizes = { "--rows": rows, "--columns": last + 1, "--box": BOX / width };
 
   return {
-    element: h("div.panel.drawing", { role: "group", "aria-label": "Activation graph" }, h("div.graph", sizes, lines, boxes.map(([, element]) => element))),
+    element: h("div.panel.drawing", { role: "group", "aria-label": "The paths to each recommendation" }, h("div.graph", sizes, lines, boxes.map(([, element]) => element))),
     pickOut(itemId) {
       for (const [part, element] of [...boxes, ...curves]) {
         const isOn = part.leads_to.includes(itemId);

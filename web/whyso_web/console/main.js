@@ -1,7 +1,9 @@
 // The console: shows the view that the address names, once it has a key.
 
 import { fill, h } from "../widget/dom.js";
+import { clearNotice } from "./actions.js";
 import { current } from "./addresses.js";
+import { changesView } from "./changes.js";
 import { complaintsView } from "./complaints.js";
 import { experimentsView } from "./experiments.js";
 import { itemView } from "./item.js";
@@ -24,14 +26,16 @@ const VIEWS = [
   { name: "complaints", show: complaintsView, isForViewers: true },
   { name: "items", show: itemsView, isForViewers: true },
   { name: "item", show: itemView, tab: "items", isForViewers: true },
-  { name: "reviews", show: reviewsView, tab: "items", isForViewers: true },
+  { name: "reviews", show: reviewsView, isForViewers: true },
   { name: "user", show: userView },
+  { name: "changes", show: changesView },
   { name: "miner", show: minerView },
 ];
 const main = document.querySelector("main");
 const nav = document.querySelector("nav");
 
 function render() {
+  clearNotice();
   nav.hidden = !isUnlocked();
   if (nav.hidden) return fill(main, keyForm()).querySelector("input").focus();
   const { view, query } = current();

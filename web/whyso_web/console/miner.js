@@ -9,14 +9,14 @@ export function minerView() {
   const mine = ({ text, rating }) =>
     load(fill(result), async () => trial(await ask("console/mine", { body: { text, rating: rating || null } })));
   return [
-    titled("Miner", "See which aspects a review speaks of, and how it would vote. Nothing is stored."),
+    titled("Try a review", "See which topics a review speaks of, and how it would count. Nothing is stored."),
     h(
       "div.halves",
       form(
         "form.stack",
         mine,
         field("Review", h("textarea", { name: "text", rows: 10, required: true })),
-        h("div.row", starsField(), h("button.button.primary", "Mine it")),
+        h("div.row", starsField(), h("button.button.primary", "Read it")),
       ),
       result,
     ),
@@ -25,7 +25,7 @@ export function minerView() {
 
 function trial({ aspects, foreign }) {
   if (foreign && !aspects.length) return empty("This does not look like English, and no opinion was found in it. Its rating would still count.");
-  if (!aspects.length) return empty("It mentions none of the domain's aspects. Add its words to the domain file, or run ", h("code", "whyso learn"), ".");
+  if (!aspects.length) return empty("It mentions none of your shop's topics. Add its words to the domain file, or run ", h("code", "whyso learn"), ".");
   return h("ul.panel.lines", aspects.map(aspect));
 }
 

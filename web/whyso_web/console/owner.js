@@ -34,5 +34,5 @@ export async function ask(path, options) {
   }
 }
 
-/** Resolves once the event shows in reads. */
+/** Takes an event or a list of them. Resolves once that shows in reads. */
 export const send = (event) => ask("events", { query: { wait: true }, body: event });

@@ -11,6 +11,10 @@ export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${coun
 export const isoDay = (time) => new Date(time).toISOString().slice(0, 10);
 export const day = (time) => new Date(time).toLocaleDateString([], { dateStyle: "medium", timeZone: "UTC" });
 export const field = (name, control, wide = false) => h(wide ? "label.wide" : "label", name, control);
+export const menu = (name, options, chosen) =>
+  h("select", { name }, Object.entries(options).map(([value, text]) => h("option", { value, selected: value === chosen }, text)));
+/** The attributes of a field that must hold more than spaces. */
+export const NOT_BLANK = { required: true, pattern: ".*\\S.*", title: "Type at least one letter or digit." };
 export const empty = (...advice) => h("p.state", advice);
 export const titled = (title, lead) => h("div.stack.tight", h("h1", { tabindex: -1, dir: "auto" }, title), lead && h("p.lead", lead));
 
@@ -73,9 +77,11 @@ export function oneAtATime(act) {
 
 export const causeOf = (error) => (error.status ? `Whyso answered: ${error.message}.` : "Whyso did not answer. Check that it is running.");
 
-/** Fills `box` with what `build` resolves to, or says what failed. Of overlapping calls, the last one shows. */
+/** Fills `box` with what `build` resolves to, or says what failed. Of overlapping calls, the last one shows. `box.reload()` does it again. */
 export async function load(box, build) {
   const mine = (box.latest = Symbol());
+  box.classList.add("loaded");
+  box.reload = () => load(box, build);
   if (!box.firstChild) fill(box, h("p.state", { role: "status" }, "Loading…"));
   let content;
   try {

@@ -5,7 +5,7 @@ import { factsOf } from "../widget/facts.js";
 import { address, go, itemLink } from "./addresses.js";
 import { kindField } from "./kinds.js";
 import { ask, send } from "./owner.js";
-import { causeOf, empty, field, form, load, loaded, oneAtATime, titled } from "./parts.js";
+import { causeOf, empty, field, form, load, loaded, NOT_BLANK, oneAtATime, titled } from "./parts.js";
 
 const LISTS = ["filter", "without", "pin"];
 
@@ -58,7 +58,7 @@ function editorOf(saved, name, taken, kinds) {
   const editor = form(
     "form.panel.stack",
     save,
-    field("Name", h("input", { name: "name", value: name, required: true, maxlength: 64, pattern: ".*\\S.*", placeholder: "cart", readonly: Boolean(saved) })),
+    field("Name", h("input", { name: "name", value: name, ...NOT_BLANK, maxlength: 64, placeholder: "cart", readonly: Boolean(saved) })),
     kinds,
     h(
       "div.row",

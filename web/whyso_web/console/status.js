@@ -30,7 +30,7 @@ export function statusView() {
     setTimeout(() => figures.isConnected && refresh(), REFRESH_MS);
   };
   refresh();
-  return [h("div.stack", titled("Pipeline"), state, figures), letters.section];
+  return [h("div.stack", titled("Status"), state, figures), letters.section];
 }
 
 /** Gives `shown` the children of `wanted`, replacing only those that differ, so a selection and the focus stay. */
@@ -46,7 +46,7 @@ function update(shown, wanted) {
 
 function stateOf({ settled }) {
   return settled
-    ? h("p", h("span.tag.positive", "✓ Settled"), " Every accepted event shows in recommendations.")
+    ? h("p", h("span.tag.positive", "✓ Up to date"), " Every accepted event shows in recommendations.")
     : h("p", h("span.tag.neutral", "Working"), " Some events, or the links learned from them, do not show yet.");
 }
 
@@ -63,17 +63,17 @@ function figuresOf(status) {
   const about = status.users_and_clicks_are_estimates ? ", estimated" : "";
   const step = nextStep(status);
   const some = (count, what) => count > 0 && `${count.toLocaleString()} ${what}`;
-  const unread = [some(status.reviews_not_in_english, "not in English"), some(status.reviews_to_mine_again, "to mine again")];
+  const unread = [some(status.reviews_not_in_english, "not in English"), some(status.reviews_to_mine_again, "to read again")];
   return [
     h(
       "dl.figures",
       figure("Items", status.items, "in the catalogue"),
-      figure("Reviews", status.reviews, unread.filter(Boolean).join(", ") || "mined for opinions"),
+      figure("Reviews", status.reviews, unread.filter(Boolean).join(", ") || "read for opinions"),
       figure("Users", status.users, `with something held${about}`),
-      figure("Clicks", status.clicks, `in their trails${about}`),
+      figure("Clicks", status.clicks, `in their recent history${about}`),
       figure("Events applied", events.applied, some(events.duplicate, "more changed nothing") || "of all kinds"),
-      figure("Backlog", status.backlog, waited ? `records; the oldest has waited ${Math.ceil(waited)} s` : "records waiting"),
-      figure("Dead letters", status.dead_letters, "events that could not be read"),
+      figure("Waiting", status.backlog, waited ? `events, the oldest for ${Math.ceil(waited)} s` : "events not yet applied"),
+      figure("Failed", status.dead_letters, "events that could not be applied"),
     ),
     h("p.panel", { hidden: !step }, h("strong", "Next: "), step),
     h("p.panel", { hidden: !status.unread_reason }, `Unread reviews (${status.reviews_unread.toLocaleString()}): ${status.unread_reason}.`),

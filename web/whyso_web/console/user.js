@@ -2,6 +2,7 @@
 
 import { h } from "../widget/dom.js";
 import { percent, spoken, when } from "../widget/strings.js";
+import { action } from "./actions.js";
 import { activation } from "./activation.js";
 import { go, itemLink } from "./addresses.js";
 import { kindField } from "./kinds.js";
@@ -40,7 +41,7 @@ async function report(user_id, { kind, like, query }) {
   };
   return [
     h("section.stack", h("h2", "Recommendations"), chooser, loaded("div.stack", recommendations)),
-    h("div.halves", h("section.stack", h("h2", "Trail"), trail(profile)), h("div.stack.loose", whyNot(list), steering(profile))),
+    h("div.halves", h("section.stack", h("h2", "What they did lately"), trail(profile)), h("div.stack.loose", whyNot(list), steering(profile), eraser(user_id))),
   ];
 }
 
@@ -51,8 +52,8 @@ function trail({ clicks, contexts }) {
     if (query) return h("q", { dir: "auto" }, query);
     return node ?? (label === null ? `${item_id} (not in the catalogue, or hidden)` : itemLink(item_id, label));
   };
-  const row = (visit) => h("li", h("span", what(visit)), h("span.quiet.small", `${spoken(visit.action ?? (visit.query ? "search" : "context"))} · ${when(visit.timestamp)}`));
-  return h("ol.panel.lines.trail", { tabindex: 0, "aria-label": "Trail, newest first" }, visits.map(row));
+  const row = (visit) => h("li", h("span", what(visit)), h("span.quiet.small", `${spoken(visit.action ?? (visit.query ? "search" : "browsed"))} · ${when(visit.timestamp)}`));
+  return h("ol.panel.lines.trail", { tabindex: 0, "aria-label": "What they did, newest first" }, visits.map(row));
 }
 
 function steering({ stop_texts, weights, importance, aspect_labels }) {
@@ -63,4 +64,13 @@ function steering({ stop_texts, weights, importance, aspect_labels }) {
     choices.length > 0 && h("section.stack", h("h2", "Their feedback"), h("ul.panel.lines", choices.map((choice) => h("li", choice)))),
     shares.length > 0 && h("section.stack", h("h2", "What matters to them"), h("ul.tags", shares)),
   ];
+}
+
+function eraser(user_id) {
+  const erase = action("button.button", "Erase this user", {
+    question: `Erase all that Whyso holds on ${user_id}, and the reviews that they wrote? This cannot be undone.`,
+    event: { event: "erase_user", user_id },
+    told: "The user's history, choices and reviews are erased.",
+  });
+  return h("section.stack", h("h2", "If they ask to be forgotten"), h("div.row", erase));
 }

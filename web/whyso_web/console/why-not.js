@@ -5,7 +5,7 @@ import { factsOf } from "../widget/facts.js";
 import { spoken } from "../widget/strings.js";
 import { itemLink } from "./addresses.js";
 import { ask } from "./owner.js";
-import { empty, field, form, load } from "./parts.js";
+import { empty, field, form, load, NOT_BLANK } from "./parts.js";
 
 const MATCHES = 4;
 const VERDICTS = {
@@ -39,7 +39,7 @@ export function whyNot(list) {
     form(
       "form.row",
       ({ q }) => load(verdicts, () => explain(q.trim())),
-      field("Item name or id", h("input", { name: "q", required: true, maxlength: 256, pattern: ".*\\S.*" }), true),
+      field("Item name or id", h("input", { name: "q", ...NOT_BLANK, maxlength: 256 }), true),
       h("button.button", "Explain"),
     ),
     verdicts,

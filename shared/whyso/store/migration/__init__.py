@@ -10,6 +10,7 @@ from redis import Redis
 
 from whyso.store.migration.fingerprints import mend_fingerprints
 from whyso.store.migration.format_1 import FORMAT_1_USERS, convert_format_1
+from whyso.store.migration.hidden_quotes import list_hidden_quotes
 from whyso.store.migration.purchases import FORMAT_2_EXPOSURES, FORMAT_2_PURCHASES, convert_purchases
 from whyso.store.table import Table
 from whyso.store.transaction import Transaction
@@ -32,3 +33,4 @@ def migrate(
         convert_format_1(redis, begin, commit)
     mend_fingerprints(redis, begin, commit)
     convert_purchases(redis, begin, commit)
+    list_hidden_quotes(redis, begin, commit)

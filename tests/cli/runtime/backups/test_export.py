@@ -113,3 +113,25 @@ def test_orders_travel_in_exports_and_backups_with_the_lists_that_earned_them(
     site = start_site()
     site.send(refund("7", "r", ("a", 1)), refund("7", "r2", ("a", 1)))
     assert earned() == [(2, 13)]
+
+
+@pytest.mark.parametrize("way", ["export", "backup"])
+def test_corrections_and_hidden_quotes_travel(start_site, redis, run, tmp_path, way):
+    site = start_site()
+    site.send(
+        item("a"), review("r", "a", text="The pool was lovely. The bar was great.", timestamp="2024-01-01")
+    )
+    site.send(
+        {"event": "correct_vote", "review_id": "r", "aspect": "pool", "polarity": "negative"},
+        {"event": "hide_quotes", "review_id": "r", "aspect": "bar"},
+    )
+    before = site.get("reviews", overruled=True)["reviews"]
+    run(way, tmp_path / "out")
+    redis.flushall()
+    if way == "backup":
+        run("restore", tmp_path / "out")
+    site = start_site()
+    for name in ("events-0001", "items", "reviews") if way == "export" else ():
+        post(site, tmp_path / "out" / f"{name}.jsonl")
+    assert site.get("reviews", overruled=True)["reviews"] == before != []
+    assert site.votes("a") == {"pool": (0, 1), "bar": (1, 0)}

@@ -34,6 +34,7 @@ def test_stored_data_opens_and_takes_more_events(start_site, redis, run, version
     march = site.get("cases", item_id="quay", since="2024-03-01", until="2024-03-31")
     assert [aspect["aspect"] for aspect in march["aspects"]] == ["breakfast"]
     assert [each["review_id"] for each in site.get("reviews", item_id="quay")["reviews"]] == ["r2", "r1"]
+    assert [each["review_id"] for each in site.get("reviews", overruled=True)["reviews"]] == ["r3"]
     assert site.clicked("ann") == ["harbour", "harbour", "quay"]
     assert site.clicked("cy") == ["not-yet", "harbour", "quay", "mill"]
     assert site.get("profile", user_id="dee")["clicks"][-1]["timestamp"].startswith("2024-03-02T10:00:00")
