@@ -17,6 +17,8 @@ class Catalogue(NamedTuple):
     weights: Floats
     """By relation."""
     is_item: Mask
+    keys: Keys
+    """By node. Each row of links is in the order of its targets' keys."""
 
 
 class Network(NamedTuple):
@@ -63,7 +65,9 @@ class Controls(NamedTuple):
 
 
 def catalogue_of(graph: Graph) -> Catalogue:
-    return Catalogue(graph.catalogue.csr, graph.chains, graph.nodes, graph.relation_weights, graph.is_item)
+    return Catalogue(
+        graph.catalogue.csr, graph.chains, graph.nodes, graph.relation_weights, graph.is_item, graph.keys
+    )
 
 
 def network_of(graph: Graph) -> Network:

@@ -7,14 +7,16 @@ match Star Maps perfectly.
 
 import numpy as np
 
-from whyso.graph.compiling import compiled_helper, compiled_in_place, int64
+from whyso.graph.compiling import compiled, compiled_helper, compiled_in_place, int64
 from whyso.graph.constraints import Constraints, is_cut
 from whyso.graph.network import Catalogue, Network
 from whyso.graph.rows import Mask, Nodes, Records, best
 from whyso.graph.word_index import Postings
 
 COMPARED = 600
-"""About how many items one is compared with. Those that share a rare value or word come first."""
+"""The most items that one is compared with. Those that share a rare value or word come first."""
+_BY_WORDS = 200
+"""Words find candidates only until there are about this many. The best matches share the rarest words."""
 _MOST_SCANNED = 100 * COMPARED
 _CLASS_WEIGHT = 0.5
 LEAST_COSINE = 0.2
@@ -36,9 +38,9 @@ def candidates(net: Network, node: int, wanted: Mask) -> Nodes:
     """The wanted items that are worth comparing with a node: they share a value or a word with it."""
     links = net.catalogue.links
     is_item = net.catalogue.is_item
-    found = np.empty(2 * COMPARED, np.intp)
+    found = np.empty(COMPARED, np.intp)
     count = 0
-    if len(wanted) > 10 * COMPARED and _are_few(wanted, COMPARED):
+    if are_few_of_many(wanted):
         # In a large catalogue, comparing a few wanted items costs less than finding them.
         for target in np.flatnonzero(wanted):
             count = _add(net, node, wanted, int64(target), found, count)
@@ -63,7 +65,7 @@ def candidates(net: Network, node: int, wanted: Mask) -> Nodes:
                 break
             if n < len(values):
                 count = _add_linked(net, node, wanted, int64(values[n].target), found, count)
-            elif words_left >= too_little:
+            elif words_left >= too_little and count < _BY_WORDS:
                 count = _add_holders(net, node, wanted, int64(tokens[n - len(values)].word), found, count)
                 words_left -= weights[n] ** 2
     for target in found[:count]:
@@ -98,7 +100,7 @@ def _add_holders(net: Network, node: int, wanted: Mask, word: int, found: Nodes,
     holders = len(edited)
     for item in settled:
         holders += not net.holders.is_edited[item]
-    sampled = 1 << 16 if holders <= len(found) - count else (1 << 16) * (COMPARED - count) // holders
+    sampled = 1 << 16 if holders <= 2 * _BY_WORDS - count else (1 << 16) * (2 * _BY_WORDS - count) // holders
     for n in range(len(settled) + len(edited)):
         item = int64(settled[n] if n < len(settled) else edited[n - len(settled)])
         is_current = n >= len(settled) or not net.holders.is_edited[item]
@@ -124,11 +126,15 @@ def _add(net: Network, node: int, wanted: Mask, item: int, found: Nodes, count: 
     return count + 1
 
 
-@compiled_in_place
-def _are_few(wanted: Mask, most: int) -> bool:
+@compiled
+def are_few_of_many(wanted: Mask) -> bool:
+    """Whether a large catalogue has no more wanted items than one item is compared with."""
+    if len(wanted) <= 10 * COMPARED:
+        return False
+    count = 0
     for is_wanted in wanted:
-        most -= is_wanted
-        if most < 0:
+        count += is_wanted
+        if count > COMPARED:
             return False
     return True
 
@@ -210,19 +216,21 @@ def shared_values(
     bounds, links = catalogue.links
     count = 0
     whole = left = 0.0
+    # Both rows are in the order of keys, so one pass over each finds the values that they share.
+    at = bounds[node, 0]
+    own_end = bounds[node, 1] if catalogue.is_item[node] else at
     for theirs in range(bounds[target, 0], bounds[target, 1]):
         link = links[theirs]
+        while at < own_end and catalogue.keys[links[at].target] < catalogue.keys[link.target]:
+            at += 1
+        first = end = at
         if link.target == node:
             first = -1
             end = 0
-        elif catalogue.is_item[node] and not catalogue.is_item[link.target]:
-            first = bounds[node, 0]
-            end = bounds[node, 1]
-        else:
-            continue
+        elif not catalogue.is_item[link.target]:
+            while end < own_end and links[end].target == link.target:
+                end += 1
         for own in range(first, end):
-            if own >= 0 and links[own].target != link.target:
-                continue
             weight = _coordinate(catalogue, link)
             factor = _factor(constraints, target, link)
             if own >= 0:

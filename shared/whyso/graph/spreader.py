@@ -25,7 +25,7 @@ from whyso.graph.run_cache import (
     stale_runs,
 )
 from whyso.graph.semantics import item_node, key_of
-from whyso.graph.similarity import LEAST_COSINE
+from whyso.graph.similarity import LEAST_COSINE, are_few_of_many
 from whyso.model.catalogue import ItemChanges
 from whyso.model.domain import BOUGHT_TOGETHER, VIEWED_TOGETHER
 from whyso.model.feedback import Steering
@@ -113,9 +113,14 @@ class Spreader:
         return reached, counts
 
     def narrowed(self, starts: Nodes, constraints: Constraints, wanted: Mask) -> tuple[Records, Nodes]:
-        """Makes runs that keep only the wanted items, so that none is cut for the sake of others."""
+        """Makes runs that keep only the wanted items, so that none is cut for the sake of others.
+
+        For a few items of a large catalogue it takes one step. A second would seldom reach them, and would
+        have to weigh the links of dozens of items.
+        """
         self._follow()
-        return self._own_runs(starts, constraints, wanted, self._controls)
+        controls = self._controls._replace(second_step=0.0) if are_few_of_many(wanted) else self._controls
+        return self._own_runs(starts, constraints, wanted, controls)
 
     def alternatives(self, starts: Nodes, constraints: Constraints, wanted: Mask) -> tuple[Records, Nodes]:
         """Makes runs of one step, to the items that are clearly like the start or were viewed with it."""
