@@ -31,7 +31,7 @@ def comparison_sets(snapshot: Snapshot, likeness: Likeness) -> dict[str, list[st
     """Each item that has ten alternatives, followed by them."""
     groups: defaultdict[tuple[str, ...], list[int]] = defaultdict(list)
     for node in np.flatnonzero(snapshot.index.available).tolist():
-        group = tuple(values_of(snapshot.index.attributes[node].get(likeness.within or "")))
+        group = tuple(values_of(snapshot.index.attributes_of(node).get(likeness.within or "")))
         is_placed = (group or not likeness.within) and (
             not likeness.near or _size(node, snapshot, likeness) > 0
         )
@@ -51,7 +51,7 @@ def comparison_sets(snapshot: Snapshot, likeness: Likeness) -> dict[str, list[st
 
 
 def _size(node: int, snapshot: Snapshot, likeness: Likeness) -> float:
-    return number_of(snapshot.index.attributes[node].get(likeness.near or "")) or 0
+    return number_of(snapshot.index.attributes_of(node).get(likeness.near or "")) or 0
 
 
 def _nearest(nodes: list[int], snapshot: Snapshot, likeness: Likeness) -> dict[int, list[int]]:

@@ -42,6 +42,7 @@ def recommend(
     ] = None,
     offset: Annotated[int | None, Option(help="Leave out so many items, for a further page.")] = None,
     language: Annotated[str | None, Option(help="The language of the wording.")] = None,
+    market: Annotated[str | None, Option(help="The market whose items, names and prices to use.")] = None,
     filters: Annotated[
         list[str] | None, Option("--filter", help="Such as city:Paris or price:50..120.")
     ] = None,
@@ -67,6 +68,7 @@ def recommend(
         "limit": limit,
         "offset": offset,
         "language": language,
+        "market": market,
         "filter": filters,
         "like": like,
     }

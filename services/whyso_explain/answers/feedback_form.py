@@ -29,7 +29,7 @@ class FeedbackForms:
     def __init__(self, snapshot: Snapshot, language: Language) -> None:
         self._snapshot = snapshot
         self._language = language
-        self._names = snapshot.graph.node_names
+        self._names = snapshot.index.node_names
         self._is_papers = snapshot.settings.spreading.spreading == "paper"
         self._option = lru_cache(_OPTIONS_KEPT)(self._worded)
         self._own_values = lru_cache(_OPTIONS_KEPT)(self._first_values)
@@ -58,7 +58,7 @@ class FeedbackForms:
         stops += [Stop(relation=relation) for relation in learned if relation in LEARNED_RELATIONS]
         if len(entry_names) > 1:
             stops.append(Stop(all=tuple(sorted(entry_names[:2]))))
-        item_type = self._snapshot.index.attributes[item].get("type")
+        item_type = self._snapshot.index.attributes_of(item).get("type")
         if item_type and item_type.casefold() != "item" and len(self._snapshot.index.types) > 1:
             stops.append(Stop(type=item_type))
         form = [self._option(stop) for stop in stops]
@@ -76,7 +76,8 @@ class FeedbackForms:
             common = tuple([node for node in common if node in path.nodes[first:-1]])
             if not common:
                 break
-        return [Stop(node=self._names[node]) for node in common if self._snapshot.graph.is_item[node]]
+        listed = self._snapshot.index.listed
+        return [Stop(node=self._names[node]) for node in common if listed[node]]
 
     def _parts_of(self, paths: Sequence[Path]) -> list[Stop]:
         """The paper's stops on one reason: its first link, the nodes on its paths, and their relations."""
@@ -88,8 +89,8 @@ class FeedbackForms:
 
     def _first_values(self, item: int) -> list[str]:
         graph = self._snapshot.graph
-        values = graph.model.first_values(self._snapshot.index.attributes[item], 2)
-        return [self._names[graph.own_node(value)] for value in values]
+        values = graph.model.first_values(self._snapshot.index.attributes_of(item), 2)
+        return [graph.node_names[graph.own_node(value)] if graph.holds(value) else value for value in values]
 
     def _worded(self, stop: Stop, is_mild: bool = False) -> FeedbackOption:
         return FeedbackOption(stop_text(self._language, stop, self._snapshot.index.label_of), stop, is_mild)

@@ -122,7 +122,13 @@ class FindingWriter:
         positive, negative, *_ = snapshot.cases.recent_votes[rival.node, rival.aspect].tolist()
         theirs = None if self._cons_shown == "hidden" else (positive, negative)
         aspect = snapshot.cases.aspects[rival.aspect]
-        return claims.better_text(self._language, aspect, snapshot.index.label(rival.node), share, theirs)
+        return claims.better_text(
+            self._language,
+            aspect,
+            snapshot.index.label_in_sentence(rival.node, self._language),
+            share,
+            theirs,
+        )
 
     def _add_all_quotes(self, items: list[ExplainedItem]) -> None:
         quoted = []

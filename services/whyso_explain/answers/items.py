@@ -15,10 +15,9 @@ from whyso_explain.retrieval.recommender import Retrieved
 from whyso_explain.retrieval.rules import Rival
 from whyso_explain.schema.answers import ExplainedItem
 from whyso_explain.snapshot.snapshot import Snapshot
+from whyso_explain.snapshot.visibility import for_browser, for_owner
 from whyso_explain.wording import summary
 from whyso_explain.wording.language import Language
-
-_NOT_ATTRIBUTES = frozenset({"label", "aliases", "hidden"})
 
 
 class Figures(NamedTuple):
@@ -46,7 +45,7 @@ class ItemWriter:
         items = []
         for place, (node, source) in enumerate(retrieved.chosen.items()):
             item_id = snapshot.graph.item_id(node)
-            attributes = snapshot.index.attributes[node]
+            attributes = snapshot.index.attributes_of(node)
             reviewed = snapshot.cases.reviewed(node)
             is_promoted = source == "pinned" or figures.boosts[place] > 1
             item = ExplainedItem(
@@ -108,15 +107,11 @@ class ItemWriter:
                 item.feedback = self._forms.form_for(node, own_shares)
 
     def _shown(self, attributes: dict[str, Any]) -> dict[str, Any]:
-        """The attributes that the caller may see.
-
-        A shop's export also holds its purchase costs, so browsers see only what the domain names.
-        """
+        """The attributes that the caller may see."""
         if self._is_owner:
-            return {name: value for name, value in attributes.items() if name not in _NOT_ATTRIBUTES}
+            return for_owner(attributes)
         snapshot = self._snapshot
-        public = snapshot.public_attributes
-        shown = {name: value for name, value in attributes.items() if name in public}
+        shown = for_browser(attributes, snapshot.public_attributes)
         for name in snapshot.links_to_items:
             item_ids = values_of(shown.get(name))
             if any(map(snapshot.is_hidden, item_ids)):

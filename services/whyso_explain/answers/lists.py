@@ -5,6 +5,7 @@ explanation that is shown is the computation that ranked the item.
 """
 
 import time
+from itertools import chain
 
 import numpy as np
 from msgspec import UNSET
@@ -22,6 +23,7 @@ from whyso_explain.retrieval.recommender import Retrieved, activate_given, retri
 from whyso_explain.retrieval.rules import Rival, rival_of
 from whyso_explain.schema.answers import Answer
 from whyso_explain.schema.queries import ExplanationQuery, RankBy, RecommendationQuery
+from whyso_explain.snapshot.markets import in_market
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.snapshot.visitor import Visitor
 
@@ -40,7 +42,7 @@ def recommend(
     `draft` is a placement that is not stored. It applies in place of the one that the request names.
     """
     check_kind(query)
-    query, placement = placed(query, visitor, snapshot, draft)
+    query, placement, snapshot = placed(query, visitor, snapshot, draft)
     retrieved = retrieve(query, visitor, snapshot, placement, is_owner)
     rank_by: RankBy = query.rank_by or ("activation" if KINDS[query.kind].lister or query.query else "blend")
     if placement.arm == "bestsellers":
@@ -54,11 +56,13 @@ def recommend(
 
 def explain(query: ExplanationQuery, visitor: Visitor, snapshot: Snapshot, is_owner: bool = True) -> Answer:
     """Ranks and explains the items that the request names."""
-    nodes = snapshot.find_items(query.item_id)
+    snapshot = in_market(snapshot, query.market)
+    nodes = [node for node in snapshot.find_items(query.item_id) if snapshot.index.listed[node]]
     answer = _answer(activate_given(nodes, visitor, snapshot), query, query.rank_by, snapshot, is_owner)
     if len(nodes) < len(query.item_id):
         find_item = snapshot.graph.find_item
-        answer.missing = [item_id for item_id in dict.fromkeys(query.item_id) if find_item(item_id) is None]
+        found = set(nodes)
+        answer.missing = [each for each in dict.fromkeys(query.item_id) if find_item(each) not in found]
     return answer
 
 
@@ -83,6 +87,9 @@ def _answer(
         better_at=rival.aspect if rival else -1,
     )
     shares = retrieved.activation.shares(nodes, REASONS_SHOWN[query.detail], is_brief)
+    if snapshot.true_paths:
+        for share in chain.from_iterable(shares.by_item):
+            share.paths = snapshot.true_paths(share.paths)
 
     activations = shares.levels
     if retrieved.listed:
@@ -106,6 +113,7 @@ def _answer(
         importance_sources=importance.sources,
         language=language.code,
         currency=snapshot.domain.currency or None,
+        market=query.market or UNSET,
     )
 
 

@@ -4,7 +4,6 @@ import numpy as np
 from msgspec import Struct
 
 from whyso.events import Stop
-from whyso.graph.constraints import stopped_nodes
 from whyso.model.cases import NEGATIVE, POSITIVE, Polarity, sentiment
 from whyso.model.periods import ALL_TIME
 from whyso.settings.ranking import ConsShown
@@ -12,9 +11,11 @@ from whyso_explain.answers.cases import case_of, described
 from whyso_explain.answers.lists import explain
 from whyso_explain.opinions.comparing import Thresholds, beats
 from whyso_explain.reports.listing import Listed, listed
+from whyso_explain.reports.offers import Offer, markets_with, offers_of
 from whyso_explain.retrieval.recommender import retrieve
 from whyso_explain.schema.answers import CaseAspect, ExplainedItem, Quoted
 from whyso_explain.schema.queries import ExplanationQuery, RecommendationQuery
+from whyso_explain.snapshot.markets import in_market
 from whyso_explain.snapshot.quotes import Subject
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.snapshot.visitor import Visitor
@@ -57,6 +58,8 @@ class ItemReport(Struct):
     cons_shown: ConsShown
     stops: list[WordedStop]
     """Those of the site's stops that keep it out of every list."""
+    offers: list[Offer]
+    """One for each market that has it."""
 
 
 def site_stops(snapshot: Snapshot) -> list[WordedStop]:
@@ -65,7 +68,11 @@ def site_stops(snapshot: Snapshot) -> list[WordedStop]:
     return [WordedStop(stop, stop_text(language, stop, snapshot.index.label_of)) for stop in stops]
 
 
-def report_on(node: int, snapshot: Snapshot) -> ItemReport:
+def report_on(node: int, home: Snapshot, market: str | None, is_owner: bool) -> ItemReport:
+    """The report in a market or, if that lacks the item, in the first that has it."""
+    if in_market(home, market).index.is_elsewhere(node):
+        market = next(iter(markets_with(node, home)), None)
+    snapshot = in_market(home, market)
     item = listed(node, snapshot)
     query = RecommendationQuery(like=[item.item_id], limit=_PEERS)
     peers = [] if item.hidden else list(retrieve(query, Visitor(), snapshot).chosen)
@@ -76,9 +83,10 @@ def report_on(node: int, snapshot: Snapshot) -> ItemReport:
         peers=[listed(peer, snapshot) for peer in peers],
         aspects=_aspects(node, peers, {aspect.aspect for aspect in shown.aspects}, snapshot),
         summary=shown.summary or "",
-        card=None if item.hidden else _card([node, *peers], snapshot),
+        card=None if item.hidden or snapshot.index.is_elsewhere(node) else _card([node, *peers], snapshot),
         cons_shown=cons_shown,
-        stops=[each for each in site_stops(snapshot) if node in stopped_nodes(snapshot.graph, each.stop)],
+        stops=[each for each in site_stops(snapshot) if node in snapshot.stopped_by(each.stop)],
+        offers=offers_of(node, home, is_owner),
     )
 
 

@@ -79,8 +79,15 @@ def _click(visit: Visit, snapshot: Snapshot) -> ProfileClick:
 
 
 def _purchase(line: Purchase, snapshot: Snapshot) -> ProfilePurchase:
-    label, time = _label(line.start, snapshot), as_datetime(line.time)
-    return ProfilePurchase(line.start, label, time, line.order_id, line.price, line.quantity)
+    return ProfilePurchase(
+        item_id=line.start,
+        label=_label(line.start, snapshot),
+        timestamp=as_datetime(line.time),
+        order_id=line.order_id,
+        price=line.price,
+        quantity=line.quantity,
+        currency=None if line.market is None else snapshot.currencies.get(line.market) or None,
+    )
 
 
 def _review(
@@ -103,4 +110,4 @@ def _review(
 
 def _label(item_id: str, snapshot: Snapshot) -> str | None:
     node = snapshot.graph.find_item(item_id)
-    return None if node is None else snapshot.index.label(node)
+    return None if node is None or snapshot.index.is_elsewhere(node) else snapshot.index.label(node)

@@ -1,6 +1,6 @@
 """Turns the shares of an item's activation into its reasons."""
 
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 from msgspec import UNSET
@@ -8,7 +8,6 @@ from msgspec import UNSET
 from whyso.events.stamps import as_datetime
 from whyso.graph.counts import BY_WORDS
 from whyso.graph.paths import Path
-from whyso.graph.phrases import SharedPhrase, shared_phrase
 from whyso.model.domain import SHARED_WORDS
 from whyso_explain.retrieval.activation import Share
 from whyso_explain.retrieval.lists import Listed
@@ -39,10 +38,10 @@ class ReasonWriter:
     def __init__(self, snapshot: Snapshot, language: Language) -> None:
         self._snapshot = snapshot
         self._language = language
-        self._names = snapshot.graph.node_names
-        self.label = cache(self._label_in_sentence)
+        self._names = snapshot.index.node_names
+        self.label = cache(partial(snapshot.index.label_in_sentence, language=language))
         self.node_start = cache(self._node_start)
-        self.shared_phrase = lru_cache(KEPT_TEXTS)(self._shared_phrase)
+        self.shared_phrase = lru_cache(KEPT_TEXTS)(snapshot.index.shared_phrase)
         self.paths = PathWording(language, snapshot.graph.model, self.label, self.shared_phrase)
         # Many users click the same items, and so are given the same paths.
         self._text = lru_cache(_PATHS_KEPT)(self.paths.text)
@@ -121,8 +120,9 @@ class ReasonWriter:
     def _match(self, search: Matches, item: int) -> WordedPath:
         """The one step from a search to an item that matches it."""
         language = self._language
+        index = self._snapshot.index
         label = self.label(item)
-        words = self._snapshot.search.quoted(search, self._snapshot.index.attributes[item])
+        words = index.search.quoted(search, index.attributes_of(item))
         if words:
             quoted = language.listed([language.fill("quoted", words=each) for each in words])
             text = language.fill("match_quoted", item=label, words=quoted)
@@ -130,14 +130,6 @@ class ReasonWriter:
             text = language.fill("match", item=label)
         nodes = [_name_of(search), self._names[item]]
         return WordedPath(nodes, [search.query, label], [SHARED_WORDS], 1, sentence(text), words)
-
-    def _shared_phrase(self, source: int, target: int) -> SharedPhrase | None:
-        return shared_phrase(
-            self._snapshot.graph.words, source, target, self._snapshot.index.attributes[target]
-        )
-
-    def _label_in_sentence(self, node: int) -> str:
-        return self._language.band(self._names[node]) or self._snapshot.index.label(node)
 
 
 def _name_of(search: Matches) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from whyso.events import Stop
-from whyso.graph.constraints import stopped_nodes, unconstrained
+from whyso.graph.constraints import unconstrained
 from whyso.graph.paths import Path
 from whyso_explain.retrieval.activation import Activation
 from whyso_explain.retrieval.kinds import KINDS, check_kind
@@ -33,7 +33,7 @@ _PREFERENCES = {
 
 def why_not(query: WhyNotQuery, visitor: Visitor, snapshot: Snapshot) -> WhyNot:
     check_kind(query)
-    query, placement = placed(query, visitor, snapshot)
+    query, placement, snapshot = placed(query, visitor, snapshot)
     node = snapshot.graph.find_item(query.item_id)
     if node is None:
         verdict: Verdict = "hidden" if snapshot.is_hidden(query.item_id) else "unknown"
@@ -68,12 +68,14 @@ class _Inquiry:
         placement = self._placement
         say = self._language.say
         rules = rules_of(self._query, self._resolved, self._snapshot, placement.names_items)
+        if self._snapshot.index.is_elsewhere(node):
+            return "unavailable", say("why_elsewhere")
         if not rules.available[node]:
             return "unavailable", say("why_unavailable")
         if not rules.passes_filters(node):
             return "filtered", self._failed_filter()
         for who, stop in self._stops():
-            if node in stopped_nodes(self._snapshot.graph, stop):
+            if node in self._snapshot.stopped_by(stop):
                 return "stopped", self._choice(who, stop)
         if node in rules.seen:
             return "seen", say("why_seen")
@@ -178,7 +180,7 @@ class _Inquiry:
         if stop.link:
             ends = set(map(graph.find, stop.link))
             return any(ends == set(link) for link in pairwise(path.nodes))
-        closed = stopped_nodes(graph, stop)
+        closed = self._snapshot.stopped_by(stop)
         return bool(np.isin(path.nodes, closed if stop.node else closed[~graph.is_item[closed]]).any())
 
     def _stops(self) -> Iterator[tuple[str, Stop]]:

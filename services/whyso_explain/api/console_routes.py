@@ -7,7 +7,7 @@ from msgspec import Meta, Struct, field
 
 from whyso import limits
 from whyso.errors import InvalidError, UnavailableError, shown
-from whyso.events import Filters, Id, Options, Review, Stars, Weight
+from whyso.events import Filters, Id, MarketName, Options, Review, Stars, Weight
 from whyso.model.domain import Domain
 from whyso.web.access import Owner, Viewer
 from whyso.web.openapi import responses
@@ -30,6 +30,7 @@ from whyso_explain.reports.miner_trial import Mine, Trial, trial_of
 from whyso_explain.retrieval.kinds import KINDS
 from whyso_explain.schema.answers import Answer
 from whyso_explain.schema.queries import RecommendationQuery
+from whyso_explain.snapshot.markets import in_market
 from whyso_explain.snapshot.store import Store
 
 
@@ -45,10 +46,12 @@ class Search(Options, frozen=True):
     hidden: Annotated[bool, Meta(description="Whether to list hidden items too.")] = False
     by_links: Annotated[bool, Meta(description="False matches only ids and labels.")] = True
     sort: Order = "popular"
+    market: MarketName = None
 
 
 class ItemQuery(Options, frozen=True):
     item_id: Id
+    market: MarketName = None
 
 
 class PastedReview(Options, frozen=True):
@@ -88,7 +91,8 @@ def console_routes(store: Store, domain: Domain, mine: Mine) -> APIRouter:
             raise InvalidError(
                 f"filter names {shown(name)}: give one of {', '.join(sorted(domain.public_attributes))}"
             )
-        with store.reading() as (_visitor, snapshot):
+        with store.reading() as (_visitor, home):
+            snapshot = in_market(home, search.market)
             passing = by_popularity(search.filter, snapshot, search.hidden)
             nodes = searched(search.q, passing, snapshot, search.by_links)
             nodes = ordered(nodes, search.sort, snapshot)
@@ -100,16 +104,17 @@ def console_routes(store: Store, domain: Domain, mine: Mine) -> APIRouter:
         return json_response(Listing(len(nodes), items, facets))
 
     @router.get("/item", responses=responses(ItemReport, 404), openapi_extra=_ITEM.as_parameters())
-    def item_against_peers(_: Viewer, request: Request) -> Response:
+    def item_against_peers(caller: Viewer, request: Request) -> Response:
         """An item's case and quotes, against the items that its page would recommend."""
-        item_id = _ITEM.from_query_string(request).item_id
+        query = _ITEM.from_query_string(request)
+        item_id = query.item_id
         with store.reading() as (_visitor, snapshot):
             if (node := find_even_hidden(item_id, snapshot)) is None:
                 raise HTTPException(
                     404,
                     f"item_id is {shown(item_id)}, which is not in the catalogue: search for it",
                 )
-            return json_response(report_on(node, snapshot))
+            return json_response(report_on(node, snapshot, query.market, caller.is_owner))
 
     @router.get(
         "/activation", responses=responses(DrawnAnswer), openapi_extra=_RECOMMENDATION.as_parameters()

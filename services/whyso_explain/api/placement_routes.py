@@ -8,7 +8,7 @@ from msgspec import Meta, Struct, field
 from redis import Redis
 
 from whyso.errors import choose_from, shown
-from whyso.events import Experiment, Options, Placement
+from whyso.events import Experiment, MarketName, Options, Placement
 from whyso.events.codec import read
 from whyso.model.domain import Domain
 from whyso.store.reports import (
@@ -33,6 +33,7 @@ from whyso_explain.reports.earnings import (
 )
 from whyso_explain.schema.answers import Answer
 from whyso_explain.schema.queries import RecommendationQuery
+from whyso_explain.snapshot.markets import in_market
 from whyso_explain.snapshot.store import Store
 
 _EPOCH = date(1970, 1, 1)
@@ -48,6 +49,9 @@ class PlacementReportQuery(ReportQuery, frozen=True):
     )
     since: date = _EPOCH
     until: Annotated[date, Meta(description="The last day that counts.")] = date.max
+    market: Annotated[
+        MarketName, Meta(description="Whose names the items get. Figures are of all markets.")
+    ] = None
 
 
 class ExperimentReportQuery(ReportQuery, frozen=True):
@@ -98,6 +102,8 @@ def placement_routes(redis: Redis, store: Store, domain: Domain) -> APIRouter:
     def report_placements(_: Viewer, request: Request) -> Response:
         """Impressions, clicks, orders and net revenue, for each placement and day or for each item."""
         query = _PLACEMENT_REPORT.from_query_string(request)
+        if query.market:
+            domain.market_named(query.market)
         first_day = (query.since - _EPOCH).days
         last_day = (query.until - _EPOCH).days
         exchange = read_exchange(redis, domain)
@@ -108,7 +114,8 @@ def placement_routes(redis: Redis, store: Store, domain: Domain) -> APIRouter:
         by_item = read_item_sums(redis, first_day, last_day)
         with store.reading() as (_visitor, snapshot):
             nodes = zip(by_item, snapshot.graph.find_items(list(by_item)), strict=True)
-            labels = {item_id: snapshot.index.label(node) for item_id, node in nodes if node is not None}
+            index = in_market(snapshot, query.market).index
+            labels = {item_id: index.label(node) for item_id, node in nodes if node is not None}
         report.items = item_figures(by_item, labels, exchange)
         return _answer(report, query, "items")
 

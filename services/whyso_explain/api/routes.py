@@ -33,6 +33,7 @@ from whyso_explain.schema.queries import (
     ReviewsQuery,
     WhyNotQuery,
 )
+from whyso_explain.snapshot.markets import in_market
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.snapshot.store import Store
 from whyso_explain.snapshot.visitor import Visitor
@@ -113,8 +114,13 @@ def read_routes(store: Store) -> APIRouter:
         """What an item's reviews say about each aspect."""
         query = _CASE.from_query_string(request)
 
-        def read(_: Visitor, snapshot: Snapshot) -> CaseAnswer:
+        def read(_: Visitor, home: Snapshot) -> CaseAnswer:
+            snapshot = in_market(home, query.market)
             node, cons = _find(query.item_id, snapshot), snapshot.cons_shown(caller.role is not Role.USER)
+            if snapshot.index.is_elsewhere(node):
+                raise HTTPException(
+                    404, f"item_id is {shown(query.item_id)}, which only other markets have: name one"
+                )
             found = case_of(node, snapshot, query.period, cons, query.language)
             return described(found, snapshot, node, query.period, cons) if query.detail == "full" else found
 
@@ -124,7 +130,8 @@ def read_routes(store: Store) -> APIRouter:
     def reviews(_: Viewer, request: Request) -> Response:
         """Reviews, newest first: those behind a count, with some words, or that the owner overruled."""
         query = _REVIEWS.from_query_string(request)
-        with store.reading() as (_visitor, snapshot):
+        with store.reading() as (_visitor, home):
+            snapshot = in_market(home, query.market)
             if query.aspect is not None:
                 query = msgspec.structs.replace(query, aspect=snapshot.domain.aspect_named(query.aspect))
             items = reviewed_items(_find(query.item_id, snapshot) if query.item_id else None, snapshot)
@@ -150,7 +157,8 @@ def read_routes(store: Store) -> APIRouter:
         """All that is held on a user."""
         query = _PROFILE.from_query_string(request)
 
-        def read(visitor: Visitor, snapshot: Snapshot) -> Profile:
+        def read(visitor: Visitor, home: Snapshot) -> Profile:
+            snapshot = in_market(home, query.market)
             written = store.reviews_written([query.user_id, *visitor.previous_ids])
             reviews = store.live_reviews([*dict.fromkeys(written + visitor.reviews_read)])
             return profile_of(visitor, written, reviews, snapshot.languages.nearest(query.language), snapshot)

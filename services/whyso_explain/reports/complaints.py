@@ -15,6 +15,7 @@ from whyso_explain.reports.rises import MONTHS_REPORTED, Rise, rises_of, shares_
 from whyso_explain.reports.telling_words import telling_words
 from whyso_explain.schema.answers import Complaint, Complaints, Elsewhere, MonthOfComplaints
 from whyso_explain.schema.queries import ComplaintsQuery
+from whyso_explain.snapshot.markets import in_market
 from whyso_explain.snapshot.quotes import REVIEWS_QUOTED, Subject
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.snapshot.visitor import Visitor
@@ -34,6 +35,8 @@ def rising_complaints(query: ComplaintsQuery, reading: Reading) -> Complaints:
     with reading() as (_, snapshot):
         period = query.period
         latest = snapshot.cases.cases["latest"] * snapshot.graph.is_open
+        if query.market:
+            latest = latest * in_market(snapshot, query.market).index.listed
         last = min(snapshot.cases.latest_month(), period.months[-1])
         if query.since is None:
             if not last:
@@ -48,7 +51,7 @@ def rising_complaints(query: ComplaintsQuery, reading: Reading) -> Complaints:
         with reading() as (_, snapshot):
             for node in snapshot.find_items(some):
                 rises += rises_of(node, period, query.since is None, site, snapshot)
-    complaints = (_complaint(rise, last, query.language, reading) for rise in sure(rises)[: query.limit])
+    complaints = (_complaint(rise, last, query, reading) for rise in sure(rises)[: query.limit])
     return Complaints(as_datetime(period.start), [each for each in complaints if each])
 
 
@@ -72,12 +75,13 @@ def table_of(report: Complaints) -> Iterator[list[object]]:
         ]
 
 
-def _complaint(rise: Rise, last: Month, code: str | None, reading: Reading) -> Complaint | None:
+def _complaint(rise: Rise, last: Month, query: ComplaintsQuery, reading: Reading) -> Complaint | None:
     """None if the item has gone. Its reviews are read and searched while others have the snapshot."""
-    with reading() as (_, snapshot):
+    with reading() as (_, home):
+        snapshot = in_market(home, query.market)
         if (node := snapshot.graph.find_item(rise.item_id)) is None:
             return None
-        language = snapshot.languages.nearest(code)
+        language = snapshot.languages.nearest(query.language)
         aspect = snapshot.cases.aspects[rise.aspect]
         label = snapshot.index.label(node)
         months = _months(node, rise, last, snapshot)

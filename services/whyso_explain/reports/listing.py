@@ -1,16 +1,18 @@
 """Finding items by name and attribute, for the console and the demo's storefront."""
 
 from itertools import compress
+from math import inf
 from typing import Any, Literal
 
 import numpy as np
 from msgspec import Struct
 
 from whyso.graph.rows import Mask, Nodes, best
-from whyso.graph.semantics import item_node
+from whyso.graph.semantics import band_of, item_node
 from whyso.model.cases import NEGATIVE
 from whyso_explain.reports.folding import folded
 from whyso_explain.snapshot.snapshot import Snapshot
+from whyso_explain.snapshot.visibility import for_browser
 
 _FACET_VALUES = 40
 
@@ -50,13 +52,12 @@ class Listing(Struct):
 
 
 def listed(node: int, snapshot: Snapshot) -> Listed:
-    attributes = snapshot.index.attributes[node]
+    attributes = snapshot.index.attributes_of(node)
     reviewed = snapshot.cases.reviewed(node)
-    public = snapshot.domain.public_attributes
     return Listed(
         snapshot.index.item_id(node),
         snapshot.index.label(node),
-        {name: value for name, value in attributes.items() if name in public},
+        for_browser(attributes, snapshot.public_attributes),
         bool(attributes.get("available", True)),
         not snapshot.graph.is_open[node],
         reviewed.reviews,
@@ -68,12 +69,12 @@ def listed(node: int, snapshot: Snapshot) -> Listed:
 
 def find_even_hidden(item_id: str, snapshot: Snapshot) -> int | None:
     node = snapshot.graph.find(item_node(snapshot.graph.names.resolve(item_id)))
-    return node if node in snapshot.index.attributes else None
+    return node if snapshot.index.holds(node) else None
 
 
 def by_popularity(filters: list[str], snapshot: Snapshot, with_hidden: bool = False) -> Nodes:
     """The items that pass, the popular and well reviewed first."""
-    items = np.fromiter(snapshot.index.attributes, np.intp)
+    items = np.fromiter(snapshot.index.nodes(), np.intp)
     passing: Nodes = items[(snapshot.index.matching(filters) & (snapshot.graph.is_open | with_hidden))[items]]
     return passing[np.argsort(-snapshot.popular.levels[passing], kind="stable")]
 
@@ -127,19 +128,18 @@ def facets_of(filters: list[str], snapshot: Snapshot) -> list[Facet]:
 def _facet(relation: int, name: str, filters: list[str], snapshot: Snapshot) -> Facet:
     graph = snapshot.graph
     others = [text for text in filters if text.partition(":")[0] != name]
-    links = graph.catalogue.rows(
-        np.flatnonzero(snapshot.index.matching(others) & graph.is_item & graph.is_open)
-    )
-    targets = links["target"][(links["code"] == 2 * relation) & (links["via"] < 0)]
-    counts = np.bincount(targets, minlength=len(graph.keys)) * ~graph.is_item
-    commonest = (graph.node_names[node] for node in best(counts.astype(float), graph.keys, _FACET_VALUES))
+    index = snapshot.index
+    passing = index.matching(others) & index.listed & graph.is_open
+    if bands := snapshot.domain.relations[name].bands:
+        nodes = (f"{graph.model.type_of(name)}:{band_of(low, bands)}" for low in (-inf, *bands))
+        commonest = [node for node in nodes if (index.having([node]) & passing).any()]
+    else:
+        links = graph.catalogue.rows(np.flatnonzero(passing))
+        targets = links["target"][(links["code"] == 2 * relation) & (links["via"] < 0)]
+        counts = np.bincount(targets, minlength=len(graph.keys)) * ~graph.is_item
+        most = best(counts.astype(float), graph.keys, _FACET_VALUES).tolist()
+        commonest = list(dict.fromkeys(index.node_names[node] for node in most))
     values = [
         FacetValue(f"{name}:{node.partition(':')[2]}", snapshot.index.label_of(node)) for node in commonest
     ]
-    if snapshot.domain.relations[name].bands:
-        return Facet(name, sorted(values, key=_band_start))
-    return Facet(name, sorted(values, key=lambda value: folded(value.label)))
-
-
-def _band_start(value: FacetValue) -> float:
-    return float(value.filter.rpartition(":")[2].partition("..")[0] or "-inf")
+    return Facet(name, values if bands else sorted(values, key=lambda value: folded(value.label)))

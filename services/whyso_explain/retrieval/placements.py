@@ -10,6 +10,7 @@ from whyso.errors import InvalidError, nearest, shown
 from whyso.events import Arm, ListOptions, Placement
 from whyso.graph.rows import Floats, Mask
 from whyso_explain.schema.queries import RecommendationQuery
+from whyso_explain.snapshot.markets import in_market
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.snapshot.visitor import Visitor
 
@@ -42,27 +43,31 @@ UNPLACED = Placed()
 
 def placed(
     query: _Query, visitor: Visitor, snapshot: Snapshot, draft: Placement | None = None
-) -> tuple[_Query, Placed]:
-    """The request with its placement's defaults, and the rest of that placement.
+) -> tuple[_Query, Placed, Snapshot]:
+    """The request with its placement's defaults, the rest of that placement, and their market's snapshot.
 
     Only a draft's mistakes are refused, since a refusal could show a browser a private attribute.
     """
     if query.placement is None and draft is None:
-        return query, UNPLACED
+        return query, UNPLACED, in_market(snapshot, query.market)
     by_name = snapshot.placements.by_name
     if (placement := draft or by_name.get(query.placement or "")) is None:
         close = nearest(query.placement or "", by_name)
         cure = f"did you mean {close}?" if close else "send a placement event first"
         raise InvalidError(f"there is no placement {shown(query.placement)}: {cure}")
 
+    query = _with_defaults(query, placement)
+    snapshot = in_market(snapshot, query.market)
     if draft:
         allowed, boosts = _arrays(draft, snapshot, is_lenient=False)
     else:
         allowed, boosts = snapshot.derived(_stored_arrays, placement.name)
+    if placement.filter and query.filter:  # one variant must meet the options of both
+        allowed = allowed & snapshot.index.matching(placement.filter, is_lenient=True, also=query.filter)
     pins = tuple(snapshot.find_items(placement.pin))
     arm = None if draft else _arm(query.user_id, visitor, snapshot)
     names_items = placement.candidate is not None
-    return _with_defaults(query, placement), Placed(placement.name, allowed, pins, boosts, arm, names_items)
+    return query, Placed(placement.name, allowed, pins, boosts, arm, names_items), snapshot
 
 
 def _with_defaults(query: _Query, placement: Placement) -> _Query:

@@ -160,6 +160,8 @@ class Answer(Struct):
     """The kind of list, if a placement applies."""
     arm: Arm | UnsetType = UNSET
     """The user's arm, if an experiment applies."""
+    market: str | UnsetType = UNSET
+    """That of the request or of its placement, unless it is the home market."""
 
 
 Opinion = Literal["praised", "mixed", "criticised"]
@@ -296,6 +298,8 @@ class ProfilePurchase(Struct):
     order_id: str | None
     price: float | None
     quantity: float
+    currency: str | None
+    """That of the market in which it was ordered, where that is known."""
 
 
 class ProfileReview(Struct):

@@ -10,7 +10,7 @@ from msgspec import Meta
 
 from whyso import limits
 from whyso.errors import InvalidError
-from whyso.events import Detail, Id, LanguageCode, ListOptions, Options
+from whyso.events import Detail, Id, LanguageCode, ListOptions, MarketName, Options
 from whyso.events.declared import ReadBy
 from whyso.events.fields import read_timestamp
 from whyso.model.cases import Polarity
@@ -52,6 +52,7 @@ class CaseQuery(InPeriod, frozen=True, kw_only=True):
         Meta(description="`full` adds a summary, and each aspect's votes in words and its quotes."),
     ] = "counts"
     language: LanguageCode = None
+    market: MarketName = None
 
 
 class ReviewsQuery(InPeriod, frozen=True, kw_only=True):
@@ -68,17 +69,20 @@ class ReviewsQuery(InPeriod, frozen=True, kw_only=True):
     polarity: Annotated[Polarity | None, Meta(description="Only reviews with a vote on this side.")] = None
     offset: Annotated[int, Meta(ge=0, le=10**9)] = 0
     limit: Annotated[int, Meta(ge=1, le=100)] = 20
+    market: MarketName = None
 
 
 class ComplaintsQuery(InPeriod, frozen=True, kw_only=True):
     limit: Annotated[int, Meta(ge=1, le=200)] = 50
     format: Literal["json", "csv"] = "json"
     language: LanguageCode = None
+    market: MarketName = None
 
 
 class ProfileQuery(Options, frozen=True, kw_only=True):
     user_id: Id
     language: LanguageCode = None
+    market: MarketName = None
 
 
 class RecommendationQuery(ListOptions, frozen=True, kw_only=True):
@@ -101,6 +105,7 @@ class ExplanationQuery(Options, frozen=True, kw_only=True):
     rank_by: RankBy = "strength"
     detail: Detail = "compelling"
     language: LanguageCode = None
+    market: MarketName = None
 
 
 class WhyNotQuery(RecommendationQuery, frozen=True, kw_only=True):

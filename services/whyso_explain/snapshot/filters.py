@@ -67,10 +67,19 @@ class Column:
         for value in filter(is_wanted, self._holders):
             matching[np.fromiter(self._holders[value], np.intp)] = True
 
-    def mark(self, matching: Mask, wanted: str) -> None:
-        """Marks the items with this value, or with a number or a date in this range."""
+    def mark_value(self, matching: Mask, wanted: str) -> bool:
+        """Marks the items with this value, and returns whether there are any."""
         holders = self._holders.get(wanted.strip().casefold(), ())
         matching[np.fromiter(holders, np.intp, len(holders))] = True
+        return bool(holders)
+
+    def mark_band(self, matching: Mask, low: float, high: float) -> None:
+        """Marks the items with a number from `low` up to, but without, `high`."""
+        self._numbers.mark(matching, low, np.nextafter(high, -np.inf))
+
+    def mark(self, matching: Mask, wanted: str) -> None:
+        """Marks the items with this value, or with a number or a date in this range."""
+        is_held = self.mark_value(matching, wanted)
         start, is_range, end = (part.strip() for part in wanted.partition(".."))
         if not is_range:
             return
@@ -81,7 +90,7 @@ class Column:
                 # A range that ends on a date takes in that whole day.
                 scale.mark(matching, low, high + (_DAY - 1) * (scale is self._times and len(end) == 10))
                 return
-        if not (holders or (self._numbers.is_empty() and self._times.is_empty())):
+        if not (is_held or (self._numbers.is_empty() and self._times.is_empty())):
             raise InvalidError(
                 f"the range {shown(wanted)} is not two rising numbers or dates: write 50..120 or 2026-12-01.."
             )

@@ -1,25 +1,34 @@
-"""The catalogue index: items' attributes by node, and which items pass a filter."""
+"""The catalogue index of the home market: items' attributes by node, and which items pass a filter."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from cachetools import LRUCache
 
 from whyso.errors import InvalidError, choose_from, shown
+from whyso.events.offers import MARKETS
 from whyso.graph.graph import Graph
+from whyso.graph.phrases import SharedPhrase, shared_phrase
 from whyso.graph.rows import Mask, grown
-from whyso.graph.semantics import item_id_of, item_node
-from whyso.model.catalogue import Attributes, ItemChanges
+from whyso.graph.semantics import bounds_of, item_id_of, item_node
+from whyso.model.catalogue import Attributes, ItemChanges, entries_of, variants_of
 from whyso.model.domain import Domain
+from whyso.model.offers import NOT_AT_HOME, NOT_OPTIONS, PRICE
 from whyso_explain.snapshot.filters import Column
+from whyso_explain.snapshot.search import Matches, Search
+from whyso_explain.snapshot.variants import VariantTable
 from whyso_explain.wording.language import Language
 
 _COLUMNS_KEPT = 64
 _MASKS_KEPT = 16
+_SEARCHES_KEPT = 256
 _OWN_ATTRIBUTES = frozenset({"label", "type", "available", "created"})
+
+_Groups = list[tuple[tuple[str, ...], list[tuple[str, str]]]]
+"""Filters by the attributes that they are on. Each filter is its name and what it wants."""
 
 
 class Index:
@@ -27,74 +36,121 @@ class Index:
         self._graph = graph
         self._domain = domain
         self._language = language
-        self._columns: LRUCache[str, Column] = LRUCache(_COLUMNS_KEPT)
+        self._attributes: dict[int, Attributes] = {}
+        """Of every item in the catalogue, hidden ones too, without their entries in the domain's markets."""
         self._names: Counter[str] = Counter()
         """How many items have each attribute."""
+        self._columns: LRUCache[str, Column] = LRUCache(_COLUMNS_KEPT)
+        self._options: set[str] = set()
+        """The options that any variant has had."""
+        self._variants: VariantTable | None = None
         self._matching = lru_cache(_MASKS_KEPT)(self._passing)
-        self.attributes: dict[int, Attributes] = {}
-        """Of every item in the catalogue, hidden ones too."""
+        self._having = lru_cache(_MASKS_KEPT)(self._linked_to)
+        self.search_for = lru_cache(_SEARCHES_KEPT)(self._matches)
+        self.node_names: Sequence[str] | Mapping[int, str] = graph.node_names
+        """Each node's name, as this market calls it."""
         self.types: Counter[str | None] = Counter()
         """How many items have each type."""
+        self.listed: Mask = np.zeros(len(graph.keys), np.bool_)
+        """Whether each node is an item that this market has, even if it is hidden or sold out."""
         self.available: Mask = np.zeros(len(graph.keys), np.bool_)
         """Whether each node is an item that may be recommended."""
+
+    @cached_property
+    def search(self) -> Search:
+        return Search(self._graph.words)
 
     def make_room(self) -> None:
         if len(self.available) < len(self._graph.keys):
             self._matching.cache_clear()
+            self._having.cache_clear()
+        self.listed = grown(self.listed, len(self._graph.keys))
         self.available = grown(self.available, len(self._graph.keys))
 
     def patch(self, changes: ItemChanges) -> None:
         """Call after the graph has been patched with the same changes."""
         graph = self._graph
-        self.make_room()
-        self._matching.cache_clear()
+        self._forget_results()
         gone = []
         come = []
         for item_id, attributes in changes.items():
             node = graph.own_node(item_node(item_id))
-            if (old := self.attributes.pop(node, None)) is not None:
+            if (old := self._attributes.pop(node, None)) is not None:
                 gone.append(old)
+            new = {}
             if attributes is not None:
-                self.attributes[node] = attributes
-                come.append(attributes)
-            old = old or {}
-            new = attributes or {}
+                new = self._without_entries(attributes) if MARKETS in attributes else attributes
+                self._attributes[node] = new
+                self._note_variants(new)
+                come.append(new)
+            self.listed[node] = attributes is not None and NOT_AT_HOME not in attributes
             self.available[node] = graph.is_open[node] and new.get("available", True)
-            for name, column in self._columns.items():
-                column.change(node, old.get(name), new.get(name))
+            self._change_columns(node, old or {}, new)
         self._names += Counter(name for attributes in come for name in attributes)
         self._names -= Counter(name for attributes in gone for name in attributes)
         self.types += Counter(attributes.get("type") for attributes in come)
         self.types -= Counter(attributes.get("type") for attributes in gone)
 
+    def attributes_of(self, node: int) -> Attributes:
+        """An item's attributes in this market. Do not change them."""
+        return self._attributes.get(node) or {}
+
+    def nodes(self) -> Iterable[int]:
+        """The items whose attributes it holds."""
+        return self._attributes.keys()
+
+    def holds(self, node: int | None) -> bool:
+        """Whether a node is an item of the catalogue, in any market and even if it is hidden."""
+        return node in self._attributes
+
+    def is_elsewhere(self, node: int) -> bool:
+        """Whether a node is an item that only other markets have."""
+        return not self.listed[node] and self.holds(node)
+
     def item_id(self, node: int) -> str:
         return self._graph.item_id(node)
 
     def label(self, node: int) -> str:
-        name = self._graph.node_names[node]
+        name = self.node_names[node]
         if (item_id := item_id_of(name)) is None:
             return self._bare_label(name)
-        return str(self.attributes.get(node, {}).get("label", item_id))
+        return str(self.attributes_of(node).get("label", item_id))
+
+    def label_in_sentence(self, node: int, language: Language) -> str:
+        """A node's label for shoppers. An item that only other markets have is not called by their name."""
+        if self.is_elsewhere(node):
+            return language.say("item_elsewhere")
+        return language.band(self.node_names[node]) or self.label(node)
 
     def label_of(self, name: str) -> str:
-        """The label of any node's name. A hidden item's label stays hidden."""
+        """The label of any node's name. That of an item which is hidden or only elsewhere stays hidden."""
         node = self._graph.find(name)
-        return self.label(node) if node is not None and self._graph.is_open[node] else self._bare_label(name)
+        if node is None or not self._graph.is_open[node] or self.is_elsewhere(node):
+            return self._bare_label(name)
+        return self.label(node)
 
-    def matching(self, filters: Iterable[str], without: Iterable[str] = (), is_lenient: bool = False) -> Mask:
+    def shared_phrase(self, source: int, target: int) -> SharedPhrase | None:
+        """What a reason may quote of two items that words link."""
+        return (
+            self.phrase_in_own_texts(source, target) if self.listed[source] and self.listed[target] else None
+        )
+
+    def phrase_in_own_texts(self, source: int, target: int) -> SharedPhrase | None:
+        return shared_phrase(self._graph.words, source, target, self.attributes_of(target))
+
+    def matching(
+        self,
+        filters: Iterable[str],
+        without: Iterable[str] = (),
+        is_lenient: bool = False,
+        also: Iterable[str] = (),
+    ) -> Mask:
         """The nodes that pass `filters` (OR within an attribute, AND between them) and none of `without`.
 
+        They must pass the filters in `also` too, and one variant must meet all those on options.
         A filter that makes no sense is refused or, if `is_lenient`, matches nothing. Do not change the mask.
         """
-        return self._matching(tuple(filters), tuple(without), is_lenient)
-
-    def _passing(self, filters: tuple[str, ...], without: tuple[str, ...], is_lenient: bool) -> Mask:
-        passing = np.ones(len(self.available), np.bool_)
-        for marked in self._marked(filters, is_lenient):
-            passing &= marked
-        for marked in self._marked(without, is_lenient):
-            passing &= ~marked
-        return passing
+        return self._matching(tuple(filters), tuple(without), is_lenient, tuple(also))
 
     def holding(self, attributes: Iterable[str], is_wanted: Callable[[str], bool]) -> Mask:
         """The items with a value of one of these attributes that passes the test."""
@@ -103,31 +159,84 @@ class Index:
             self._column(attribute).mark_where(marked, is_wanted)
         return marked
 
+    def having(self, names: Iterable[str]) -> Mask:
+        """The items whose attributes in this market would link them to each of these nodes."""
+        marked = np.ones(len(self.available), np.bool_)
+        for name in names:
+            marked &= self._having(self._graph.model.typed(name))
+        return marked
+
     def attributes_named(self, name: str) -> tuple[str, ...]:
         """The attributes that a filter's name means: itself, or those that link to nodes of that type."""
         if name in self._domain.public_attributes or name in _OWN_ATTRIBUTES:
             return (name,)
         of_type = tuple(each for each, relation in self._domain.relations.items() if relation.type == name)
-        return of_type or ((name,) if name in self._names else ())
+        return of_type or ((name,) if name in self._attribute_names() else ())
 
-    def _marked(self, filters: Iterable[str], is_lenient: bool) -> Iterable[Mask]:
-        marked: defaultdict[tuple[str, ...], Mask] = defaultdict(
-            lambda: np.zeros(len(self.available), np.bool_)
-        )
+    def _matches(self, query: str, is_owner: bool) -> Matches:
+        return self.search.matches(query, is_owner, self.listed)
+
+    def _passing(
+        self, filters: tuple[str, ...], without: tuple[str, ...], is_lenient: bool, also: tuple[str, ...]
+    ) -> Mask:
+        groups = self._grouped(filters) + self._grouped(also)
+        of_variants = [group for group in groups if not self._options.isdisjoint(group[0])]
+        if of_variants:
+            of_variants += [group for group in groups if group[0] == (PRICE,)]
+        passing = np.ones(len(self.available), np.bool_)
+        for marked in self._marked(of_variants, self._column, len(passing), is_lenient):
+            passing &= marked
+        # An item has the options of all its available variants, which settles a filter on only one.
+        if len(of_variants) > 1:
+            table = self._variant_table(
+                {attribute for attributes, _ in of_variants for attribute in attributes}
+            )
+            marks = self._marked(of_variants, table.columns.__getitem__, table.size, is_lenient=True)
+            table.decide(passing, np.logical_and.reduce(list(marks)))
+        others = [group for group in groups if group not in of_variants]
+        for marked in self._marked(others, self._column, len(passing), is_lenient):
+            passing &= marked
+        for marked in self._marked(self._grouped(without), self._column, len(passing), is_lenient):
+            passing &= ~marked
+        return passing
+
+    def _grouped(self, filters: Iterable[str]) -> _Groups:
+        groups: defaultdict[tuple[str, ...], list[tuple[str, str]]] = defaultdict(list)
         for text in filters:
             name, _, wanted = text.partition(":")
-            attributes = self.attributes_named(name)
-            with suppress(*[InvalidError] * is_lenient):
-                self._mark(marked[attributes or (name,)], name, attributes, wanted)
-        return marked.values()
+            groups[self.attributes_named(name) or (name,)].append((name, wanted))
+        return list(groups.items())
 
-    def _mark(self, marked: Mask, name: str, attributes: tuple[str, ...], wanted: str) -> None:
-        if not attributes:
-            known = {*self._names, *self._domain.public_attributes}
+    def _marked(
+        self, groups: _Groups, column_of: Callable[[str], Column], size: int, is_lenient: bool
+    ) -> Iterator[Mask]:
+        for _, filters in groups:
+            marked = np.zeros(size, np.bool_)
+            for name, wanted in filters:
+                with suppress(*[InvalidError] * is_lenient):
+                    self._mark(marked, name, wanted, column_of)
+            yield marked
+
+    def _mark(self, marked: Mask, name: str, wanted: str, column_of: Callable[[str], Column]) -> None:
+        if not (attributes := self.attributes_named(name)):
+            known = {*self._attribute_names(), *self._domain.public_attributes}
             raise InvalidError(f"no item has the attribute {shown(name)}: {choose_from(name, known)}")
         for attribute in attributes:
             for value in self._with_members(attribute, wanted):
-                self._column(attribute).mark(marked, value)
+                column_of(attribute).mark(marked, value)
+
+    def _linked_to(self, name: str) -> Mask:
+        node_type, _, value = name.partition(":")
+        marked = np.zeros(len(self.available), np.bool_)
+        for attribute, relation in self._domain.relations.items():
+            if relation.type != node_type:
+                continue
+            if not relation.bands:
+                for each in self._with_members(attribute, value):
+                    self._column(attribute).mark_value(marked, each)
+            elif bounds := bounds_of(value, relation.bands):
+                self._column(attribute).mark_band(marked, *bounds)
+        return marked
 
     def _with_members(self, attribute: str, value: str) -> list[str]:
         """A value, and all below it if it is a class."""
@@ -142,9 +251,47 @@ class Index:
     def _bare_label(self, name: str) -> str:
         return self._language.band(name) or name.partition(":")[2]
 
+    def _attribute_names(self) -> Set[str]:
+        return self._names.keys()
+
+    def _items(self) -> Iterator[tuple[int, Attributes]]:
+        return ((node, self.attributes_of(node)) for node in self.nodes())
+
     def _column(self, name: str) -> Column:
         if name not in self._columns:
-            self._columns[name] = Column(
-                {node: held[name] for node, held in self.attributes.items() if name in held}
-            )
+            self._columns[name] = Column({node: held[name] for node, held in self._items() if name in held})
         return self._columns[name]
+
+    def _variant_table(self, names: set[str]) -> VariantTable:
+        held = self._variants.columns.keys() if self._variants else set()
+        if self._variants is None or not names <= held:
+            self._variants = VariantTable(names | held if len(held) < _COLUMNS_KEPT else names, self._items())
+        return self._variants
+
+    def _has_columns(self) -> bool:
+        return bool(self._columns) or self._variants is not None
+
+    def _change_columns(self, node: int, old: Attributes, new: Attributes) -> None:
+        for name, column in self._columns.items():
+            column.change(node, old.get(name), new.get(name))
+        if self._variants:
+            self._variants.change(node, old, new)
+
+    def _note_variants(self, fields: Attributes) -> None:
+        for variant in variants_of(fields):
+            self._options.update(variant.keys() - NOT_OPTIONS)
+
+    def _without_entries(self, attributes: Attributes) -> Attributes:
+        """Leaves out what the markets' own indexes hold. An entry in an unknown market stays an attribute."""
+        if not (entries := entries_of(attributes)):
+            return attributes
+        own = {name: value for name, value in attributes.items() if name not in (MARKETS, NOT_AT_HOME)}
+        if unknown := {name: entry for name, entry in entries.items() if name not in self._domain.markets}:
+            own[MARKETS] = unknown
+        return own
+
+    def _forget_results(self) -> None:
+        self.make_room()
+        self._matching.cache_clear()
+        self._having.cache_clear()
+        self.search_for.cache_clear()

@@ -45,8 +45,11 @@ class Search:
         self._backwards: list[str] = []
         """The same, of each word spelt backwards."""
 
-    def matches(self, query: str, is_owner: bool) -> Matches:
-        """A browser's query is matched as if the texts that browsers may not see did not exist."""
+    def matches(self, query: str, is_owner: bool, listed: Mask) -> Matches:
+        """The `listed` items that match.
+
+        A browser's query is matched as if the texts that browsers may not see did not exist.
+        """
         index = self._index
         self._take_up_new_words()
         counts = index.holder_counts if is_owner else index.public_counts
@@ -74,6 +77,7 @@ class Search:
         )
         is_visible = index.is_public | is_owner
         items, coverage, scores = _match(index.texts, index.holders, wanted, np.array(weights), is_visible)
+        coverage *= listed[items]
         is_kept = coverage >= max(_LEAST_COVERAGE, _NEAR_BEST * coverage.max(initial=0))
         return Matches(query, items[is_kept], scores[is_kept], frozenset().union(*variants))
 

@@ -2,17 +2,20 @@
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from whyso.events import Stop
+from whyso.graph.constraints import Constraints, stopped_nodes
 from whyso.graph.counts import DAYS_KEPT, MIN_USERS, Counts
 from whyso.graph.graph import Graph
+from whyso.graph.paths import Path
 from whyso.graph.rows import Floats, Keys, Mask, Nodes, best
 from whyso.graph.semantics import ITEM, item_node
 from whyso.model.cases import Case, review_counts
-from whyso.model.catalogue import ItemChanges
+from whyso.model.catalogue import ItemChanges, entries_of
 from whyso.model.domain import Domain
 from whyso.model.feedback import Steering
 from whyso.model.overruling import CountedReview
@@ -23,15 +26,15 @@ from whyso.settings import Settings
 from whyso.settings.ranking import ConsShown
 from whyso_explain.snapshot.case_base import CaseBase, Tally
 from whyso_explain.snapshot.index import Index
+from whyso_explain.snapshot.market_index import MarketIndex
 from whyso_explain.snapshot.quotes import QuoteCache, QuoteSource, no_quotes
 from whyso_explain.snapshot.runs import Runs
-from whyso_explain.snapshot.search import Matches, Search
+from whyso_explain.snapshot.search import Matches
 from whyso_explain.snapshot.visitor import ResolvedVisitor, Visitor
 from whyso_explain.wording.language import Languages
 
 TRENDING_DAYS = 7
 _LEADERS = 1_000
-_SEARCHES_KEPT = 256
 _Derived = TypeVar("_Derived")
 
 ReviewSource = Callable[[Sequence[str], Period], Iterator[CountedReview]]
@@ -79,15 +82,19 @@ class Snapshot:
         self.graph = Graph(domain, settings.spreading)
         self.languages = Languages(domain)
         self.index = Index(self.graph, domain, self.languages.default)
+        self.markets = {name: MarketIndex(name, self.index, self.graph, domain) for name in domain.markets}
+        self.currencies = {name: index.domain.currency for name, index in self.markets.items()}
+        """By market. The home market's name is empty."""
+        self.currencies[""] = domain.currency
+        self.true_paths: Callable[[tuple[Path, ...]], tuple[Path, ...]] | None = None
+        """In another market, turns a reason's paths into those that are true there."""
         self.cases = CaseBase(self.graph, domain, settings.opinions)
         self.runs = Runs(self.graph)
         self.quotes = QuoteCache(self.cases.reviewed_names, settings.showing, quotes)
-        self.search = Search(self.graph.words)
         self.public_attributes = domain.public_attributes
         self.links_to_items = [name for name, relation in domain.relations.items() if relation.type == ITEM]
         self.placements = Placements()
         self.signing_key = b""
-        self._searches = lru_cache(_SEARCHES_KEPT)(self.search.matches)
         self.rows_patched = 0
         """How many items and cases it has been patched with."""
         self._derived: dict[Hashable, Any] = {}
@@ -99,8 +106,11 @@ class Snapshot:
         owners = set(map(graph.names.resolve, moving))
         self.runs.spreader.patch_items(changes, arrivals)
         owners.update(map(graph.names.resolve, moving))
+        if self.markets:
+            entries = {item_id: entries_of(each) for item_id, each in changes.items() if each}
+            for market in self.markets.values():
+                market.patch_entries(changes, entries)
         self.index.patch(changes)
-        self._searches.cache_clear()
         self.cases.sum_up(owners.union(self.cases.note_categories(changes)))
         self.quotes.drop(owners)
         self.rows_patched += len(changes)
@@ -108,7 +118,8 @@ class Snapshot:
 
     def patch_counts(self, changes: Mapping[str, Counts | None]) -> None:
         self.runs.spreader.patch_counts(changes)
-        self.index.make_room()
+        for index in (self.index, *self.markets.values()):
+            index.make_room()
         self.cases.sum_up(())
         self._drop_derived()
 
@@ -143,10 +154,16 @@ class Snapshot:
             starts = np.array([-1 if node is None else node for node in found], np.intp)
         else:
             starts = clicked = np.array(found, np.intp)
-        return ResolvedVisitor(visitor, starts, clicked, self.runs.constraints(visitor.steering), is_owner)
+        return ResolvedVisitor(visitor, starts, clicked, self.constraints(visitor.steering), is_owner)
+
+    def constraints(self, steering: Steering) -> Constraints:
+        return self.runs.constraints(steering)
+
+    def stopped_by(self, stop: Stop) -> Nodes:
+        return stopped_nodes(self.graph, stop)
 
     def search_for(self, query: str, is_owner: bool) -> Matches:
-        return self._searches(query, is_owner)
+        return self.index.search_for(query, is_owner)
 
     def find_items(self, item_ids: list[str]) -> list[int]:
         """The nodes of those items that are there and not hidden, each once."""
@@ -158,10 +175,7 @@ class Snapshot:
         return mask
 
     def is_hidden(self, item_id: str) -> bool:
-        return (
-            self.graph.find(item_node(item_id)) in self.index.attributes
-            and self.graph.find_item(item_id) is None
-        )
+        return self.index.holds(self.graph.find(item_node(item_id))) and self.graph.find_item(item_id) is None
 
     def cons_shown(self, is_owner: bool) -> ConsShown:
         return "quotes" if is_owner else self.settings.showing.browser_cons

@@ -40,6 +40,11 @@ LanguageCode = Annotated[
     Meta(description="Of the wording and of preferred quotes, such as `de`. By default the domain's."),
 ]
 
+MarketName = Annotated[
+    Id | None,
+    Meta(description="The market whose items, names, prices, currency and language to use, such as `de`."),
+]
+
 
 def _read_search_text(value: object) -> str:
     """Takes a number too, since shoppers search for model numbers."""
@@ -349,6 +354,7 @@ class ListOptions(Options, frozen=True, kw_only=True):
         Meta(description="With one `like`: only related items rated clearly higher than it on this aspect."),
     ] = None
     language: LanguageCode = None
+    market: MarketName = None
 
 
 class Placement(_Event, ListOptions, frozen=True, kw_only=True, tag="placement"):

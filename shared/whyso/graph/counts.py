@@ -153,9 +153,12 @@ LINK_KINDS = (
     LinkKind("similar_purchases", BOUGHT_TOGETHER),
     LinkKind("ordered", BOUGHT_TOGETHER),
     LinkKind("words", SHARED_WORDS),
+    LinkKind("alike", "shared_values"),
 )
 BOTH_VIEWED, INTERESTED, POOLED_VIEWS, BOTH_BOUGHT, VIEWED_AND_BOUGHT, POOLED_PURCHASES, ORDERED = range(7)
 BY_WORDS = 7
+ALIKE = 8
+"""In a market, a link through a value that cannot be named there, such as a band of the home prices."""
 BY_ATTRIBUTES = -1
 """In place of a kind, for a link through the values that two items share."""
 

@@ -7,7 +7,7 @@ import numpy as np
 from whyso.graph.compiling import compiled, compiled_in_place, int64
 from whyso.graph.rows import Floats, Mask, Records
 from whyso.graph.word_index import NAME, UNCOUNTED, WordIndex, text_of
-from whyso.graph.words import spelt
+from whyso.graph.words import spelt, tokens_of
 from whyso.model.catalogue import Attributes
 
 _MOST_WORDS = 4
@@ -32,6 +32,28 @@ def shared_phrase(index: WordIndex, one: int, other: int, attributes: Attributes
         return None
     text = spelt(text_of(index.fields[field], attributes), first, count)
     return SharedPhrase(text, field == own_field == NAME)
+
+
+def phrase_in_both(
+    index: WordIndex, phrase: SharedPhrase, one: Attributes, other: Attributes
+) -> SharedPhrase | None:
+    """The phrase as the second of two other texts spells it, if both have it where browsers may see."""
+    wanted = tokens_of(phrase.text)
+    first = _find(index, wanted, one)
+    second = _find(index, wanted, other)
+    if first is None or second is None:
+        return None
+    return SharedPhrase(second.text, first.is_in_names and second.is_in_names)
+
+
+def _find(index: WordIndex, wanted: list[str], attributes: Attributes) -> SharedPhrase | None:
+    for number, field in enumerate(index.fields):
+        text = text_of(field, attributes) if field.is_public and field.weight else ""
+        tokens = tokens_of(text)
+        for place in range(len(tokens)):
+            if tokens[place : place + len(wanted)] == wanted:
+                return SharedPhrase(spelt(text, place, len(wanted)), number == NAME)
+    return None
 
 
 @compiled

@@ -4,6 +4,8 @@ from bisect import bisect
 from contextlib import suppress
 from functools import lru_cache
 from hashlib import blake2b
+from itertools import pairwise
+from math import inf
 
 from whyso.events.fields import read_timestamp
 from whyso.model.catalogue import Attributes
@@ -59,6 +61,14 @@ def band_of(number: float, bands: list[float]) -> str:
     boundaries = ["", *map(_text, bands), ""]
     place = bisect(bands, number)
     return f"{boundaries[place]}..{boundaries[place + 1]}"
+
+
+def bounds_of(band: str, bands: list[float]) -> tuple[float, float] | None:
+    """The boundaries of a band that `band_of` names. None for any other text."""
+    for low, high in pairwise([-inf, *bands, inf]):
+        if band_of(low, bands) == band:
+            return low, high
+    return None
 
 
 class SemanticModel:

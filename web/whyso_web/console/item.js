@@ -6,6 +6,7 @@ import { month, percent } from "../widget/strings.js";
 import { action } from "./actions.js";
 import { itemLink } from "./addresses.js";
 import { stopRow } from "./changes.js";
+import { offerSection } from "./markets.js";
 import { quoteOfItem } from "./overruling.js";
 import { ask, isOwner } from "./owner.js";
 import { distinctLabels, empty, loaded, quote, titled } from "./parts.js";
@@ -20,7 +21,7 @@ export function itemView({ id = "" }) {
     const { item, peers } = report;
     fill(title.firstChild, item.label);
     fill(title.lastChild, [item.item_id, ...factsOf(item.attributes), ""].join(" · "), totalLink(item), item.hidden && " · Hidden");
-    return [standing(report), toldSection(report), topicSection(report, opened), peers.length > 0 && peerSection(peers)];
+    return [standing(report), offerSection(report.offers), toldSection(report), topicSection(report, opened), peers.length > 0 && peerSection(peers)];
   };
   return [title, loaded("div.stack.loose", build)];
 }

@@ -4,6 +4,7 @@ import { fill, h } from "../widget/dom.js";
 import { factsOf } from "../widget/facts.js";
 import { address, go, itemLink } from "./addresses.js";
 import { kindField } from "./kinds.js";
+import { marketField } from "./markets.js";
 import { ask, send } from "./owner.js";
 import { causeOf, empty, field, form, load, loaded, NOT_BLANK, oneAtATime, titled } from "./parts.js";
 
@@ -13,12 +14,12 @@ export function placementView({ name }) {
   const editor = async () => {
     const { placements } = await ask("placements");
     const saved = placements.find((each) => each.name === name);
-    return editorOf(saved, name, placements.map((each) => each.name), await kindField(saved?.kind));
+    return editorOf(saved, name, placements.map((each) => each.name), await Promise.all([kindField(saved?.kind), marketField(saved?.market)]));
   };
   return [titled(name ?? "New placement", "Choose what this spot on your site shows, and what you promote there."), loaded("div.halves", editor)];
 }
 
-function editorOf(saved, name, taken, kinds) {
+function editorOf(saved, name, taken, menus) {
   const status = h("div.stack.tight", { role: "status" });
   const shown = h("div.stack", { "aria-live": "polite" });
   const lines = (name, placeholder) => h("textarea", { name, rows: 2, placeholder }, saved?.[name]?.join("\n"));
@@ -59,7 +60,7 @@ function editorOf(saved, name, taken, kinds) {
     "form.panel.stack",
     save,
     field("Name", h("input", { name: "name", value: name, ...NOT_BLANK, maxlength: 64, placeholder: "cart", readonly: Boolean(saved) })),
-    kinds,
+    menus,
     h(
       "div.row",
       field("How many items", h("input", { name: "limit", type: "number", min: 1, max: 100, value: saved ? saved.limit : 6 })),
@@ -109,6 +110,7 @@ function placementOf(editor, saved) {
     ...Object.fromEntries(LISTS.map((name) => [name, lines(name)])),
     name: values.get("name").trim(),
     kind: values.get("kind"),
+    market: values.get("market") || undefined,
     limit: number("limit"),
     min_rating: number("min_rating"),
     boost: values.getAll("boost").map((filter, place) => ({ filter: filter.trim(), factor: Number(factors[place]) })).filter(({ filter }) => filter),

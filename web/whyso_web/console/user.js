@@ -6,6 +6,7 @@ import { action } from "./actions.js";
 import { activation } from "./activation.js";
 import { go, itemLink } from "./addresses.js";
 import { kindField } from "./kinds.js";
+import { marketField } from "./markets.js";
 import { ask } from "./owner.js";
 import { empty, field, form, loaded, titled } from "./parts.js";
 import { whyNot } from "./why-not.js";
@@ -23,13 +24,14 @@ export function userView({ id = "", ...options }) {
   ];
 }
 
-async function report(user_id, { kind, like, query }) {
-  const list = { user_id, kind, like, query };
-  const [profile, kinds] = await Promise.all([ask("profile", { query: { user_id } }), kindField(kind)]);
+async function report(user_id, { kind, like, query, market }) {
+  const list = { user_id, kind, like, query, market };
+  const [profile, kinds, markets] = await Promise.all([ask("profile", { query: { user_id, market } }), kindField(kind), marketField(market)]);
   const chooser = form(
     "form.row",
-    (options) => go("user", { id: user_id, kind: options.kind, like: options.like.trim(), query: options.query.trim() }),
+    (options) => go("user", { id: user_id, kind: options.kind, market: options.market, like: options.like.trim(), query: options.query.trim() }),
     kinds,
+    markets,
     field("On the page of item", h("input", { name: "like", value: like, placeholder: "None", size: 10, maxlength: 256 }), true),
     field("After a search for", h("input", { name: "query", value: query, placeholder: "None", size: 10, maxlength: 200 }), true),
     h("button.button", "Show"),
@@ -50,7 +52,7 @@ function trail({ clicks, contexts }) {
   if (!visits.length) return empty("No click is held for this id. Ids match exactly, letter case included.");
   const what = ({ query, node, label, item_id }) => {
     if (query) return h("q", { dir: "auto" }, query);
-    return node ?? (label === null ? `${item_id} (not in the catalogue, or hidden)` : itemLink(item_id, label));
+    return node ?? (label === null ? `${item_id} (not in this catalogue, or hidden)` : itemLink(item_id, label));
   };
   const row = (visit) => h("li", h("span", what(visit)), h("span.quiet.small", `${spoken(visit.action ?? (visit.query ? "search" : "browsed"))} · ${when(visit.timestamp)}`));
   return h("ol.panel.lines.trail", { tabindex: 0, "aria-label": "What they did, newest first" }, visits.map(row));

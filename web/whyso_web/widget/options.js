@@ -8,7 +8,7 @@ const LISTS = ["like", "filter", "without", "exclude", "candidate"];
 const VALUES = ["kind", "placement", "min-rating", "better-at", "offset"];
 const OWN_LISTS = ["buy_again", "recently_viewed"];
 export const QUERY_ATTRIBUTES = [...LISTS, ...VALUES, "items", "viewing", "query", "searching", "limit", "layout"];
-export const LOOK_ATTRIBUTES = ["language", "strings", "currency", "facts", "item-url"];
+export const LOOK_ATTRIBUTES = ["market", "language", "strings", "currency", "facts", "item-url"];
 
 /** One value, or several as a JSON array: an id may hold any separator. */
 export function listOf(element, name) {
@@ -26,7 +26,7 @@ export function wordsOf(element, name) {
 export function queryOf(element, isKnown) {
   // A table shows every pro and con at once.
   const detail = element.getAttribute("layout") === "table" ? "full" : "brief";
-  const body = { detail, language: localeOf(element)?.baseName };
+  const body = { detail, language: localeOf(element)?.baseName, market: element.getAttribute("market") || undefined };
   const items = listOf(element, "items");
   if (items) return { topic: "items", path: "v1/explanations", body: items.length ? { ...body, item_id: items } : null };
 

@@ -5,7 +5,7 @@ import { fill, h } from "./dom.js";
 import { money, percent, spoken, when } from "./strings.js";
 import { visitor } from "./visitor.js";
 
-export function showProfile({ say, currency }, open) {
+export function showProfile({ say, currency, answer }, open) {
   const status = h("p.quiet", { role: "status", tabindex: -1 }, say("loading"));
   const held = h("div.held");
   open(say("data"), status, held);
@@ -19,7 +19,7 @@ export function showProfile({ say, currency }, open) {
       return fill(status, say("not_saved"));
     }
     try {
-      const { user_id, ...profile } = await visitor.profile(say.locale?.baseName);
+      const { user_id, ...profile } = await visitor.profile(say.locale?.baseName, answer.market);
       const parts = sections(profile, say, currency, show);
       fill(status, told ?? say(parts.length ? "data_hint" : "data_empty"));
       fill(held, parts, h("p.note", say("data_id"), ": ", h("code", user_id)), parts.length > 0 && eraser(say, show));
@@ -35,7 +35,7 @@ function sections(profile, say, currency, show) {
   const row = (name, note, text) => h("li", h("span", { dir: "auto" }, name), h("span.quiet", note), text && h("q", { dir: "auto" }, text));
   const at = ({ timestamp }) => when(timestamp, say.locale);
   const purchase = (line) => {
-    const price = line.price !== null && (money(line.price, currency, say.locale) ?? line.price.toLocaleString(say.locale));
+    const price = line.price !== null && (money(line.price, line.currency ?? currency, say.locale) ?? line.price.toLocaleString(say.locale));
     const amount = price ? `${line.quantity} × ${price}` : line.quantity !== 1 && `${line.quantity} ×`;
     return row(line.label ?? line.item_id, [amount, at(line)].filter(Boolean).join(" · "));
   };

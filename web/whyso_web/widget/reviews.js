@@ -36,10 +36,10 @@ export class Reviews extends HTMLElement {
     const frame = this.#frame;
     return frame.load(async () => {
       const { say } = frame;
-      const [item_id, since, until, heading] = ["item", "since", "until", "heading"].map((name) => this.getAttribute(name) || null);
+      const [item_id, market, since, until, heading] = ["item", "market", "since", "until", "heading"].map((name) => this.getAttribute(name) || null);
       frame.heading.textContent = heading ?? say("heading_reviews");
       frame.showLoading();
-      const answer = await visitor.caseOf({ item_id, since, until, detail: "full", language: say.locale?.baseName });
+      const answer = await visitor.caseOf({ item_id, market, since, until, detail: "full", language: say.locale?.baseName });
       return () => {
         if (answer.reviews) frame.show("ready", this.#panel(answer, say));
         else frame.show("empty", h("p.state", say("no_reviews")));

@@ -13,7 +13,7 @@ const MOST_CASES = 12; // each costs a request
 /** Each item's aspects by its id, for the cells that hold no pro or con. The table can do without. */
 export async function casesOf(answer) {
   const items = isExplained(answer) ? answer.items : [];
-  const read = async ({ item_id, reviews }) => [item_id, reviews ? (await visitor.caseOf({ item_id })).aspects : []];
+  const read = async ({ item_id, reviews }) => [item_id, reviews ? (await visitor.caseOf({ item_id, market: answer.market })).aspects : []];
   return new Map(items.length > MOST_CASES ? [] : await Promise.all(items.map(read)).catch(() => []));
 }
 

@@ -61,10 +61,10 @@ class Visitor extends EventTarget {
     return this.#withPass(({ token }) => request("v1/cases", { token, query }));
   }
 
-  profile(language) {
+  profile(language, market) {
     return this.#withPass(async ({ token, user_id }) => ({
       user_id,
-      ...(await request("v1/profile", { token, query: { user_id, language } })),
+      ...(await request("v1/profile", { token, query: { user_id, language, market } })),
     }));
   }
 

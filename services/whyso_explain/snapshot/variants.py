@@ -1,0 +1,61 @@
+"""Filters that one variant must meet together, such as a size and a colour."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from whyso.graph.rows import Mask, grown
+from whyso.model.catalogue import Attributes, variants_of
+from whyso.model.offers import is_available
+from whyso_explain.snapshot.filters import Column
+
+_UNUSED = -1
+
+
+class VariantTable:
+    """Some fields of every variant that can be bought. Each such variant has a row."""
+
+    def __init__(self, names: Iterable[str], items: Iterable[tuple[int, Attributes]]) -> None:
+        self.columns = {name: Column({}) for name in names}
+        self.size = 0
+        self._owners = np.zeros(0, np.intp)
+        """By row, the node of the variant's item."""
+        self._rows: dict[int, list[int]] = {}
+        self._unused: list[int] = []
+        for node, attributes in items:
+            self.change(node, {}, attributes)
+
+    def change(self, node: int, old: Attributes, new: Attributes) -> None:
+        for row, variant in zip(self._rows.pop(node, ()), self._values(old), strict=True):
+            self._owners[row] = _UNUSED
+            self._unused.append(row)
+            for name, column in self.columns.items():
+                column.change(row, variant[name], None)
+        for variant in self._values(new):
+            row = self._unused.pop() if self._unused else self._new_row()
+            self._owners[row] = node
+            self._rows.setdefault(node, []).append(row)
+            for name, column in self.columns.items():
+                column.change(row, None, variant[name])
+
+    def decide(self, passing: Mask, rows: Mask) -> None:
+        """Lets each item that has variants pass if one of its rows is marked, and only then."""
+        owners = self._owners[: self.size]
+        is_used = owners != _UNUSED
+        passing[owners[is_used]] = False
+        passing[owners[is_used & rows]] = True
+
+    def _values(self, attributes: Attributes) -> list[Attributes]:
+        """A field that none of an item's variants has is the item's own."""
+        variants = variants_of(attributes)
+        shared = {
+            name: None if any(name in variant for variant in variants) else attributes.get(name)
+            for name in self.columns
+        }
+        return [shared | variant for variant in list(filter(is_available, variants)) or variants]
+
+    def _new_row(self) -> int:
+        if self.size == len(self._owners):
+            self._owners = grown(self._owners, 2 * self.size + 1)
+        self.size += 1
+        return self.size - 1
