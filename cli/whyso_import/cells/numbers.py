@@ -3,7 +3,9 @@
 import math
 import re
 import unicodedata
+from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 from whyso.errors import shown
@@ -48,11 +50,14 @@ def name_in(cell: object) -> str:
     return str(cell)
 
 
-def readings(text: str) -> dict[DecimalMark, Number]:
+def readings(text: str) -> Mapping[DecimalMark, Number]:
     """The value of a text under each decimal mark that makes sense of it."""
+    return _short_readings(text) if len(text) <= _LONGEST else {}
+
+
+@lru_cache(4096)  # a file of orders repeats a few prices and quantities
+def _short_readings(text: str) -> Mapping[DecimalMark, Number]:
     found: dict[DecimalMark, Number] = {}
-    if len(text) > _LONGEST:
-        return found
     text = unicodedata.normalize("NFKC", text).strip().translate(_SPACES)
     spellings: dict[DecimalMark, str] = {"point": text, "comma": text.translate(_SWAPPED)}
     for mark, spelling in spellings.items():
@@ -113,5 +118,5 @@ class Numbers:
             return None if is_null(value) else value
         return found[self._mark] if self._mark in found else next(iter(found.values()))
 
-    def _readings(self, text: str) -> dict[DecimalMark, Number]:
+    def _readings(self, text: str) -> Mapping[DecimalMark, Number]:
         return readings(_CURRENCY.sub("", text.strip()) if self._amounts else text)
