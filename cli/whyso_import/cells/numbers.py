@@ -116,7 +116,7 @@ class Numbers:
         found = self._readings(value)
         if not found:
             return None if is_null(value) else value
-        return found[self._mark] if self._mark in found else next(iter(found.values()))
+        return found[self._mark] if self._mark and self._mark in found else next(iter(found.values()))
 
     def _readings(self, text: str) -> Mapping[DecimalMark, Number]:
         return readings(_CURRENCY.sub("", text.strip()) if self._amounts else text)
