@@ -5,8 +5,9 @@ from itertools import islice
 from typing import Any
 
 from whyso.errors import InvalidError, shown
+from whyso.model.attribute_names import attribute_name
 from whyso_import.files.source import Source
-from whyso_import.headers import KNOWN, USUAL, attribute_name, in_english, singular, squashed, stems
+from whyso_import.headers import KNOWN, USUAL, in_english, singular, squashed, stems
 from whyso_import.options import Options
 from whyso_import.outcomes import Row
 from whyso_import.samples import KINDS, ROWS, Sample

@@ -10,8 +10,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from whyso.errors import shown
+from whyso.model.attribute_names import attribute_name
 from whyso_import.columns import Columns
-from whyso_import.headers import attribute_name, singular
+from whyso_import.headers import singular
 from whyso_import.samples import Sample
 from whyso_import.stops import Answer, Doubt, StopError, doubt
 from whyso_import.vocabulary import words

@@ -62,12 +62,6 @@ def stems(header: str, kind: Kind) -> frozenset[str]:
     return frozenset(singular(form) for key in keys for form in (key, _SUFFIX.sub("", key)) if form)
 
 
-def attribute_name(header: str) -> str:
-    """`Room Type` and `roomType` are both `room_type`. Shopify's metafields go by their titles."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])| \(\w+\.metafields\.[\w.-]+\)$", " ", header)
-    return "_".join(re.findall(r"[^\W_]+", spaced.lower())) or header
-
-
 USUAL: dict[Kind, dict[str, list[list[str]]]] = {
     kind: {
         field: [[squashed(header) for header in rank.split(",")] for rank in ranks.split(";") if rank]

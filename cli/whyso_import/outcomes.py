@@ -47,6 +47,8 @@ class OrderPart(Struct, array_like=True, omit_defaults=True):
     event_id: str | None = None
     is_listed: bool = False
     """Whether it is one of the products that a single row lists."""
+    order_alias: str | None = None
+    is_paid: bool = False
 
     @property
     def value(self) -> float:

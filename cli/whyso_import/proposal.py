@@ -12,8 +12,8 @@ import tomlkit
 from whyso.events import Item
 from whyso.graph.semantics import values_of
 from whyso.graph.words import is_word, opening_of, tokens_of
+from whyso.model.attribute_names import attribute_name
 from whyso.model.domain import BUILT_IN, KIND_OF, SHOP, VIEWED_TOGETHER, Domain, built_in_names
-from whyso_import.headers import attribute_name
 from whyso_import.report import printable
 from whyso_import.survey import AttributeStats, Survey
 from whyso_import.vocabulary import VOCABULARY, pattern

@@ -12,8 +12,8 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedCo
 
 from whyso.errors import shown
 from whyso.events import Order, Refund
+from whyso.model.attribute_names import attribute_name
 from whyso_import.figures import Figures
-from whyso_import.headers import attribute_name
 from whyso_import.outcomes import IdCount, Kind
 from whyso_import.rows.reader import Reader
 from whyso_import.statements import Statement

@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
+from whyso.model.attribute_names import attribute_name
 from whyso_import.cells import is_null
 from whyso_import.cells.dates import is_date
 from whyso_import.cells.numbers import amount_in
 from whyso_import.cells.words import FLAGS, answer, is_stock_level
-from whyso_import.headers import attribute_name, squashed
+from whyso_import.headers import squashed
 from whyso_import.outcomes import Row
 
 ROWS = 2_000

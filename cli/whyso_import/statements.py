@@ -139,6 +139,8 @@ def _events(parts: list[OrderPart], market: str | None) -> list[Order | Refund |
             market=market,
             cancelled=is_cancelled or (False if first.has_status else None),
             partial=True,
+            unpaid=False if any(part.is_paid for part in with_items) else None,
+            order_alias=next((part.order_alias for part in parts if part.order_alias), None),
         )
     ]
 

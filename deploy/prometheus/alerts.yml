@@ -124,3 +124,10 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $value | humanizePercentage }} of clicks name an item that is not in the catalogue."
+
+      - alert: WhysoWebhooksFailing
+        expr: max by (source) (whyso_source_problem) == 1
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "The webhooks of {{ $labels.source }} are silent or refused: whyso doctor says which."

@@ -8,7 +8,7 @@ from more_itertools import chunked
 
 from whyso import limits
 from whyso.errors import InvalidError
-from whyso.events import DeleteItem, Item, UpdateItem
+from whyso.events import DeleteItem, Item, StoreProduct, UpdateItem
 from whyso.events.codec import encode
 from whyso.events.stamps import Stamp, Stamped
 from whyso.model.catalogue import ItemChanges, Names, aliases_of
@@ -17,6 +17,7 @@ from whyso.store import keys
 from whyso.store.items import ITEMS, ITEMS_FEED, note_unknown
 from whyso.store.mirror import Mirror
 from whyso.store.transaction import Transaction
+from whyso_clicks.store_products import StoreProducts
 
 _NAMES_A_COMMAND = 1_000
 _BLANK = ItemHistory()
@@ -46,12 +47,16 @@ class ItemBatch:
 
     def apply(self, events: Sequence[Stamped]) -> list[Stamped]:
         """Returns the events that changed an item."""
-        changes = [(stamped, stamped.event) for stamped in events if isinstance(stamped.event, ItemChange)]
+        changes = [(each, each.event) for each in events if isinstance(each.event, ItemChange | StoreProduct)]
+        store_products = StoreProducts(self._transaction, self._history, self._names_among)
         self._transaction.fetch(ITEMS, (event.id for _, event in changes))
         applied = []
         by_other_names: list[tuple[Stamped, UpdateItem]] = []
         for stamped, event in changes:
-            if isinstance(event, UpdateItem) and not self._history(event.id).exists:
+            if isinstance(event, StoreProduct):
+                if self._apply_store_product(stamped, event, store_products):
+                    applied.append(stamped)
+            elif isinstance(event, UpdateItem) and not self._history(event.id).exists:
                 by_other_names.append((stamped, event))
             elif self._try(stamped, event, event.id):
                 applied.append(stamped)
@@ -60,6 +65,15 @@ class ItemBatch:
         self._take_waiting_updates()
         self._store()
         return applied
+
+    def _apply_store_product(self, stamped: Stamped, event: StoreProduct, products: StoreProducts) -> bool:
+        has_changed = False
+        try:
+            for change in products.changes_for(event):
+                has_changed |= self._change(change, stamped.stamp, change.id)
+        except InvalidError as error:
+            self._transaction.refused.append((stamped, str(error)))
+        return has_changed
 
     def _apply_by_other_names(self, updates: list[tuple[Stamped, UpdateItem]]) -> list[Stamped]:
         owners = self._owners({update.id for _, update in updates})
@@ -75,12 +89,18 @@ class ItemBatch:
 
     def _owners(self, wanted: set[str]) -> dict[str, str]:
         """The item that each of these names means, after the batch's own changes."""
+        names = self._names_among(wanted)
+        return {name: names.resolve(name) for name in wanted if name in names}
+
+    def _names_among(self, wanted: set[str]) -> Names:
+        """As much of the catalogue as tells what these names mean, after the batch's own changes."""
         stored = self._names.current()
         candidates = {item_id for name in wanted for item_id in stored.claimants(name)}
+        candidates.update(filter(stored.is_item, wanted))
         self._transaction.fetch(ITEMS, candidates)
         names = Names()
         names.patch({each: self._history(each).attributes for each in {*candidates, *self._earlier_aliases}})
-        return {name: names.resolve(name) for name in wanted if name in names}
+        return names
 
     def _take_waiting_updates(self) -> None:
         gained = {

@@ -12,6 +12,7 @@ from tests.deploy.programs import program
 RULES = ROOT / "deploy/prometheus/alerts.yml"
 CLICKS = '{topic="clicks",partition="0"}'
 READS = 'route="/v1/recommendations"'
+SHOPIFY = 'whyso_source_problem{source="shopify"}'
 FREE = 'whyso_disk_free_bytes{disk="data"}'
 
 
@@ -38,6 +39,7 @@ HEALTHY = {
     "whyso_backup_interval_seconds": "1800x60",
     FREE: "50x60",
     'whyso_disk_size_bytes{disk="data"}': "100x60",
+    SHOPIFY: "0x60",
     "whyso_clicks_total": "0+100x60",
     "whyso_unknown_item_clicks_total": "0+1x60",
 }
@@ -79,6 +81,8 @@ CASES = {
     "a disk is suddenly full": ({FREE: "50x55 1x4"}, ["DiskFull"]),
     "reads fail": ({f'whyso_requests_total{{{READS},status="503"}}': "0+20x60"}, ["RequestsFailing"]),
     "reads are slow": ({f'whyso_request_seconds_bucket{{{READS},le="0.1"}}': "0+50x60"}, ["AnswersSlow"]),
+    "a webhook is silent": ({SHOPIFY: "0x20 1x39"}, ["WebhooksFailing"]),
+    "one delivery had a wrong signature": ({SHOPIFY: "0x50 1x9"}, []),
     "ids have drifted": ({"whyso_unknown_item_clicks_total": "0+50x60"}, ["UnknownItems"]),
 }
 

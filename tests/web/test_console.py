@@ -5,6 +5,7 @@ from itertools import pairwise
 import msgspec
 from playwright.sync_api import expect
 
+from tests.services.collector.stores import SECRET, deliver
 from tests.support.events import item, review
 from tests.support.site import eventually
 from tests.web.looking import HOSTILE, HOSTILE_ID, assert_accessible, assert_only_text, enter
@@ -113,6 +114,18 @@ def test_the_pipeline_keeps_a_selection_suggests_a_step_and_owns_up_to_silence(p
     expect(page.get_by_text("Up to date")).to_have_count(0)
     for route in unanswered:
         route.abort()
+
+
+def test_the_pipeline_shows_each_stores_deliveries_and_refusals(page, start_site):
+    site = start_site("products", shopify_secret=SECRET, woocommerce_secret=SECRET)
+    deliver(site, "shopify", "products/delete", {"id": 1})
+    enter(page, site, "status")
+    shopify = page.locator(".panel", has_text="Shopify")
+    expect(shopify).to_contain_text("Arriving")
+    expect(page.locator(".panel", has_text="WooCommerce")).to_contain_text("Nothing has been delivered yet")
+    deliver(site, "shopify", "products/delete", {"id": 1, HOSTILE: 1})
+    expect(shopify).to_contain_text("1 accepted, 0 not needed, 1 refused")
+    expect(shopify.get_by_role("listitem").last).to_contain_text(HOSTILE)
 
 
 def test_a_phone_gets_the_recommendations_in_words_and_no_cut_off_drawing(new_page, demo):

@@ -1,18 +1,18 @@
 """Several values in one cell."""
 
 import ast
-import html
 import re
 import warnings
 from collections import Counter
 from contextlib import suppress
-from html.entities import html5
 from typing import Any
 
 import msgspec
 
 from whyso import limits
-from whyso_import.headers import attribute_name, in_english
+from whyso.markup import unescaped
+from whyso.model.attribute_names import attribute_name
+from whyso_import.headers import in_english
 from whyso_import.vocabulary import pattern
 
 _LISTS = pattern("plural")
@@ -22,19 +22,8 @@ _CLEAR = "|;\n"
 _COMMA = re.compile(
     r"(?<!\\),(?!\d{3}\b|\s*(?:[JS]r|Inc|Ltd|LLC|D\.C)\b\.?\s*(?:,|$)|[^()]{0,200}\))", re.IGNORECASE
 )
-_ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{2,6}|#x[\da-fA-F]{2,5});")
 _REMEMBERED = 5_000
 _list = msgspec.json.Decoder(list[str | int | float])
-
-
-def unescaped(text: str) -> str:
-    """A text without the HTML entities that WordPress leaves in names, such as `&amp;`."""
-
-    def character(entity: re.Match[str]) -> str:
-        is_known = entity[0].startswith("&#") or entity[0][1:] in html5
-        return html.unescape(entity[0]) if is_known else entity[0]
-
-    return _ENTITY.sub(character, text) if "&" in text else text
 
 
 def written_list(text: str) -> list[Any] | None:

@@ -3,10 +3,10 @@
 from collections.abc import Container, Mapping
 from typing import Any
 
+from whyso.markup import plain_text, unescaped
 from whyso.model.domain import Domain
 from whyso_import.cells import is_null
-from whyso_import.cells.lists import Lists, unescaped, written_list
-from whyso_import.cells.markup import plain_text
+from whyso_import.cells.lists import Lists, written_list
 from whyso_import.cells.numbers import Numbers
 from whyso_import.headers import squashed
 from whyso_import.options import DecimalMark

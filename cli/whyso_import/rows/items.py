@@ -162,6 +162,7 @@ class ItemReader(Reader):
         variant = Variant(next(iter(ids), None), sku, available=False)
         if layout.publication.shows_variant(cells):
             variant.available = layout.stock.read(cells, own)
+            variant.tracked = layout.stock.is_tracked(cells)
             variant.price = layout.prices.read(cells, own)
         return variant
 

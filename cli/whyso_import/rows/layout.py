@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from whyso.errors import InvalidError, shown
+from whyso.model.attribute_names import attribute_name
 from whyso.model.domain import Domain
 from whyso_import import doubts
 from whyso_import.cells import ColumnScanner, scan_columns
@@ -10,7 +11,7 @@ from whyso_import.cells.dates import Dates
 from whyso_import.cells.lists import Lists
 from whyso_import.columns import Columns
 from whyso_import.files.source import Source
-from whyso_import.headers import KNOWN, USUAL, attribute_name, in_english, squashed
+from whyso_import.headers import KNOWN, USUAL, in_english, squashed
 from whyso_import.options import Options
 from whyso_import.platforms import Platform
 from whyso_import.rows.attributes import Attribute

@@ -7,13 +7,14 @@ from functools import partial
 from itertools import chain
 from typing import Any, cast
 
+from whyso.markup import unescaped
+from whyso.model.attribute_names import attribute_name
 from whyso_import.cells import ColumnScanner, is_null, read_cell
 from whyso_import.cells.dates import Dates
-from whyso_import.cells.lists import unescaped
 from whyso_import.cells.numbers import Number, Numbers
 from whyso_import.cells.words import FLAGS, IN_STOCK, STOCK_WORDS, answer, is_stock_level, read_flag
 from whyso_import.columns import Columns, first
-from whyso_import.headers import attribute_name, squashed
+from whyso_import.headers import squashed
 from whyso_import.options import DateOrder
 from whyso_import.platforms import Platform
 from whyso_import.vocabulary import words
@@ -83,6 +84,14 @@ class Stock:
             level = read_cell(counted, self.level, partial(read_flag, words=IN_STOCK))
         # A row that only says that it is not sold out can be bought.
         return True if not self.level and first(cells, self.names) is not None else level
+
+    def is_tracked(self, cells: Cells) -> bool | None:
+        """Whether Shopify counts a variant's stock, which its webhooks need to know. None for other shops."""
+        count = first(cells, self.level)
+        # The storefront's products.json gives true or false in place of a count, tracked or not.
+        if not self._platform.blank_is_untracked or isinstance(count, bool):
+            return None
+        return not self._is_untracked(cells) if self._tracked else answer(count, IN_STOCK) or None
 
     def _is_of_product(self, product: Cells) -> bool:
         """Whether stock is counted for the product as a whole, so that its variants' counts mean nothing."""

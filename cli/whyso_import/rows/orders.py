@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from hashlib import sha256
 from typing import Any, Literal
 
 from msgspec.structs import replace
 
 from whyso.errors import shown
 from whyso.events import Click
-from whyso.events.anonymous import BY_EMAIL, BY_ORDER, is_nobody
+from whyso.events.anonymous import BY_ORDER, id_of_email, is_nobody
 from whyso.events.fields import read_currency, read_price, read_quantity
 from whyso_import.cells import checked, is_null, read_cell
 from whyso_import.cells.numbers import Numbers
@@ -21,12 +20,13 @@ from whyso_import.options import Options
 from whyso_import.outcomes import OrderPart, Row
 from whyso_import.rows.reductions import Reductions, unsigned
 from whyso_import.stops import StopError, doubt
-from whyso_import.vocabulary import VOCABULARY, pattern
+from whyso_import.vocabulary import VOCABULARY, pattern, words
 
 Cells = Mapping[str, Any]
 
 _LISTED = "\nlisted amounts"
 _NAMED_WORDS = 10
+_AWAITING_PAYMENT = words("awaiting_payment")
 _ANY_NUMBER = Numbers("", amounts=True)
 
 
@@ -61,6 +61,7 @@ class Orders:
         }
         self.scanners |= {each.column[0]: each.numbers for each in self._reductions.values() if each.column}
         self._currency = columns.one("currency") if self.id else []
+        self._alias = columns.one("order_alias") if self.id else []
         self._has_columns = has_orders or bool(self.price)
         self._is_declared = bool(options.sold)
         self._sold = SOLD | {_word(word): True for word in options.sold}
@@ -99,11 +100,10 @@ class Orders:
             reductions.decide(unit)
         if self._unknown and not self._is_declared:
             (name, _), line = next(iter(self._unknown.items()))
-            words = [word for column, word in self._unknown if column == name]
-            text = (
-                f"{unit} {line}: {name} holds {', '.join(map(shown, words))}, which may or may not mean sold"
-            )
-            sold = [word for word in words if not pattern("not_sold").search(word.lower())]
+            unknown = [word for column, word in self._unknown if column == name]
+            text = f"{unit} {line}: {name} holds {', '.join(map(shown, unknown))}, "
+            text += "which may or may not mean sold"
+            sold = [word for word in unknown if not pattern("not_sold").search(word.lower())]
             text += ". Only the words that you give count as sold"
             raise StopError(doubt(text, {"sold": sold or ["sold"]}, {"ignore": [name]}))
 
@@ -137,7 +137,7 @@ class Orders:
     def guest(self, cells: Cells, read_id: Callable[[Any], str]) -> str | None:
         """An id for a buyer who has none: the hash of their email address, or else their order's own."""
         if email := read_cell(cells, self.buyer, str):
-            return f"{BY_EMAIL}{sha256(email.strip().lower().encode()).hexdigest()}"
+            return id_of_email(email)
         return read_cell(cells, self.id, lambda order: read_id(f"{BY_ORDER}{read_id(order)}"))
 
     def added_to(self, purchase: Click, cells: Cells, read_id: Callable[[Any], str]) -> Click:
@@ -176,7 +176,14 @@ class Orders:
             recommendation_id=purchase.recommendation_id,
             event_id=purchase.id,
             is_listed=_LISTED in cells,
+            order_alias=read_cell(cells, self._alias, _read_alias),
+            is_paid=is_sold and self._is_paid(cells),
         )
+
+    def _is_paid(self, cells: Cells) -> bool:
+        """Whether a row has a status, and none that leaves the payment open."""
+        said = [_word(cell) for name in self._statuses if not is_null(cell := cells.get(name))]
+        return bool(said) and not any(word in _AWAITING_PAYMENT for word in said)
 
     def _units_back(self, cells: Cells, quantity: float) -> float:
         for name in (*self._came_back, *self._kept):
@@ -244,6 +251,11 @@ def _read_currency(cell: object) -> str:
         return read_currency(VOCABULARY["currencies"].get(str(cell), cell))
     except ValueError:
         raise ValueError("write a code such as EUR, or leave the column out with --ignore") from None
+
+
+def _read_alias(cell: object) -> str | None:
+    """None for a number that a spreadsheet has rounded, such as 5.5E+12."""
+    return str(cell) if re.fullmatch(r"[0-9]{1,20}", str(cell)) else None
 
 
 def _word(status: object) -> str:

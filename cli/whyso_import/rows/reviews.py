@@ -13,11 +13,12 @@ from msgspec.structs import replace
 from whyso.errors import InvalidError, shown
 from whyso.events import DeleteReview, Review
 from whyso.events.fields import read_aspect_ratings, read_text
+from whyso.model.attribute_names import attribute_name
 from whyso_import import doubts
 from whyso_import.cells import ColumnScanner, checked, read_cell, scan_columns
 from whyso_import.cells.ratings import Ratings
 from whyso_import.columns import first
-from whyso_import.headers import attribute_name, squashed
+from whyso_import.headers import squashed
 from whyso_import.outcomes import Accepted, Outcome, Rejected, Row, Skipped
 from whyso_import.rows.publication import Publication
 from whyso_import.rows.reader import Reader, Times

@@ -34,6 +34,8 @@ _LEFT_OUT = (
     # Requests in flight.
     keys.TRIALS,
     keys.trial(""),
+    # Webhooks' latest deliveries, which would look silent once restored.
+    keys.SOURCES,
     # Rate limits.
     keys.requests(""),
     keys.stored(""),

@@ -52,7 +52,8 @@ class OrderExport:
                 currency=order.currency.value if order.currency else None,
                 market=market,
                 visitor_id=order.visitors[0].value if order.visitors else None,
-                cancelled=order.is_cancelled or None,
+                cancelled=(order.cancelled and order.cancelled.value) or None,
+                unpaid=(order.unpaid and order.unpaid.value) or None,
                 teaches=order.taught is not None,
                 partial=any(line.price is None for line in lines),
             )

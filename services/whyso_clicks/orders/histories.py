@@ -37,7 +37,7 @@ class Histories:
         """
         order_id = order_id_of(name)
         market = market_of(name)
-        buyers_ids = self._book.all_ids([order.buyer] if order.buyer else [])
+        buyers_ids = self._book.all_ids(filter(order.is_bought_by, order.earners))
         lines = _purchases(order, market, order_id, stamp)
         for user_id in self._book.all_ids([*order.earners, *former_ids]):
             held = [

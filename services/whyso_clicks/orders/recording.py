@@ -10,6 +10,7 @@ from whyso.model.exposure import ListClick
 from whyso.model.orders import OrderRecord, SoldLine
 from whyso.model.purchases import Purchase
 from whyso.store.orders import (
+    ORDER_ALIASES,
     ORDERS,
     ORDERS_OF,
     is_unreachable,
@@ -53,6 +54,8 @@ class Recorder:
         former_ids = order.earners
         former_buyer = order.buyer
         order.state(statement, stamp)
+        if statement.order_alias not in (None, statement.order_id):
+            self._take_alias(order_name(statement.market, statement.order_alias or ""), name, order)
         if order.clicked:
             order.take_over(OrderRecord(order.stamp, order.clicked))
             order.clicked = []
@@ -69,6 +72,7 @@ class Recorder:
     def refund(self, refund: Refund, stamp: Stamp) -> bool:
         """A refund for an order that is not known waits in a record of its own."""
         name = order_name(refund.market, refund.order_id)
+        name = self._transaction.get(ORDER_ALIASES, name) or name
         order = self._book.open(name)
         has_changed = order.refund(refund, stamp)
         self._book.save(name, order)
@@ -129,6 +133,17 @@ class Recorder:
                 if stated:
                     self._histories.show(name, order, [], stamp)
 
+    def _take_alias(self, alias: str, name: str, order: OrderRecord) -> None:
+        """Leads refunds from an alias to its order, with those that have waited there."""
+        waiting = self._transaction.get(ORDERS, alias)
+        if waiting and waiting.stamp:
+            return  # another order has this as its own id
+        self._transaction.put(ORDER_ALIASES, alias, name)
+        if waiting:
+            order.refunds = waiting.refunds | order.refunds
+            self._book.open(alias)
+            self._book.save(alias, None)
+
     def _set_clicks_aside(self, name: str) -> None:
         """Frees a name that purchase clicks hold, since they may be another person's than the statement's."""
         held = self._book.open(name)
@@ -178,5 +193,5 @@ def enter_lines_without_order_id(book: OrderBook, user_id: str) -> None:
 
 def _facts(order: OrderRecord) -> tuple[object, ...]:
     """What a record says, apart from how new each point is."""
-    points = (order.lines, order.currency, order.discount, order.refunded, order.cancelled)
+    points = (order.lines, order.currency, order.discount, order.refunded, order.cancelled, order.unpaid)
     return *(point and point.value for point in points), order.buyer, set(order.earners), order.time

@@ -77,7 +77,9 @@ def _fetch_rows(events: list[UserEvent], transaction: Transaction) -> None:
                 orders += [order_name(None, event.order_id)] if event.order_id else []
         elif isinstance(event, (Order, Refund)):
             orders.append(order_name(event.market, event.order_id))
-            buyers += filter(None, (event.user_id, event.visitor_id)) if isinstance(event, Order) else ()
+            if isinstance(event, Order):
+                buyers += filter(None, (event.user_id, event.visitor_id, *event.buyer_aliases))
+                orders += [order_name(event.market, event.order_alias)] if event.order_alias else []
     transaction.fetch_all(
         {
             USERS: user_ids + buyers,

@@ -1,6 +1,6 @@
 """What `whyso doctor` asks the collector: whether Redis and the log are set up to keep the promises."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Literal
 
 from msgspec import Struct
@@ -13,6 +13,7 @@ from whyso.store.checkpoints import Gap, read_blockages
 from whyso.store.reviews import read_unread
 from whyso.stream import Log
 from whyso.stream.redis_streams import StreamsLog
+from whyso_collector.sources import Source
 
 
 class CheckResult(Struct):
@@ -23,11 +24,12 @@ class CheckResult(Struct):
     detail: str
 
 
-def check_up(redis: Redis, log: Log) -> list[CheckResult]:
+def check_up(redis: Redis, log: Log, read_sources: Callable[[], list[Source]] = list) -> list[CheckResult]:
     findings = []
     try:
         findings += [_durability(redis, log), _eviction(redis), _memory(redis), _dead_letters(redis)]
         findings += _unread_reviews(redis)
+        findings += map(_webhooks, read_sources())
         findings += _of_log(redis, log)
     except RedisError as error:
         findings.append(CheckResult("Redis", "fault", f"{error} Check WHYSO_REDIS_URL"))
@@ -88,6 +90,13 @@ def _unread_reviews(redis: Redis) -> Iterator[CheckResult]:
     count, reason = read_unread(redis)
     if reason:
         yield CheckResult("Unread reviews", "warning", f"{count:,} wait, and lose nothing: {reason}")
+
+
+def _webhooks(source: Source) -> CheckResult:
+    subject = f"Webhooks of {source.name}"
+    if source.problem:
+        return CheckResult(subject, "warning", source.problem)
+    return CheckResult(subject, "ok", f"the last came on {source.last_delivery:%Y-%m-%d at %H:%M} UTC")
 
 
 def _of_log(redis: Redis, log: Log) -> Iterator[CheckResult]:

@@ -19,6 +19,7 @@ from whyso.store.reviews import reviews_by_miner
 from whyso.store.sentinel import PrimaryPool
 from whyso.stream import TOPICS, Log, Offsets
 from whyso_collector.admin.status import waiting_seconds
+from whyso_collector.sources import Source
 
 _FIGURES = "impressions", "clicks", "orders", "revenue"
 _ARM_FIGURES = "visitors", "buyers", "revenue", "revenue_per_visitor", "lift_low", "lift_high"
@@ -29,7 +30,10 @@ PATIENCE_SECONDS = 4
 class Gauges:
     """Reads the gauges, and reports whether Redis and the log answered in time."""
 
-    def __init__(self, redis: Redis, log: Log, domain: Domain) -> None:
+    def __init__(
+        self, redis: Redis, log: Log, domain: Domain, read_sources: Callable[[], list[Source]] = list
+    ) -> None:
+        self._read_sources = read_sources
         self._redis = redis
         self._log = log
         self._domain = domain
@@ -50,7 +54,15 @@ class Gauges:
         yield metrics.UNLEARNED_BATCHES.family({(): self._redis.xlen(keys.EVIDENCE)})
         yield metrics.DEAD_LETTERS.family({(): self._redis.xlen(keys.DEAD_LETTERS)})
         yield metrics.REVIEWS.family({(): sum(reviews_by_miner(self._redis).values())})
+        yield from self._of_sources()
         yield from self._of_reports()
+
+    def _of_sources(self) -> Iterator[Metric]:
+        sources = self._read_sources()
+        yield metrics.SOURCE_PROBLEM.family({(each.name,): each.problem is not None for each in sources})
+        yield metrics.LAST_DELIVERY.family(
+            {(each.name,): each.last_delivery.timestamp() if each.last_delivery else 0 for each in sources}
+        )
 
     def _of_reports(self) -> Iterator[Metric]:
         held = read_placements(self._redis)

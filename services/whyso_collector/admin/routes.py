@@ -17,6 +17,7 @@ from whyso_collector.admin.diagnostics import CheckResult, check_up
 from whyso_collector.admin.repairs import Letters, Refusal, Repairs, Stopped
 from whyso_collector.admin.status import IdKind, Ids, Status, StatusReader
 from whyso_collector.ingest.intake import Intake
+from whyso_collector.sources import Sources
 
 LETTERS_AT_ONCE = 200
 
@@ -32,8 +33,10 @@ Resumed = defstruct("Resumed", [("offset", int)])
 Checkup = defstruct("Checkup", [("findings", list[CheckResult])])
 
 
-def admin_routes(redis: Redis, log: Log, intake: Intake, domain: Domain) -> APIRouter:
-    router, reader, repairs = APIRouter(tags=["Operations"]), StatusReader(redis, log), Repairs(redis, log)
+def admin_routes(redis: Redis, log: Log, intake: Intake, sources: Sources, domain: Domain) -> APIRouter:
+    router = APIRouter(tags=["Operations"])
+    reader = StatusReader(redis, log, sources)
+    repairs = Repairs(redis, log)
 
     @router.get("/v1/status", responses=responses(Status))
     def status(_: Owner) -> Response:
@@ -91,7 +94,7 @@ def admin_routes(redis: Redis, log: Log, intake: Intake, domain: Domain) -> APIR
 
     @router.get("/v1/checkup", responses=responses(Checkup))
     def checkup(_: Owner) -> Response:
-        """Whether Redis and the log are set up to lose nothing."""
-        return json_response(Checkup(check_up(redis, log)))
+        """Whether Redis and the log are set up to lose nothing, and whether webhooks arrive."""
+        return json_response(Checkup(check_up(redis, log, sources.read)))
 
     return router

@@ -20,6 +20,7 @@ from whyso.store.orders import read_changed_buyers
 from whyso.store.reviews import REVIEWS, read_unread, reviews_by_miner
 from whyso.stream import Log, Offsets
 from whyso_collector.admin.census import take_census
+from whyso_collector.sources import Source, Sources
 
 logger = logging.getLogger(__name__)
 
@@ -63,6 +64,8 @@ class Status(Struct):
     dead_letters: int
     unknown_items: UnknownItems
     changed_buyers: ChangedBuyers
+    sources: list[Source]
+    """The stores that send webhooks."""
     ends: dict[str, int]
     checkpoints: dict[str, int]
 
@@ -85,7 +88,8 @@ def waiting_seconds(log: Log, checkpoints: Offsets) -> float | None:
 
 
 class StatusReader:
-    def __init__(self, redis: Redis, log: Log) -> None:
+    def __init__(self, redis: Redis, log: Log, sources: Sources) -> None:
+        self._sources = sources
         self._redis, self._log = redis, log
         self._names, self._reading_names = names_mirror(redis), Lock()
         self._census = cached(TTLCache(1, _CENSUS_SECONDS), lock=Lock())(lambda _applied: take_census(redis))
@@ -127,6 +131,7 @@ class StatusReader:
             dead_letters=self._redis.xlen(keys.DEAD_LETTERS),
             unknown_items=UnknownItems(sum(unknown.values()), list(unknown)[:5]),
             changed_buyers=ChangedBuyers(*read_changed_buyers(self._redis)),
+            sources=self._sources.read(),
             ends={str(partition): end for partition, end in ends.items()},
             checkpoints={str(partition): checkpoints.get(partition, 0) for partition in ends},
         )

@@ -26,6 +26,7 @@ Action = Literal["view", "cart", "purchase"]
 Kind = Literal[
     "related", "similar", "bought_together", "bestsellers", "trending", "new", "buy_again", "recently_viewed"
 ]
+Platform = Literal["shopify", "woocommerce"]
 Arm = Literal["whyso", "unexplained", "bestsellers", "none"]
 FILTER_PATTERN = r"^[^:]+:[\s\S]"
 FilterText = Annotated[
@@ -123,6 +124,40 @@ class DeleteItem(_Event, frozen=True, tag="delete_item"):
     id: Id
     keeps_hidden: Annotated[bool, Meta(description="True keeps a hidden item hidden if it returns")] = False
     keeps_markets: Annotated[bool, Meta(description="True removes it only from the home market")] = False
+
+
+class StoreVariant(Struct, frozen=True, omit_defaults=True):
+    """One thing that a store lets a shopper put in a cart."""
+
+    id: Id
+    sku: Id | None = None
+    price: float | None = None
+    available: Annotated[
+        bool | None, Meta(description="Null for a count of 0 that the store may not be tracking")
+    ] = None
+    tracked: Annotated[bool | None, Meta(description="Whether the store counts its stock, if known")] = None
+    options: dict[str, str] = {}
+
+
+class StoreProduct(_Event, frozen=True, tag="store_product"):
+    """A product as a store's webhook gave it. Whyso makes these itself, and finds the item that each is."""
+
+    platform: Platform
+    id: Annotated[Id, Meta(description="The store's number for it, which is never edited")]
+    state: Literal["published", "unpublished", "deleted"]
+    market: str | None = None
+    updated: Timestamp | None = None
+    digest: Annotated[Id, Meta(description="Of the delivery, to know a retry")] | None = None
+    handle: Annotated[Id, Meta(description="Its item's id, where that is not the number")] | None = None
+    details: Annotated[dict[str, Any], Meta(description="The attributes it gives; null removes one")] = {}
+    variants: list[StoreVariant] = []
+    has_more_variants: Annotated[bool, Meta(description="True keeps those that it does not list")] = False
+    variation_ids: Annotated[
+        list[Id],
+        Meta(description="Of variants that are sent apart. Its one variant then speaks for the whole"),
+    ] = []
+    shares_stock: Annotated[bool, Meta(description="True if those draw on the product's own stock")] = False
+    parent_id: Annotated[Id, Meta(description="If it is such a variant, its product's number")] | None = None
 
 
 class Review(_Event, frozen=True, tag="review"):
@@ -234,6 +269,16 @@ class Order(_Event, frozen=True, tag="order"):
         bool,
         Meta(description="True keeps the prices, the discount and the cancellation that it does not give"),
     ] = False
+    unpaid: Annotated[
+        bool | None, Meta(description="True earns and teaches nothing, until a statement says otherwise")
+    ] = None
+    order_alias: Annotated[Id, Meta(description="Another id by which refunds may name it")] | None = None
+    buyer_aliases: Annotated[
+        list[Id],
+        Meta(
+            max_length=2, description="Other ids of the buyer, which purchase clicks or an erasure may name"
+        ),
+    ] = []
 
 
 class ReturnedLine(Struct, frozen=True, omit_defaults=True):
@@ -391,7 +436,7 @@ class EndExperiment(_Event, frozen=True, tag="end_experiment"):
 
 
 PlacementEvent = Placement | DeletePlacement | Experiment | EndExperiment
-ItemEvent = Item | UpdateItem | MarketEntry | DeleteItem | SiteFeedback | PlacementEvent
+ItemEvent = Item | UpdateItem | MarketEntry | DeleteItem | StoreProduct | SiteFeedback | PlacementEvent
 Overruling = HideQuotes | ShowQuotes | CorrectVote
 ReviewEvent = Review | DeleteReview | Overruling | ReviewRead
 UserEvent = Click | Impression | Context | Feedback | Alias | EraseUser | Order | Refund

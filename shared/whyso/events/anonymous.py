@@ -1,6 +1,7 @@
 """Ids of anonymous visitors, whose prefix keeps them from being mistaken for an account's, and of nobody."""
 
 import secrets
+from hashlib import sha256
 
 PREFIX = "anon:"
 BY_EMAIL = "email:"
@@ -30,6 +31,11 @@ def is_anonymous(user_id: str) -> bool:
 def as_anonymous(visitor_id: str) -> str:
     """The user id of a visitor whom an analytics library has named."""
     return visitor_id if is_anonymous(visitor_id) else PREFIX + visitor_id
+
+
+def id_of_email(email: str) -> str:
+    """The id of a buyer who is known only by their email address."""
+    return BY_EMAIL + sha256(email.strip().lower().encode()).hexdigest()
 
 
 def new_anonymous_id() -> str:

@@ -8,7 +8,18 @@ from typing import Any, get_args
 import msgspec
 
 from whyso import limits
-from whyso.events import Action, CorrectVote, Experiment, Id, Placement, Stars, Stop, Weight
+from whyso.events import (
+    Action,
+    CorrectVote,
+    Experiment,
+    Id,
+    Order,
+    Placement,
+    Stars,
+    Stop,
+    StoreProduct,
+    Weight,
+)
 from whyso.events.declared import Reader, reader_for
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -160,22 +171,25 @@ def declared_reader(annotation: Any) -> Reader:
     return reader_for(annotation, {Id: read_id, Stars: read_stars})
 
 
-def _as_declared(kind: type[msgspec.Struct]) -> dict[str, Reader]:
-    return {field.name: declared_reader(field.type) for field in msgspec.structs.fields(kind)}
+def _as_declared(kind: type[msgspec.Struct], *only: str) -> dict[str, Reader]:
+    fields = [field for field in msgspec.structs.fields(kind) if not only or field.name in only]
+    return {field.name: declared_reader(field.type) for field in fields}
 
 
 READERS: dict[str, Reader] = {
     **_as_declared(Placement),
     **_as_declared(Experiment),
     **_as_declared(CorrectVote),
+    **_as_declared(StoreProduct, "platform", "state", "details", "variants", "variation_ids"),
+    **_as_declared(Order, "buyer_aliases"),
     **dict.fromkeys(
         ["id", "item_id", "user_id", "review_id", "previous_id", "recommendation_id", "order_id"], read_id
     ),
     "price": read_price,
     "quantity": read_quantity,
-    **dict.fromkeys(["refund_id", "visitor_id"], read_id),
+    **dict.fromkeys(["refund_id", "visitor_id", "order_alias", "digest", "handle", "parent_id"], read_id),
     **dict.fromkeys(["discount", "refunded", "amount"], read_price),
-    **dict.fromkeys(["cancelled", "partial"], read_flag),
+    **dict.fromkeys(["cancelled", "partial", "unpaid", "shares_stock", "has_more_variants"], read_flag),
     "currency": read_currency,
     "market": read_market,
     "updated": read_timestamp,

@@ -26,6 +26,7 @@ from whyso.events import (
     ReturnedLine,
     ReviewEvent,
     SiteFeedback,
+    StoreVariant,
     UpdateItem,
     UserEvent,
 )
@@ -86,6 +87,11 @@ _READ_BY: dict[Reader, Schema] = {
         "items": msgspec.json.schema(Boost)["$defs"]["Boost"],
         "maxItems": 20,
     },
+    readers.READERS["variants"]: {
+        "type": "array",
+        "items": msgspec.json.schema(StoreVariant)["$defs"]["StoreVariant"],
+    },
+    readers.READERS["buyer_aliases"]: {"type": "array", "items": ID, "maxItems": 2},
     readers.read_stop: _closed(_STOPS, *_STOPS),
     readers.read_weight: _closed(
         {"factor": _FACTOR, "relation": _NAME, "aspect": _NAME}, "relation", "aspect"
@@ -112,7 +118,8 @@ def schema_of(kind: type[Event | Line | ReturnedLine]) -> Schema:
                 line = schema_of(Line if kind is Order else ReturnedLine)
                 field = {"type": "array", "items": line, "minItems": 1, "maxItems": limits.ORDER_LINES}
             else:
-                field = _READ_BY.get(readers.read_ids if name in id_lists else read_by[name], typed)
+                otherwise = _READ_BY[readers.read_ids] if name in id_lists else typed
+                field = _READ_BY.get(read_by[name], otherwise)
             properties[name] = said | (
                 field if name in schema["required"] else {"anyOf": [field, {"type": "null"}]}
             )

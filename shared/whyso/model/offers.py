@@ -7,11 +7,13 @@ from whyso.events.offers import MARKETS, VARIANTS
 from whyso.model.catalogue import Attributes, entries_of, variants_of
 
 PRICE = "price"
+TRACKED = "stock_tracked"
+"""Whether Shopify counts a variant's stock. Webhooks do not say, and give 0 for what is not counted."""
 NOT_AT_HOME = ":not_at_home"
 """Marks an item that the home market lacks, in what `as_offered` gives."""
 NOT_INHERITED = frozenset({"available", PRICE, VARIANTS, MARKETS, NOT_AT_HOME})
 NOT_OPTIONS = NOT_INHERITED | {
-    *("id", "sku", "aliases", "hidden", "type", "created"),
+    *("id", "sku", "aliases", "hidden", "type", "created", TRACKED),
     *("label", "description", "url", "image"),
 }
 """The fields of a variant that say nothing of what its item comes in."""

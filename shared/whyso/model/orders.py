@@ -91,6 +91,7 @@ class OrderRecord(Struct, array_like=True, omit_defaults=True):
     cancelled: Stated[bool] | None = None
     taught: list[str] | None = []
     """The items that it has taught of. None if it first came cancelled, and so never teaches."""
+    unpaid: Stated[bool] | None = None
 
     @property
     def is_stated(self) -> bool:
@@ -98,7 +99,8 @@ class OrderRecord(Struct, array_like=True, omit_defaults=True):
 
     @property
     def is_cancelled(self) -> bool:
-        return bool(self.cancelled and self.cancelled.value)
+        """An order that is not paid yet counts as cancelled for as long as that lasts."""
+        return any(point and point.value for point in (self.cancelled, self.unpaid))
 
     @property
     def buyer(self) -> str | None:
@@ -174,7 +176,12 @@ class OrderRecord(Struct, array_like=True, omit_defaults=True):
         self.cancelled = believed(
             self.cancelled, order.cancelled if order.partial else bool(order.cancelled), version
         )
+        if order.unpaid is not None or not order.partial:
+            self.unpaid = believed(self.unpaid, bool(order.unpaid), version)
         if not self.is_erased:
+            for alias in order.buyer_aliases:
+                rank = min(rank_of_buyer(alias), rank_of_buyer(order.user_id) - 1)
+                self.buyers = with_id(self.buyers, Stated(alias, version, rank))
             self.buyers = with_id(self.buyers, Stated(order.user_id, version, rank_of_buyer(order.user_id)))
             if order.visitor_id:
                 self.visitors = with_id(self.visitors, Stated(order.visitor_id, version))

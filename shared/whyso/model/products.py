@@ -7,7 +7,7 @@ from whyso import limits
 from whyso.events import DeleteItem, Item, MarketEntry, UpdateItem
 from whyso.events.offers import MARKETS, VARIANTS
 from whyso.model.catalogue import Attributes
-from whyso.model.offers import NOT_OPTIONS, PRICE
+from whyso.model.offers import NOT_OPTIONS, PRICE, TRACKED
 
 
 @dataclass
@@ -21,6 +21,7 @@ class Variant:
     available: bool | None = None
     options: Attributes = field(default_factory=dict)
     """By the attribute's name, such as {"size": "M"}."""
+    tracked: bool | None = None
 
 
 @dataclass
@@ -54,6 +55,8 @@ def attributes_of(product: Product) -> Attributes:
         attributes |= {
             name: [value] for name, value in _options_of(variants[0]).items() if not isinstance(value, list)
         }
+        if variants[0].tracked is not None:
+            attributes[TRACKED] = variants[0].tracked
     return attributes
 
 
@@ -119,7 +122,13 @@ def update_of(name: str, changes: Attributes, market: str | None = None) -> Upda
 
 
 def _stated(variant_id: str, variant: Variant) -> Attributes:
-    fields = {"id": variant_id, "sku": variant.sku, "available": variant.available, PRICE: variant.price}
+    fields = {
+        "id": variant_id,
+        "sku": variant.sku,
+        "available": variant.available,
+        PRICE: variant.price,
+        TRACKED: variant.tracked,
+    }
     return {name: value for name, value in fields.items() if value is not None} | _options_of(variant)
 
 

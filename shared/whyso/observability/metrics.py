@@ -80,6 +80,12 @@ PLACEMENT = ScrapedGauge(
 ARM = ScrapedGauge(
     "whyso_experiment", "A figure of the latest experiment's report.", ("experiment", "arm", "figure")
 )
+SOURCE_PROBLEM = ScrapedGauge(
+    "whyso_source_problem", "Whether a store's webhooks are silent or refused: 1 or 0.", ("source",)
+)
+LAST_DELIVERY = ScrapedGauge(
+    "whyso_source_delivery_timestamp_seconds", "When a store's last signed webhook came, or 0.", ("source",)
+)
 REVIEWS = ScrapedGauge("whyso_reviews", "Live reviews.")
 REDIS_REPLICAS = ScrapedGauge("whyso_redis_replicas", "Under Sentinel, the replicas that follow the primary.")
 REDIS_MEMORY = ScrapedGauge("whyso_redis_memory_bytes", "The memory that Redis uses.")

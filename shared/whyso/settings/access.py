@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, SecretStr, field_validator
 from pydantic_settings import NoDecode
 
 from whyso.errors import shown
-from whyso.settings.base import CommaSeparated, FromEnvironment
+from whyso.settings.base import CommaSeparated, FromEnvironment, split_at_commas
 
 _ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://([a-z0-9._-]+|\[[0-9a-f:]+\])(:\d+)?")
 _DEFAULT_PORTS = {"http": ":80", "https": ":443"}
@@ -18,6 +18,7 @@ Keys = Annotated[
     NoDecode,
     BeforeValidator(lambda keys: keys.replace(",", " ").split() if isinstance(keys, str) else keys),
 ]
+Secrets = Annotated[tuple[SecretStr, ...], NoDecode, BeforeValidator(split_at_commas)]
 
 
 class Access(FromEnvironment):
@@ -33,6 +34,12 @@ class Access(FromEnvironment):
     """The key that opens reports. By default it is derived from the secret key: see `whyso viewer-key`."""
     write_key_in_pages: bool = False
     """Lets pages use the write key. That makes it public, so whoever sends it is limited like a visitor."""
+    shopify_secret: Secrets = ()
+    """What signs Shopify's webhooks. Several stores' secrets have commas between them."""
+    woocommerce_secret: Secrets = ()
+    """The same for WooCommerce's webhooks."""
+    webhook_silent_hours: Annotated[float, Field(gt=0)] = 24
+    """How long a store may deliver nothing, or no order, before that counts as a problem."""
     origins: CommaSeparated = ()
     """The sites whose pages may call Whyso and get anonymous tokens, such as `https://shop.example`."""
     trusted_proxies: CommaSeparated = ()

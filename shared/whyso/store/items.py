@@ -8,6 +8,7 @@ from redis import Redis
 from whyso.model.catalogue import ItemChanges, Names
 from whyso.model.feedback import Choice, Steering, steering
 from whyso.model.item_history import ItemHistory
+from whyso.model.listings import Listing
 from whyso.store import keys
 from whyso.store.mirror import Mirror
 from whyso.store.table import Table
@@ -15,6 +16,11 @@ from whyso.store.transaction import Transaction
 
 ITEMS = Table("item", ItemHistory, lasting=lambda history: history.lasts, json=True)
 ITEMS_FEED = "items"
+
+LISTINGS = Table("listing", Listing, lasting=lambda listing: not listing.is_deleted, json=True)
+"""What webhooks have said of each product, by its platform, market and number."""
+LISTED_AS = Table("listed_as", str, lasting=lambda _: True)
+"""The number of the product that an item is, by its platform, market and the item's id."""
 
 SITE_FEEDBACK = Table("site", list[Choice], lasting=lambda _: True)
 SITE_FEED = "site"

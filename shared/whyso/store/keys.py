@@ -38,6 +38,8 @@ MINER = f"{PREFIX}miner"
 """String: the fingerprint of the miner in use."""
 MINED = f"{PREFIX}mined"
 """Hash: how many live reviews each miner's fingerprint is on."""
+SOURCES = f"{PREFIX}source:"
+"""How the keys start that `source` names."""
 UNREAD_REASON = f"{PREFIX}unread_reason"
 """String: why reviews wait for the encoder. It expires unless a worker says it again."""
 FOREIGN = f"{PREFIX}foreign"
@@ -106,6 +108,11 @@ def stored(day: str) -> str:
 def taught(pseudonym: str) -> str:
     """Hash: the items that a user or an address has taught in a day, each with who taught it."""
     return f"{PREFIX}taught:{pseudonym}"
+
+
+def source(store: str, part: str) -> str:
+    """A store's deliveries: the hash `counts`, the sorted set `topics` or the list `refusals`."""
+    return f"{SOURCES}{store}:{part}"
 
 
 def trial(name: str) -> str:

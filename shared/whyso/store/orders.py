@@ -15,6 +15,8 @@ from whyso.store.transaction import Transaction
 ORDERS = Table("order", OrderRecord, compressed=True)
 ORDERS_OF = Table("ordered", dict[str, int])
 """The name and the time of every order whose record holds a user's id. An erasure finds them by it."""
+ORDER_ALIASES = Table("order_alias", str)
+"""The name of an order's record, by the name that its `order_alias` would have."""
 ANONYMOUS_TOTALS = Table("spent", Enrolment)
 """What erased people spent in an experiment, each under the name of one of their orders."""
 ORDERS_KEPT = 1_000

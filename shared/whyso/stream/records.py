@@ -29,6 +29,7 @@ from whyso.events import (
     ReviewRead,
     ShowQuotes,
     SiteFeedback,
+    StoreProduct,
     UpdateItem,
 )
 from whyso.events.codec import decode, encode, split
@@ -47,6 +48,8 @@ def route(event: Event) -> tuple[Topic, str]:
             return "clicks", event.user_id
         case Item() | UpdateItem() | MarketEntry() | DeleteItem():
             return "items", event.id
+        case StoreProduct():
+            return "items", event.parent_id or event.id
         case SiteFeedback() | Placement() | DeletePlacement() | Experiment() | EndExperiment():
             return "items", "site"
         case Review() | DeleteReview() | HideQuotes() | ShowQuotes() | CorrectVote():

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from whyso_import.cells.markup import plain_text
+from whyso.markup import plain_text
 
 HTML = "<p>Holds <b>tea</b> &amp; milk.</p><ul><li>Oak</li></ul>"
 TEXT = "Holds tea & milk.\nOak"

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.services.collector.callers import ORIGIN, WRITE_KEY
+from tests.services.collector.stores import DOMAIN, SECRET
 from tests.support.servers import in_threads
 from whyso.store.connection import connect
 
@@ -14,3 +15,11 @@ def shop(redis_url):
             site.redis = redis
             yield site
         redis.connection_pool.disconnect()
+
+
+@pytest.fixture
+def store(start_site, redis):
+    """An empty site that takes both platforms' webhooks."""
+    site = start_site(DOMAIN, shopify_secret=f"an old one, {SECRET}", woocommerce_secret=SECRET)
+    site.redis = redis
+    return site

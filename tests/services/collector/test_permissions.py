@@ -13,6 +13,7 @@ def every_kind(user_id):
     fields = {"id": "x", "item_id": "x", "review_id": "x", "node": "city:Oslo", "previous_id": "anon:x"}
     fields |= {"recommendation_id": "x", "name": "x", "arms": {"whyso": 1, "none": 1}, "control": "none"}
     fields |= {"market": "de", "order_id": "x", "refund_id": "x", "lines": [{"item_id": "x", "price": 1}]}
+    fields |= {"platform": "shopify", "state": "deleted", "aspect": "breakfast", "polarity": "none"}
     events = {kind: {"event": kind, "user_id": user_id, "stop": STOP, **fields} for kind in KINDS}
     return events | {"placement": placement("x")}  # it alone refuses fields that it does not know
 

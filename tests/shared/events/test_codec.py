@@ -68,6 +68,13 @@ VALID = {
     "updated": st.floats(1e5, 1e14),
     "currency": st.sampled_from(["EUR", "gbp"]),
     "market": st.just("de"),
+    **dict.fromkeys(["unpaid", "has_more_variants", "shares_stock"], st.booleans()),
+    **dict.fromkeys(["buyer_aliases", "variation_ids"], st.lists(ids, max_size=2)),
+    "platform": st.just("shopify"),
+    "state": st.just("published"),
+    "details": st.dictionaries(st.just("brand"), st.none() | st.text()),
+    "variants": st.just([{"id": "1", "price": 2.5, "available": False, "options": {"size": "M"}}]),
+    "polarity": st.just("negative"),
 }
 CHOICES = {"stop": stops, "unstop": stops, "weight": weights}
 

@@ -4,6 +4,7 @@ import { h } from "../widget/dom.js";
 import { deadLetters } from "./dead-letters.js";
 import { ask } from "./owner.js";
 import { causeOf, counted, titled } from "./parts.js";
+import { sourcesOf } from "./sources.js";
 
 const REFRESH_MS = 3_000;
 const PATIENCE_MS = 5_000;
@@ -22,7 +23,7 @@ export function statusView() {
       if (signs !== lastSigns) letters.refresh();
       lastSigns = signs;
       update(state, h("div", stateOf(status)));
-      update(figures, h("div", figuresOf(status)));
+      update(figures, h("div", figuresOf(status), sourcesOf(status)));
     } catch (error) {
       const stale = figures.firstChild && " The figures are from its last answer.";
       update(state, h("div", h("p", h("span.tag.negative", "No status"), " ", causeOf(error), stale)));

@@ -1,10 +1,11 @@
-"""Makes plain text of a product's description, which shops export as HTML."""
+"""Makes plain text of the names and descriptions that shops give as HTML."""
 
+import html
 import re
+from html.entities import html5
 from html.parser import HTMLParser
 
-from whyso_import.cells.lists import unescaped
-
+_ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{2,6}|#x[\da-fA-F]{2,5});")
 # Text with none of these is plain already, and its "<M>" or "a<b" must stay.
 _MARKUP = re.compile(r"</[a-z][\w:]*>|<(br|p|li|hr|img|meta|div|span)[\s/>]|<!--", re.IGNORECASE)
 _INLINE = {"a", "abbr", "b", "em", "font", "i", "mark", "small", "span", "strong", "sub", "sup", "u", "wbr"}
@@ -26,6 +27,16 @@ class _VisibleText(HTMLParser):
     def handle_data(self, data: str) -> None:
         if self.cdata_elem not in ("script", "style"):
             self.parts.append(data)
+
+
+def unescaped(text: str) -> str:
+    """A text without the HTML entities that WordPress leaves in names, such as `&amp;`."""
+
+    def character(entity: re.Match[str]) -> str:
+        is_known = entity[0].startswith("&#") or entity[0][1:] in html5
+        return html.unescape(entity[0]) if is_known else entity[0]
+
+    return _ENTITY.sub(character, text) if "&" in text else text
 
 
 def plain_text(cell: str) -> str:
