@@ -25,13 +25,15 @@ createRoot(document.querySelector("#app")).render(
     onOpen={(id) => (window.opened = id)} onAddToCart={(id) => (window.added = id)} />);
 """
 SHOPIFY = """
-let isAllowed = false;
-const allowed = () => isAllowed;
+const allowed = () => sessionStorage.consent === "true";
 window.Shopify = {
   loadFeatures: (features, done) => done(),
   customerPrivacy: { analyticsProcessingAllowed: allowed, preferencesProcessingAllowed: allowed },
 };
-window.accept = () => { isAllowed = true; document.dispatchEvent(new Event("visitorConsentCollected")) };
+window.choose = (isGiven) => {
+  sessionStorage.consent = isGiven;
+  document.dispatchEvent(new Event("visitorConsentCollected"));
+};
 """
 
 
@@ -86,16 +88,51 @@ def test_the_react_component_uses_the_apps_router_and_cart(run_tool, page, shop)
     expect(page.get_by_role("button", name="Add to cart")).to_have_count(3)
 
 
-def test_the_shopify_snippet_follows_the_stores_consent_and_names_the_visitor(run_tool, page, shop):
-    store = {"shop": {"currency": "GBP"}, "product": {"handle": "lis-02"}}
-    context = json.dumps(store | {"whyso": shop.whyso, "placement": "product"})
-    snippet, shop.is_strict = run_tool("liquidjs", "--template", "@whyso.liquid", "--context", context), False
+def snippet(run_tool, whyso, page_type, locale="", in_cart=(), **given):
+    store = {
+        "shop": {"currency": "GBP"},
+        "request": {"page_type": page_type},
+        "routes": {"root_url": locale or "/", "cart_update_url": f"{locale}/cart/update"},
+        "cart": {"item_count": len(in_cart), "items": [{"product": {"handle": each}} for each in in_cart]},
+        "product": {"handle": "lis-02"},
+    }
+    context = json.dumps(store | given | {"whyso": whyso})
+    return run_tool("liquidjs", "--template", "@whyso.liquid", "--context", context)
+
+
+def put_on_cart(page, act):
+    with page.expect_request("**/fr/cart/update.js") as update:
+        act()
+    return update.value.post_data_json["attributes"]["__whyso_user"]
+
+
+def test_the_shopify_snippet_names_the_visitor_only_while_they_consent(run_tool, page, shop, demo):
+    def visit(page_type, **store):
+        page.goto(shop.publish(snippet(run_tool, shop.whyso, page_type, "/fr", **store)))
+
+    demo.send({"event": "placement", "name": "cart", "limit": 3})
+    shop.is_strict = False
     page.add_init_script(SHOPIFY)
-    page.goto(shop.publish(snippet))
+    visit("product")
     expect(page.locator("[state=ready]")).to_have_count(2)
     expect(page.locator(".price").first).to_contain_text("£")
+    assert (
+        page.locator("[placement=product] .card h3 a").first.get_attribute("href").count("/fr/products/") == 1
+    )
     assert page.evaluate("localStorage.length") == 0
+    assert put_on_cart(page, lambda: page.evaluate("choose(true)")) == visitor_of(page)
 
-    with page.expect_request("**/cart/update.js") as update:
-        page.evaluate("accept()")
-    assert update.value.post_data_json == {"attributes": {"__whyso_user": visitor_of(page)}}
+    visit("cart", in_cart=["lis-02", "lis-03", "lis-02"])
+    expect(page.locator("[placement=cart][state=ready]")).to_have_attribute("like", '["lis-02","lis-03"]')
+
+    assert put_on_cart(page, lambda: visit("index")) == visitor_of(page)
+    assert put_on_cart(page, lambda: page.evaluate("choose(false)")) == ""
+    assert page.evaluate("localStorage.length") == 0
+    assert put_on_cart(page, lambda: visit("index", in_cart=["lis-02"])) == ""
+
+
+def test_the_shopify_snippet_links_within_its_own_store(run_tool):
+    at_home = snippet(run_tool, "https://whyso.shop.example", "product")
+    abroad = snippet(run_tool, "https://whyso.shop.example", "product", market="de")
+    assert at_home.count('item-url="/products/{id}"') == abroad.count('market="de"') == 2
+    assert "item-url" not in abroad
