@@ -74,8 +74,10 @@ def product_of(event: StoreProduct, listing: Listing, held: Attributes) -> Produ
         product.attributes["url"] = _address(event.handle, held.get("url"))
     if event.variation_ids and event.variants:
         _add_variations(product, event, listing, held)
-    else:
+    elif event.platform == "shopify":
         product.variants = [_with_stock(each, listing, held) for each in event.variants]
+    else:
+        product.variants = list(map(_variant, event.variants))
     if event.has_more_variants:
         listed = set(product.names)
         product.variants += [each for each in _held_variants(held).values() if each.id not in listed]

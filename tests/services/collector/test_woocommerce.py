@@ -79,6 +79,7 @@ def test_a_product_follows_its_stock_its_visibility_and_the_bin(store):
     for topic, body, offered in steps:
         send(store, topic, body)
         assert on_offer(store) == offered, (topic, body)
+        assert "stock_tracked" not in (stored(store, "40") or {})
 
 
 def test_a_category_keeps_the_path_that_an_import_gave_it(store):
