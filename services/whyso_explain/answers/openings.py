@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from whyso.graph.counts import BY_WORDS, LINK_KINDS
 from whyso.graph.paths import Path
+from whyso.graph.words import is_word, tokens_of
 from whyso_explain.answers.reasons import ReasonWriter
 from whyso_explain.retrieval.activation import Share
 from whyso_explain.schema.answers import Origin
@@ -70,7 +71,8 @@ class OpeningWriter:
                 via = self._reasons.label(between[0])
                 weaker = weaker or self._language.fill("summary_through", start=start, via=via)
             elif len(path.codes) == 1:
-                return self._direct_link(path, start)
+                if direct := self._direct_link(path, start):
+                    return direct
             elif (
                 len(path.codes) != 2 or not turns_at_value(*path.codes) or self._is_everywhere(path.nodes[1])
             ):
@@ -82,7 +84,7 @@ class OpeningWriter:
                 return self._language.template("summary_fact")(start=start, fact=fact)
         return weaker or self._language.fill("related", items=start)
 
-    def _direct_link(self, path: Path, start: str) -> str:
+    def _direct_link(self, path: Path, start: str) -> str | None:
         [code] = path.codes
         if code >= 0:
             return self._reasons.paths.text(path)
@@ -91,9 +93,17 @@ class OpeningWriter:
         phrase = self._reasons.shared_phrase(*path.nodes)
         if phrase is None:
             return self._language.template("summary_words")(start=start)
+        if self._is_in_nearly_every_item(phrase.text):
+            return None
         message = "summary_words_in_names" if phrase.is_in_names else "summary_words_quoted"
         return self._language.template(message)(start=start, words=phrase.text)
 
     def _is_everywhere(self, value: int) -> bool:
         graph = self._snapshot.graph
-        return len(graph.catalogue.row(value)) > _NEARLY_ALL * len(graph.names)
+        return len(graph.catalogue.row(value)) > _NEARLY_ALL * graph.open_item_count
+
+    def _is_in_nearly_every_item(self, phrase: str) -> bool:
+        graph = self._snapshot.graph
+        numbers = [graph.words.vocabulary.get(word) for word in tokens_of(phrase) if is_word(word)]
+        holders = [0 if number is None else graph.words.public_counts[number] for number in numbers]
+        return bool(min(holders, default=0) > _NEARLY_ALL * graph.open_item_count)

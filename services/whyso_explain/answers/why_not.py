@@ -131,7 +131,7 @@ class _Inquiry:
         """Makes the list again without one preference after another, to find the one that cost its place."""
         say = self._language.say
         if not retrieved.activation.level(self._node):
-            return say("why_cut")
+            return say("why_further_down" if self._node in retrieved.activation.matched else "why_cut")
         usual = Preferences.of(
             self._snapshot, KINDS[self._query.kind].lifts_new_items and not self._query.query
         )
@@ -170,8 +170,9 @@ class _Inquiry:
         for who, stop in self._stops():
             if any(self._cuts(stop, path) for path in shares[0].paths):
                 return f"{self._language.say('why_links_stopped')} {self._choice(who, stop)}"
-        has_own_steering = any(self._resolved.visitor.steering)
-        return self._language.say("why_paths_stopped" if has_own_steering else "why_links_stopped")
+        for_strangers = replace(self._resolved, constraints=self._snapshot.runs.spreader.site)
+        is_users_doing = self.activation(for_strangers).level(self._node) > 0
+        return self._language.say("why_paths_stopped" if is_users_doing else "why_links_stopped")
 
     def _cuts(self, stop: Stop, path: Path) -> bool:
         graph = self._snapshot.graph

@@ -13,7 +13,7 @@ from whyso.graph.paths import Path, trace
 from whyso.graph.rows import Floats, Mask, Nodes, Records, best, opaque
 from whyso.graph.run import REACHED
 from whyso_explain.retrieval.summing import greatest_parts, summed
-from whyso_explain.retrieval.terms import ORIGINS, SEARCH, TERM, Searched, Terms
+from whyso_explain.retrieval.terms import LIKE, ORIGINS, SEARCH, TERM, Searched, Terms
 from whyso_explain.schema.answers import Origin
 from whyso_explain.snapshot.runs import Runs
 from whyso_explain.snapshot.search import Matches
@@ -21,7 +21,7 @@ from whyso_explain.snapshot.search import Matches
 Links = Literal["all", "orders", "alternatives"]
 """What activation spreads along: every link, orders before the others, or only what makes items alike."""
 _MADE_ANEW = 10
-"""Where runs are made for one request, only so many of the heaviest terms get one."""
+"""Where runs are made for one request, only so many of the heaviest starts get one."""
 _MATCH_ENERGY = 0.15
 """A search gives a match from once to twice this, which is about what a click gives its closest items."""
 _MATCHES_SPREAD = 3
@@ -79,8 +79,7 @@ class Activation:
             replayed = runs.replay(starts, self._terms["age"], wanted, constraints)
             self._reached, self._counts, self._paper_runs = replayed
         elif links == "alternatives":
-            self._terms = self._heaviest(self._terms)
-            self._reached, self._counts = self._made_anew(self._terms, wanted)
+            self._reached, self._counts = self._alternatives(wanted)
         else:
             self._reached, self._counts = self._spreader.runs(starts, constraints)
         self._stored_counts = self._counts
@@ -93,6 +92,11 @@ class Activation:
         )
         """The wanted items that have any activation, and how much."""
 
+    @property
+    def matched(self) -> Nodes:
+        """The items that the list's searches match."""
+        return np.concatenate([np.zeros(0, np.intp), *(each.matches.items for each in self._searches)])
+
     def look_further(self, from_every_term: bool = False) -> tuple[Nodes, Floats]:
         """Spreads again to the wanted items that the runs have not reached, and gives those that it does now.
 
@@ -103,7 +107,8 @@ class Activation:
         unreached[self.items] = False
         terms = self._terms[: len(self._stored_counts)]
         if not from_every_term:
-            terms = self._heaviest(terms[self._stored_counts >= KEPT // 2])
+            terms = terms[self._stored_counts >= KEPT // 2]
+            terms = terms[self._are_heaviest(terms)]
         if self._paper_runs or not (len(terms) and unreached.any()):
             return np.zeros(0, np.intp), np.zeros(0)
         reached, counts = self._made_anew(terms, unreached)
@@ -147,13 +152,29 @@ class Activation:
         by_item = [shares[first:end] for first, end in pairwise(bounds.tolist())]
         return Shares(levels.tolist(), by_item, others.tolist())
 
-    def _heaviest(self, terms: Records) -> Records:
-        return terms[best(terms["weight"].copy(), self._graph.keys[terms["start"]], _MADE_ANEW)]
+    def _are_heaviest(self, terms: Records) -> Mask:
+        """Which terms have one of the few starts with the most weight, however often each was clicked."""
+        if len(terms) <= _MADE_ANEW:
+            return np.ones(len(terms), np.bool_)
+        starts, places = np.unique(terms["start"], return_inverse=True)
+        weights = np.bincount(places, terms["weight"]).astype(np.float64)
+        return np.isin(places, best(weights, self._graph.keys[starts], _MADE_ANEW))
+
+    def _alternatives(self, wanted: Mask) -> tuple[Records, Nodes]:
+        """The terms' runs to their alternatives. Of a trail, only the heaviest starts reach anything."""
+        is_used = self._are_heaviest(self._terms) | (self._terms["origin"] == LIKE)
+        reached = np.empty((len(self._terms), WIDTH), REACHED)
+        counts = np.zeros(len(self._terms), np.intp)
+        used_reached, counts[is_used] = self._made_anew(self._terms[is_used], wanted)
+        opaque(reached)[is_used] = opaque(used_reached)
+        return reached, counts
 
     def _made_anew(self, terms: Records, wanted: Mask) -> tuple[Records, Nodes]:
         """These terms' runs, made for this request so that they keep only the wanted items."""
         make = self._spreader.alternatives if self._links == "alternatives" else self._spreader.narrowed
-        return make(terms["start"].copy(), self._constraints, wanted)
+        starts, places = np.unique(terms["start"], return_inverse=True)
+        reached, counts = make(starts, self._constraints, wanted)
+        return reached.take(places, axis=0), counts[places]
 
     def _over_orders(self, starts: Nodes, wanted: Mask, reached: Records, counts: Nodes) -> Nodes:
         """Puts the items that were ordered with each start at the head of its run. Gives the new counts."""

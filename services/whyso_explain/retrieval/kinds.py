@@ -1,4 +1,4 @@
-"""The kinds of list. Everything that differs from one kind to another is in this table."""
+"""The kinds of list. This table says how each one chooses its items."""
 
 from typing import NamedTuple
 

@@ -14,12 +14,12 @@ from whyso_explain.snapshot.visitor import Visitor
 
 _REORDER_HALF_LIFE = 180 * DAY_MS
 _SALES_POWER = 0.5
-_LEAST_RECENT_ORDERS = 0.1
-"""What one order has faded to after about seven weeks."""
+_LEAST_RECENT_ORDERS = 0.5
+"""What one order has faded to after two weeks, or a hundred after fifteen."""
 
 
 class Listed(NamedTuple):
-    """An item of such a list, with the one reason for its place."""
+    """An item that a `Lister` chose, with the one reason for its place."""
 
     node: int
     level: float
@@ -30,7 +30,7 @@ class Listed(NamedTuple):
     """The name of the reason's sentence in the message catalogues."""
     time: int = 0
     """What that sentence calls `date`, in Unix milliseconds."""
-    figures: Mapping[str, int] = {}
+    figures: Mapping[str, int | float] = {}
     """The sentence's other placeholders."""
     age: int = 0
     """How many clicks ago the user clicked the item."""

@@ -3,13 +3,15 @@
 from itertools import islice
 from typing import NamedTuple
 
-from whyso.graph.rows import Floats, Mask, Nodes
+import numpy as np
+
+from whyso.graph.rows import Mask
 from whyso_explain.retrieval.activation import Activation
 from whyso_explain.retrieval.kinds import KINDS
 from whyso_explain.retrieval.lists import Listed, Lister
 from whyso_explain.retrieval.placements import UNPLACED, Placed
 from whyso_explain.retrieval.rules import is_search, rules_of
-from whyso_explain.retrieval.selection import Preferences, choose, choose_popular
+from whyso_explain.retrieval.selection import Chooser, Preferences
 from whyso_explain.retrieval.terms import given_terms, query_terms, trail_terms
 from whyso_explain.schema.answers import Source
 from whyso_explain.schema.queries import RecommendationQuery
@@ -60,30 +62,20 @@ def retrieve(
         eligible[pins] = False
 
     is_baseline = placement.arm == "bestsellers"
-    places_left = 0 if is_baseline else places - len(chosen)
+    chooser = Chooser(snapshot, chosen, places, placement.boosts)
     activation = activate(query, resolved, snapshot, eligible)
     listed = {}
-    if kind.lister:
-        listed = _listed(kind.lister, eligible, places_left, visitor, snapshot, placement)
+    if kind.lister and not is_baseline:
+        listed = _listed(kind.lister, eligible, chooser.places_left, visitor, snapshot, placement)
         chosen |= {node: each.source for node, each in listed.items()}
-    else:
-        activated = _activated(activation, places_left, preferences, placement.boosts, snapshot)
-        chosen |= dict.fromkeys(activated, "activation")
+    elif not is_baseline:
+        _take_activated(chooser, activation, preferences, is_search(query))
 
     is_filled = kind.is_filled and query.better_at is None and not is_search(query)
-    if len(chosen) < places and (is_filled or is_baseline):
+    if chooser.places_left and (is_filled or is_baseline):
         popular = snapshot.popular if resolved.constraints.by_views else snapshot.well_reviewed
-        left = eligible.copy()
-        left[list(chosen)] = False
-        filling = choose_popular(
-            snapshot.bestselling if is_baseline else popular,
-            left,
-            places - len(chosen),
-            placement.boosts,
-            preferences.variety,
-            snapshot,
-        )
-        chosen |= dict.fromkeys(filling, "fallback")
+        chooser.take_popular(snapshot.bestselling if is_baseline else popular, eligible, preferences.variety)
+    chooser.take_passed_over()
     if not query.offset:
         return Retrieved(chosen, activation, listed, resolved)
     page = dict(islice(chosen.items(), query.offset, None))
@@ -116,18 +108,16 @@ def activate_given(nodes: list[int], visitor: Visitor, snapshot: Snapshot) -> Re
     return Retrieved(dict.fromkeys(nodes, "given"), activation, {}, resolved)
 
 
-def _activated(
-    activation: Activation, count: int, preferences: Preferences, boosts: Floats | None, snapshot: Snapshot
-) -> list[int]:
-    def choose_among(items: Nodes, levels: Floats, places: int) -> list[int]:
-        return choose(
-            items, levels if boosts is None else levels * boosts[items], places, preferences, snapshot
-        )
-
-    chosen = choose_among(activation.items, activation.levels, count)
-    if len(chosen) < count:
-        chosen += choose_among(*activation.look_further(), count - len(chosen))
-    return chosen
+def _take_activated(
+    chooser: Chooser, activation: Activation, preferences: Preferences, is_a_search: bool
+) -> None:
+    if is_a_search:  # every match comes before what the matches lead to
+        is_match = np.isin(activation.items, activation.matched)
+        chooser.take(activation.items[is_match], activation.levels[is_match], preferences, "activation")
+        chooser.take_passed_over()
+    chooser.take(activation.items, activation.levels, preferences, "activation")
+    if chooser.places_left:
+        chooser.take(*activation.look_further(), preferences, "activation")
 
 
 def _listed(

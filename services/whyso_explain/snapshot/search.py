@@ -63,7 +63,7 @@ class Search:
                 found = self._nearest(word, counts)
             holders = sum(int(counts[index.vocabulary[variant]]) for variant in found)
             # A short word is often "for" or "the". So it counts half, and not at all if no item has it.
-            if found or len(word) >= _AFFIX_LETTERS:
+            if found or len(word) >= _AFFIX_LETTERS or is_unspaced(word):
                 variants.append(found)
                 rarity = np.log1p(index.catalogue_size / max(holders, 1))
                 weights.append(rarity if len(word) >= _AFFIX_LETTERS else rarity / 2)
@@ -100,9 +100,11 @@ class Search:
 
     def _variants(self, word: str, counts: np.typing.NDArray[np.int32]) -> dict[str, float]:
         """The catalogue's words that a query's word matches, with what each counts."""
-        similar = [longer for longer in _beginning_with(self._forwards, word) if len(longer) == len(word) + 1]
+        similar = [f"{word}s"]
         if len(word) >= _AFFIX_LETTERS or is_unspaced(word):
-            similar += [word[:-1], word[:-2]] if len(word) > _AFFIX_LETTERS else [word[:-1]]
+            # A stem that short would let "fork" match "for", so only a plural may leave one.
+            shortest = _AFFIX_LETTERS - word.endswith("s")
+            similar += [stem for stem in (word[:-1], word[:-2]) if len(stem) >= shortest]
             similar += _beginning_with(self._forwards, word)
             similar += [backwards[::-1] for backwards in _beginning_with(self._backwards, word[::-1])]
         held = sorted(
@@ -117,7 +119,11 @@ class Search:
         own = _trigrams(word)
         likeness = {}
         for other in {*_beginning_with(self._forwards, word[:2]), *ending_alike}:
-            if abs(len(other) - len(word)) <= 3 and self._is_held(other, counts):
+            if (
+                len(other) >= _AFFIX_LETTERS
+                and abs(len(other) - len(word)) <= 3
+                and self._is_held(other, counts)
+            ):
                 theirs = _trigrams(other)
                 likeness[other] = 2 * len(own & theirs) / (len(own) + len(theirs))
         least = max([_LEAST_DICE, *likeness.values()])

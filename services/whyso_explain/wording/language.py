@@ -106,7 +106,7 @@ class Language:
             count = values["count"]
             template = forms.get(str(count)) or forms.get(self._locale.plural_form(count), template)  # type: ignore[arg-type]
         for name, value in values.items():
-            if isinstance(value, int):
+            if isinstance(value, int | float):
                 values[name] = self.number(value)
         return template.format_map(values)
 

@@ -102,6 +102,11 @@ class Graph:
     def viewers(self) -> np.typing.NDArray[np.float64]:
         return self.popularity.levels["viewers"]
 
+    @property
+    def open_item_count(self) -> int:
+        """How many items are in the catalogue and not hidden."""
+        return len(self._open_items)
+
     def find(self, name: str) -> int | None:
         """The node of this name, or of the item that it is an alias of."""
         item_id = item_id_of(name := self.model.typed(name))

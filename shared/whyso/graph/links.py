@@ -87,7 +87,7 @@ def weigh_links(
         # Names that mean nothing, such as "Product 123", lower the similarity but must not weaken a pair.
         links[n].sim = max(sims[n].whole, sims[n].by_values)
         links[n].word_share = sims[n].word_share
-        if is_compared[n] and wanted[targets[n]] and sims[n].whole >= controls.least_similarity:
+        if is_compared[n] and wanted[targets[n]] and sims[n].squared_cosine >= controls.least_similarity:
             popularity = net.levels[targets[n]].popularity * controls.popularity_scale
             by_catalogue[n] = sims[n].whole ** 2 * np.sqrt(popularity + 1)
     learned = _learned(net, controls, node, pairs, links)

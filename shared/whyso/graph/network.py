@@ -55,7 +55,7 @@ class Controls(NamedTuple):
     learned_kinds: int = -1
     """A bit for each kind of learned link that a row may hold."""
     least_similarity: float = 0.0
-    """Items that are less alike than this are not linked by their attributes and words."""
+    """The catalogue links no items whose squared cosine is under this, even if one names the other."""
     chance: float = 0.5
     damping_prior: float = 300.0
     likeness: float = 4.0

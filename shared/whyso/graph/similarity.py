@@ -25,7 +25,8 @@ LEAST_COSINE = 0.2
 SIMILARITY = np.dtype(
     [
         ("whole", np.float64),  # the squared cosine, plus the weight of a direct link in the catalogue
-        ("by_values", np.float64),  # the same without the words
+        ("squared_cosine", np.float64),
+        ("by_values", np.float64),  # `whole` without the words
         ("word_share", np.float64),  # how much of `whole` the words give; 0 if they are too weak to name
     ]
 )
@@ -141,7 +142,7 @@ def are_few_of_many(wanted: Mask) -> bool:
 
 @compiled_helper
 def similarities(net: Network, node: int, targets: Nodes) -> Records:
-    """How alike each target is to a node."""
+    """A `SIMILARITY` for each target: its likeness to a node with and without words, and the words' share."""
     catalogue = net.catalogue
     bounds, links = catalogue.links
     token_bounds, tokens = net.texts.rows
@@ -186,6 +187,7 @@ def similarities(net: Network, node: int, targets: Nodes) -> Records:
         if value_dot == 0 and squared < LEAST_COSINE**2:
             squared = 0.0
         found[n].whole = direct + squared
+        found[n].squared_cosine = squared
         found[n].by_values = direct + (value_dot**2 / (value_norm * their_value_norm) if value_dot else 0.0)
         are_words_alike = word_dot**2 >= LEAST_COSINE**2 * word_norm * their_word_norm
         if squared and word_dot and (word_dot > value_dot or are_words_alike):

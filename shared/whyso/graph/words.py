@@ -71,8 +71,8 @@ def spelt(text: str, first: int, count: int) -> str:
 
 @lru_cache(1 << 16)
 def _folded(token: str) -> str:
-    if is_unspaced(token):
-        return token
+    if len(token) == 1 or is_unspaced(token):  # or ™ would become the word "tm"
+        return token.lower()[0] if len(token) == 1 else token
     decomposed = unicodedata.normalize("NFKD", token.casefold())
     plain = "".join(character for character in decomposed if not unicodedata.combining(character))
     # Composed again, so that a Korean syllable stays one character.

@@ -97,6 +97,36 @@ def test_no_list_is_ten_colours_of_one_product():
     assert chosen[0] in colours and sum(name in colours for name in chosen) <= 7
 
 
+@pytest.mark.parametrize(("shades", "brand"), [(60, {"brand": "Norr"}), (12, {})])
+def test_other_items_come_before_an_eighth_colour_even_if_the_colours_fill_every_run(shades, brand):
+    items = {f"tee{n}": {"label": f"Classic Cotton Crew Tee shade{n}", **brand} for n in range(shades)}
+    items |= {name: {"label": name, **brand} for name in ("Parka", "Chinos", "Loafers", "Beanie")}
+    snapshot = shop(items)
+    assert sum(name.startswith("tee") for name in ids(snapshot, like=["tee0"])) <= 7
+    assert len(ids(snapshot, like=["tee0"], limit=100)) == len(items) - 1
+
+
+def test_every_match_of_a_search_comes_before_what_the_matches_lead_to():
+    items = {f"tee{n}": {"label": f"Classic Cotton Crew Tee shade{n}"} for n in range(12)}
+    items |= {"box": {"label": "Tee Box With Lid"}, "bag": {"label": "Golf Bag With Lid"}}
+    assert "bag" not in ids(shop(items), query="tee", limit=13)
+
+
+def test_every_item_of_a_cart_gets_its_alternatives_and_an_accessory_is_none():
+    items = {f"{side}{n}": {"label": f"Model{n} Kind{n} {side}{n}"} for n in range(12) for side in "ab"}
+    items |= {"a0": items["a0"] | {"fits": "lid"}, "lid": {}}
+    snapshot = shop(items, domain=parse_domain('[relations.fits]\ntype = "item"'))
+    found = ids(snapshot, kind="similar", like=[f"a{n}" for n in range(12)], limit=20)
+    assert set(found) == {f"b{n}" for n in range(12)}
+
+
+def test_a_summary_names_nothing_that_nearly_every_visible_item_has():
+    items = {name: {"label": f"Acme Store {name}", "brand": "Own"} for name in "abcd"}
+    items |= {f"draft{n}": {"hidden": True} for n in range(5)}
+    found = recommend(RecommendationQuery(like=["a"]), Visitor(), shop(items)).items
+    assert {each.summary for each in found} == {"Related to Acme Store a."}
+
+
 def test_ratings_leave_most_products_in_some_list_and_favour_the_better():
     chance = Random(2)
     items = flavours(240)

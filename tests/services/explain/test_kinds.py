@@ -66,7 +66,7 @@ def test_bestsellers_go_by_recent_orders_and_give_away_no_figure(shop):
         )
     found = listed(shop, kind="bestsellers")
     sellers = [(name, each["activation"]) for name, each in found.items() if each["source"] == "bestsellers"]
-    assert sellers == [("best", 1), ("next", 1 / 2), ("last season", 1 / 3)]
+    assert sellers == [("best", 1), ("next", 1 / 2)]
     assert found["best"]["summary"] == "Among the most ordered lately."
 
 

@@ -191,6 +191,14 @@ def test_why_not_names_the_sites_stop_that_cut_an_item_off(site, stop):
     assert answer["verdict"] == "stopped" and "The site chose" in answer["text"]
 
 
+def test_why_not_does_not_blame_the_user_for_the_sites_weight(site):
+    site.send(item("a", city="Cork"), item("b", city="Cork"), *OSLO, click("u", "a"), click("u", "x"))
+    site.send({"event": "site_feedback", "weight": {"relation": "city", "factor": 0}})
+    site.send(feedback("u", stop={"node": "amenities:spa"}), *rated("y", "bar", 9))
+    answer = site.get("why-not", user_id="u", item_id="b", limit=1)
+    assert answer["verdict"] == "stopped" and "user" not in answer["text"]
+
+
 def test_why_not_gives_the_true_cause_when_an_equal_item_took_the_place(site):
     site.send(*(item(name, city="Cork") for name in "abc"), click("u", "a"))
     (loser,) = set("bc") - set(site.recommended("u", limit=1))

@@ -92,7 +92,9 @@ def test_no_second_step_leads_from_words_to_words():
 def test_an_edit_relinks_its_item_at_once_and_so_does_undoing_it(others):
     snapshot = shop(SHELF | {str(n): f"Thing{n}" for n in range(others)})
     assert list(ask(snapshot, like=["lamp"])) == []
+    assert list(ask(snapshot, query="floor")) == []
     snapshot.patch_items({"pan": {"label": "Floor Lamp"}}, {})
+    assert list(ask(snapshot, query="floor")) == ["pan", "lamp"]
     assert (list(ask(snapshot, like=["lamp"])), list(ask(snapshot, like=["teapot"]))) == (["pan"], [])
     assert list(ask(snapshot, query="cast")) == ["teapot"]
     snapshot.patch_items({"pan": {"label": SHELF["pan"]}}, {})
@@ -143,6 +145,13 @@ def test_a_query_finds_its_matches_and_then_what_they_lead_to(query, expected):
         RecommendationQuery(query=query), Visitor(), shop(SHELF, lamp={"brand": "Norr"}), False
     )
     assert [each.item_id for each in answer.items] == expected
+
+
+@pytest.mark.parametrize(
+    ("query", "label"), [("fork", "Food for Cats"), ("theme", "The Mug"), ("儿童自行车头盔", "儿童保温杯")]
+)
+def test_a_query_matches_no_item_by_a_scrap_of_it(query, label):
+    assert ask(shop(SHELF | {"other": label}), query=query) == {}
 
 
 def test_a_search_says_what_matched_and_what_led_on():
