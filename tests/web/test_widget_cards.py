@@ -251,3 +251,23 @@ def test_the_widget_is_accessible_with_its_default_colours(any_page, shop):
         any_page.get_by_role("dialog").locator(content).first.wait_for()
         assert_accessible(any_page)
         any_page.get_by_role("button", name="Close").click()
+
+
+@pytest.mark.parametrize("layout", ["row", "grid"])
+def test_on_a_phone_no_topic_breaks_in_mid_word_and_each_sign_is_explained(new_page, shop, layout):
+    page = new_page(viewport={"width": 320, "height": 640})
+    lists = widget(like="lis-02", limit=10, layout=layout, language="de")
+    page.goto(shop.publish(lists + '<whyso-reviews item="lis-02" language="de"></whyso-reviews>'))
+    expect(page.locator("[state=ready]")).to_have_count(2)
+    broken = page.locator(".aspect:visible").evaluate_all(
+        r"""names => names.flatMap(({ firstChild: text }) =>
+          [...text.data.matchAll(/\p{L}+/gu)].filter((word) => {
+            const range = new Range();
+            range.setStart(text, word.index);
+            range.setEnd(text, word.index + word[0].length);
+            return range.getClientRects().length > 1;
+          }).map(String))"""
+    )
+    assert broken == []
+    used = set(page.locator(".card .mark:not(:empty)").all_inner_texts())
+    assert used == set(page.locator("whyso-recommendations .key .mark").all_inner_texts()) != set()

@@ -33,6 +33,15 @@ def test_it_shows_the_case_with_quotes_from_both_sides_and_leads_to_better_items
     assert_accessible(any_page)
 
 
+def test_it_explains_its_signs_and_offers_a_better_item_only_if_there_is_one(page, shop):
+    page.goto(shop.publish('<whyso-reviews item="Dingy" filter="city:Lisbon"></whyso-reviews>'))
+    expect(page.locator(".key > span")).to_have_text(["✓Mostly praised", "−Mostly criticised"])
+    with page.expect_response("**/v1/recommendations") as asked:
+        page.locator(".topic", has_text="Breakfast").locator("summary").click()
+    assert asked.value.json()["items"] == []
+    expect(page.get_by_role("button")).to_have_count(0)
+
+
 def test_it_says_so_when_there_are_no_reviews_and_gives_way_when_there_is_no_item(page, shop):
     unknown, missing = (
         f'<whyso-reviews item="{name}"><p>Ours</p></whyso-reviews>' for name in ("Unknown", "-")

@@ -109,7 +109,10 @@ def _pick(
         if pros == 0:
             # Beside cons, the one count is praise, so that every card gives a reason to choose its item.
             limit = 1 if cons else _COUNTS_SHOWN if only_compelling else aspects
-            for a in _counted(votes[i], importance, thresholds, may_criticise and cons == 0)[:limit]:
+            counted = _counted(votes[i], importance, thresholds, may_criticise and cons == 0)
+            if cons and not len(counted):
+                counted = _mostly_liked(votes[i], importance, shares[i])
+            for a in counted[:limit]:
                 _fill(rows[row_count], int64(COUNT), a, votes[i])
                 row_count += 1
         if better_at >= 0:
@@ -135,6 +138,16 @@ def _counted(votes: Votes, importance: Floats, thresholds: Thresholds, may_criti
             weights[a] = np.inf
             break
     return best(weights, np.arange(len(weights)), len(weights))
+
+
+@compiled_helper
+def _mostly_liked(votes: Votes, importance: Floats, shares: Floats) -> Nodes:
+    """The aspects that are no con and have more praise than complaints, the widest margin first."""
+    margins = np.zeros(len(importance))
+    for a in range(len(importance)):
+        if importance[a] > 0 and shares[a] == 0:
+            margins[a] = max(votes[a, POSITIVE] - votes[a, NEGATIVE], 0)
+    return best(margins, np.arange(len(margins)), len(margins))
 
 
 @compiled_in_place

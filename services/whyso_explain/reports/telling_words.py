@@ -12,7 +12,8 @@ from whyso.graph.words import is_unspaced, is_word, spelt, tokens_of
 _SHOWN = 5
 _LONGEST = 3
 _LEAST_SHARE = 0.1
-"""A phrase must be in so many of the texts, and in at least two."""
+_LEAST_TEXTS = 3
+"""A phrase must be in this share of the texts, and in so many."""
 _LEAST_RATIO = 6.63
 """Chance gives a greater log-likelihood ratio once in a hundred times."""
 _MOSTLY = 0.6
@@ -30,7 +31,7 @@ def telling_words(texts: Sequence[str], others: Sequence[str], known: Iterable[s
     """
     places = [_phrases_of(text) for text in texts]
     counts = Counter(phrase for found in places for phrase in found)
-    least = max(2, _LEAST_SHARE * len(texts))
+    least = max(_LEAST_TEXTS, _LEAST_SHARE * len(texts))
     untelling = {tuple(tokens_of(name)) for name in known}
     common = {phrase for phrase, count in counts.items() if count >= least and phrase not in untelling}
     elsewhere = Counter(phrase for text in others for phrase in _phrases_of(text) if phrase in common)

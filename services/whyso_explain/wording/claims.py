@@ -47,16 +47,23 @@ def count_text(
     since: date | None,
     one_vote: bool,
 ) -> str:
-    """3 of 4 reviews praise the sound (1 against)."""
+    """Words votes among those who gave an opinion: "3 of 4 opinions on the sound are positive".
+
+    Where every review gave one, it reads "3 of 4 reviews praise the sound (1 against)".
+    """
+    words = language.aspects[aspect]._asdict()
+    period = _since(language, since)
     if positive == negative:
-        words = language.aspects[aspect]._asdict()
-        return language.fill("split", count=positive, since=_since(language, since), **words)
-    side, most, rest = (
-        ("praise", positive, negative) if positive > negative else ("criticism", negative, positive)
-    )
-    total, noun = (reviews, "reviews") if one_vote else (positive + negative, "mentions")
-    subject = language.fill(f"of_{noun}", some=most, count=total, since=_since(language, since))
-    text = language.fill(side, subject=subject, count=most, **language.aspects[aspect]._asdict())
+        return language.fill("split", count=positive, since=period, **words)
+    total = positive + negative
+    most = max(positive, negative)
+    rest = total - most
+    if one_vote and total < reviews:
+        message = f"{'most' if rest else 'all'}_{'positive' if positive > negative else 'negative'}"
+        return language.fill(message, some=most, count=total, since=period, **words)
+    side = "praise" if positive > negative else "criticism"
+    subject = language.fill("of_reviews" if one_vote else "of_mentions", some=most, count=total, since=period)
+    text = language.fill(side, subject=subject, count=most, **words)
     return language.fill(f"{side}_disputed", text=text, count=rest) if rest else text
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from whyso.events import Stop
 from whyso.graph.semantics import item_id_of
 from whyso.model.domain import OWN_RELATIONS
+from whyso_explain.wording.catalogue import RelationWords
 from whyso_explain.wording.grammar import phrase
 from whyso_explain.wording.language import Language
 
@@ -27,10 +28,23 @@ def stop_text(language: Language, stop: Stop, label_of: Callable[[str], str]) ->
         return say("stop_link", one=label(one), other=label(other))
     if not stop.all:
         return say("stop_type", name=language.word(stop.type or ""))
-    first, *others = stop.all
-    if not others and item_id_of(first) is None and (words := language.relation_to(first)):
-        value = language.band(first) or label_of(first)
-        if words.nothing:
-            return phrase(words.nothing, value)
-        return say("stop_related", predicate=phrase(words.singular, value), value=label(first))
-    return say("stop_all", labels=language.listed([*map(label, stop.all)]), count=len(stop.all))
+    relations = [None if item_id_of(name) else language.relation_to(name) for name in stop.all]
+    values = [language.band(name) or label_of(name) for name in stop.all]
+    predicates = [
+        _predicate(language, words, value, is_band=bool(language.band(name)))
+        for words, value, name in zip(relations, values, stop.all, strict=True)
+        if words
+    ]
+    if len(predicates) < len(stop.all):
+        return say("stop_all", labels=language.listed([*map(label, stop.all)]), count=len(stop.all))
+    if len(predicates) > 1:
+        return say("stop_combined", predicates=language.listed(predicates))
+    if relations[0] and relations[0].nothing:
+        return phrase(relations[0].nothing, values[0])
+    return say("stop_related", predicate=predicates[0], value=label(stop.all[0]))
+
+
+def _predicate(language: Language, words: RelationWords, value: str, is_band: bool) -> str:
+    """Such as "is in Lisbon". A common noun lacks its article, so it is quoted: offers “bar”."""
+    is_common_noun = value[:1].islower() and not is_band
+    return phrase(words.singular, language.fill("quoted", words=value) if is_common_noun else value)

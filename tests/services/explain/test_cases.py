@@ -51,7 +51,7 @@ def test_a_comparison_reaches_back_only_for_the_votes_that_it_needs(site):
     counts = site.get("explanations", item_id="a")["items"][0]["counts"]
     assert [count["text"] for count in counts] == [
         "13 of 14 reviews since March 2019 praise the pool (1 against)",
-        "6 of 50 reviews praise the bar",
+        "All 6 opinions on the bar are positive",
     ]
 
 
@@ -210,9 +210,18 @@ def test_an_item_with_only_cons_also_shows_its_best_supported_praise(site):
     site.send(*rated("a", "pool", 0, 9), *rated("b", "pool", 9))
     ours = site.get("explanations", item_id=["a", "b"], rank_by="given")["items"][0]
     assert [[each["aspect"] for each in ours[side]] for side in ("cons", "counts")] == [["pool"], ["bar"]]
-    assert ours["summary"].startswith("20 of 37 reviews praise the bar. Guests rate it lower")
+    assert ours["summary"].startswith("All 20 opinions on the bar are positive. Guests rate it lower")
 
 
 def test_a_stray_mention_is_no_count(site):
     site.send(item("a"), *said("a", 88, ""), *rated("a", "bar", 4), *rated("a", "pool", 5))
     assert [c["aspect"] for c in site.get("explanations", item_id="a")["items"][0]["counts"]] == ["pool"]
+
+
+@pytest.mark.parametrize(("bar", "expected"), [((2, 0), ["bar"]), ((6, 4), ["bar"]), ((4, 4), [])])
+def test_beside_cons_alone_even_slight_praise_is_given(site, bar, expected):
+    site.send(
+        item("a"), item("b"), *rated("a", "pool", 12, 10), *rated("b", "pool", 30), *rated("a", "bar", *bar)
+    )
+    ours = site.get("explanations", item_id=["a", "b"], rank_by="given")["items"][0]
+    assert [[each["aspect"] for each in ours[side]] for side in ("cons", "counts")] == [["pool"], expected]

@@ -9,13 +9,15 @@ import pytest
 from tests.support.events import click, feedback, item, rated, review
 from tests.support.site import eventually
 from whyso.errors import InvalidError
-from whyso.events import Review
+from whyso.events import Review, Stop
 from whyso.model.cases import Contribution, Quote
 from whyso.model.domain import built_in_names, load_domain, parse_domain
 from whyso.store.reviews import LiveReview, StoredReview, replace_review
 from whyso.store.transaction import Transaction
 from whyso_explain.wording.catalogue import BUILT_IN, built_in, checked
+from whyso_explain.wording.claims import count_text
 from whyso_explain.wording.language import Languages
+from whyso_explain.wording.stops import stop_text
 
 TRANSLATED = "de", "es", "fr"
 ENGLISH_WORDS = {"the", "you", "your", "is", "by", "of", "than", "and", "nothing", "since", "it", "reviews"}
@@ -125,3 +127,40 @@ def test_a_label_in_the_domains_language_is_translated_like_the_english_one():
     de, en, fr = (Languages(domain).nearest(code).aspects for code in ("de", "en", "fr"))
     assert (de["a"].the_aspect, en["a"].label, fr["a"].the_aspect) == ("den Stoff", "Fabric", "le tissu")
     assert en["b"].label == "Saum"
+
+
+@pytest.mark.parametrize(
+    ("code", "votes", "text"),
+    [
+        ("en", (3, 0), "All 3 opinions on the pool are positive"),
+        ("en", (1, 3), "3 of 4 opinions on the pool are negative"),
+        ("en", (6, 1), "6 of 7 reviews praise the pool (1 against)"),
+        ("de", (1, 0), "Die einzige Meinung über den Pool ist positiv"),
+        ("es", (0, 2), "Las dos opiniones sobre la piscina son negativas"),
+        ("fr", (4, 1), "4 des 5 avis sur la piscine sont positifs"),
+    ],
+)
+def test_a_count_is_among_the_reviews_that_give_an_opinion(code, votes, text):
+    language = Languages(load_domain("hotels")).nearest(code)
+    assert count_text(language, "pool", *votes, 7, None, True) == text
+
+
+@pytest.mark.parametrize(
+    ("code", "nodes", "text"),
+    [
+        ("en", ["amenities:bar"], "Hide anything that offers “bar”"),
+        ("de", ["amenities:bar"], "Alles ausblenden, was „bar“ bietet"),
+        ("en", ["city:Cork", "price:..50"], "Hide anything that is in Cork and is priced under 50"),
+        (
+            "de",
+            ["city:Cork", "price:..50"],
+            "Ausblenden, wenn alles zutrifft: Es liegt in Cork und kostet unter 50",
+        ),
+        ("es", ["city:Cork", "amenities:bar"], "Ocultar todo lo que está en Cork y ofrece «bar»"),
+        ("fr", ["city:Cork", "amenities:Spa"], "Masquer tout ce qui se trouve à Cork et propose Spa"),
+        ("en", ["city:Cork", "item:Quay"], "Nothing that has both Cork and Quay"),
+    ],
+)
+def test_a_stop_on_values_reads_as_a_sentence(code, nodes, text):
+    language = Languages(load_domain("hotels")).nearest(code)
+    assert stop_text(language, Stop(all=tuple(nodes)), lambda name: name.partition(":")[2]) == text

@@ -7,7 +7,14 @@ import { withTip } from "./tip.js";
 // A reason to choose an item comes before any reason not to.
 export const SIDES = ["pros", "counts", "cons"];
 const PRAISED_ABOVE = 0.7;
-const MARKS = { pros: "+", cons: "−", counts: "" };
+const SIGNS = {
+  pros: { mark: "+", tone: "good", meaning: "sign_pro" },
+  praise: { mark: "✓", tone: "good", meaning: "sign_praised" },
+  cons: { mark: "−", tone: "bad", meaning: "sign_con" },
+};
+
+/** Undefined for a plain count that is not praise. */
+const signOf = (found, side) => SIGNS[side === "counts" && found.sentiment > PRAISED_ABOVE ? "praise" : side];
 
 /** A card's lists, in the answer's order, each cut to `most[side]`. The item's best quote stands under its aspect. */
 export function findingLists(item, showing, most) {
@@ -24,11 +31,20 @@ export function findingLists(item, showing, most) {
   );
 }
 
-/** The small print under these items: what their bars measure, and what they are compared with. */
+/** The small print under these items: what their signs mean, what their bars measure, and what they are compared with. */
 export function legend(shown, { say, items }) {
   const has = (side) => shown.some((item) => item[side].length && !item.better_at);
   const compares = has("pros") || has("cons");
-  return (compares || has("counts")) && h("p.note", say("bars"), " ", say("bars_open"), compares && [" ", say("compared", { count: items.size })]);
+  if (!compares && !has("counts")) return false;
+  const used = shown.flatMap((item) => SIDES.flatMap((side) => item[side].map((found) => signOf(found, side))));
+  const signs = Object.values(SIGNS).filter((sign) => used.includes(sign));
+  return h("p.note", key(signs, say), say("bars"), " ", say("bars_open"), compares && [" ", say("compared", { count: items.size })]);
+}
+
+/** What some signs mean. Screen readers are given neither the signs nor this, since the words beside each say the same. */
+export function key(signs, say) {
+  const entry = ({ mark, tone, meaning }) => h(`span.${tone}`, h("span.mark", mark), say(meaning));
+  return signs.length > 0 && h("span.key", { "aria-hidden": "true" }, signs.map(entry));
 }
 
 export function quoted({ text, language, date, polarity }, say) {
@@ -45,7 +61,7 @@ export function finding(found, side, item, showing) {
   const { say } = showing;
   const liked = percent(found.sentiment, say.locale);
   const votes = votesOf(found, say);
-  const isPraise = side === "counts" && found.sentiment > PRAISED_ABOVE;
+  const sign = signOf(found, side);
   const quotes = fromWhole(found, side, item, showing, (whole) => whole?.quotes.map((quote) => quoted(quote, say)));
   const bar = h(
     "button.sentiment",
@@ -54,8 +70,8 @@ export function finding(found, side, item, showing) {
     h("span.percent", liked),
   );
   return h(
-    `div.finding.${side}${isPraise ? ".praise" : ""}`,
-    h("span.mark", { "aria-hidden": "true" }, isPraise ? "✓" : MARKS[side]),
+    `div.finding.${side}${sign === SIGNS.praise ? ".praise" : ""}`,
+    h("span.mark", { "aria-hidden": "true" }, sign?.mark),
     h("span.aspect", found.label),
     withTip(bar, h("p", h("strong", found.label), " ", h("span.quiet", votes)), quotes),
     side === "counts" ? h("p.comparison", votes) : comparison(found, side, item, showing),

@@ -2,15 +2,23 @@
 
 import { h } from "./dom.js";
 import { ratingOf } from "./facts.js";
-import { quoted, votesOf } from "./findings.js";
+import { key, quoted, votesOf } from "./findings.js";
 import { Frame } from "./frame.js";
-import { LOOK_ATTRIBUTES } from "./options.js";
+import { listOf, LOOK_ATTRIBUTES } from "./options.js";
 import { percent } from "./strings.js";
 import { visitor } from "./visitor.js";
 
 const SHOWN = 8;
 const ALTERNATIVES = 4;
-const MARKS = { praised: ["pros", "+"], criticised: ["cons", "−"], mixed: ["counts", "±"] };
+const SIGNS = {
+  praised: { side: "pros", mark: "✓", tone: "good", meaning: "sign_praised" },
+  mixed: { side: "counts", mark: "±", tone: "plain", meaning: "sign_mixed" },
+  criticised: { side: "cons", mark: "−", tone: "bad", meaning: "sign_criticised" },
+  few: { side: "counts", mark: "·", tone: "plain", meaning: "sign_few" },
+};
+
+/** It follows the recent votes, as the summary does. */
+const signOf = ({ recent, opinion }) => SIGNS[recent?.opinion ?? opinion ?? "few"];
 
 export class Reviews extends HTMLElement {
   static observedAttributes = [...LOOK_ATTRIBUTES, "item", "since", "until", "heading"];
@@ -49,7 +57,9 @@ export class Reviews extends HTMLElement {
   }
 
   #panel(answer, say) {
-    const rows = answer.aspects.filter(({ sentiment }) => sentiment !== null).map((aspect) => this.#row(aspect, answer, say));
+    const judged = answer.aspects.filter(({ sentiment }) => sentiment !== null);
+    const signs = Object.values(SIGNS).filter((sign) => judged.map(signOf).includes(sign));
+    const rows = judged.map((aspect) => this.#row(aspect, answer, say));
     const rest = rows.splice(SHOWN);
     return [
       h(
@@ -59,19 +69,22 @@ export class Reviews extends HTMLElement {
         rows,
         rest.length > 0 && h("details.rest", h("summary.link", say("more_aspects", { count: rest.length })), rest),
       ),
-      rows.length > 0 && h("p.note", say("bars")),
+      rows.length > 0 && h("p.note", key(signs, say), say("bars")),
     ];
   }
 
-  /** The bar and the counts are of all votes. The sign follows the recent ones, as the summary does. */
+  /** The bar and the counts are of all votes. */
   #row(aspect, answer, say) {
-    const [side, mark] = MARKS[aspect.recent?.opinion ?? aspect.opinion] ?? ["counts", "·"];
+    const { side, mark } = signOf(aspect);
+    let offering;
+    const ontoggle = ({ target }) => (offering ??= aspect.negative > 0 && this.#offerAlternatives(target.lastChild, aspect, answer, say));
     const quotes = (polarity, selector, heading) => {
       const found = aspect.quotes.filter((quote) => quote.polarity === polarity);
       return found.length > 0 && h(selector, h("h3", say(heading)), found.map((quote) => quoted(quote, say)));
     };
     return h(
       `details.topic.${side}`,
+      { ontoggle },
       h(
         "summary",
         h("span.mark", { "aria-hidden": "true" }, mark),
@@ -84,9 +97,21 @@ export class Reviews extends HTMLElement {
         "div.opened",
         h("p.quiet", aspect.text, aspect.recent && [" ", h("span.lately", votesOf(aspect.recent, say), ".")]),
         h("div.sides", quotes("positive", "div.pros", "praise"), quotes("negative", "div.cons", "complaints")),
-        aspect.negative > 0 && this.#alternatives(aspect, answer, say),
       ),
     );
+  }
+
+  /** Adds the button to an opened row, if it would find anything. */
+  async #offerAlternatives(opened, aspect, answer, say) {
+    try {
+      const filter = listOf(this, "filter") ?? undefined;
+      const market = this.getAttribute("market") || undefined;
+      const query = { like: [answer.item_id], better_at: aspect.aspect, filter, market, limit: 1, detail: "brief" };
+      const { items } = await visitor.read("v1/recommendations", query);
+      if (items.length) opened.append(this.#alternatives(aspect, answer, say));
+    } catch (error) {
+      console.warn("Whyso did not say whether another item does better:", error);
+    }
   }
 
   /** A button that gives way to the items which reviewers rate higher on the aspect. */
