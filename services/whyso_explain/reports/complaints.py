@@ -87,10 +87,11 @@ def _complaint(rise: Rise, last: Month, query: ComplaintsQuery, reading: Reading
         months = _months(node, rise, last, snapshot)
         unread = snapshot.reviews(node, rise.period)
         compared = _compared_reviews(node, rise, snapshot)
-        aspect_names = aspect, snapshot.domain.aspects[aspect].label
+        # The other items' reviews lack a new item's name, which would seem to be the complaint.
+        known = aspect, snapshot.domain.aspects[aspect].label, label if rise.elsewhere else ""
     reviews = list(islice(unread, REVIEWS_QUOTED))
     complaining = [each for each in reviews if each.contribution.votes.get(aspect, (0, 0))[NEGATIVE]]
-    words = telling_words(list(map(_text, complaining)), list(map(_text, compared)), aspect_names)
+    words = telling_words(list(map(_text, complaining)), list(map(_text, compared)), known)
     subject = Subject(rise.item_id, aspect, "negative", is_claim=True, language=language.iso_code)
     return Complaint(
         item_id=rise.item_id,

@@ -27,13 +27,13 @@ Phrase = tuple[str, ...]
 def telling_words(texts: Sequence[str], others: Sequence[str], known: Iterable[str]) -> list[str]:
     """Up to five phrases that far more of `texts` hold than of `others`, the most telling first.
 
-    The `known` words, such as the aspect's name, tell nothing alone.
+    The words of the `known` names, such as the aspect's, tell nothing alone.
     """
     places = [_phrases_of(text) for text in texts]
     counts = Counter(phrase for found in places for phrase in found)
     least = max(_LEAST_TEXTS, _LEAST_SHARE * len(texts))
-    untelling = {tuple(tokens_of(name)) for name in known}
-    common = {phrase for phrase, count in counts.items() if count >= least and phrase not in untelling}
+    untelling = _empty_words().union(*map(tokens_of, known))
+    common = {each for each, count in counts.items() if count >= least and not untelling.issuperset(each)}
     elsewhere = Counter(phrase for text in others for phrase in _phrases_of(text) if phrase in common)
     ratios = {
         each: _log_likelihood(counts[each], len(texts), elsewhere[each], len(others)) for each in common

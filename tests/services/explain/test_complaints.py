@@ -16,7 +16,7 @@ def complaints(site, **query):
 def test_a_new_item_is_compared_with_the_others(site):
     site.send(item("old"), *said("old", 40, CLEAN, "2023-01-15"), *said("old", 4, DIRTY, "2023-01-15"))
     site.send(item("fine"), *said("fine", 27, CLEAN, "2024-06-15"), *said("fine", 3, DIRTY, "2024-06-15"))
-    site.send(item("flop", label="=Flop"), *said("flop", 12, "The carpet was filthy.", "2024-06-15"))
+    site.send(item("flop", label="=Flop"), *said("flop", 12, "Flop! The carpet was filthy.", "2024-06-15"))
     found = next(each for each in complaints(site) if each["aspect"] == "cleanliness")
     assert {each["item_id"] for each in complaints(site)} == {"flop"}
     assert (found["reviews_before"], found["elsewhere"]) == (0, {"negative": 7, "reviews": 74})

@@ -36,7 +36,7 @@ function card(complaint, until) {
   ];
   const before = { since: before_since, until: isoDay(new Date(since) - DAY_MS) };
   const usual = elsewhere
-    ? [h("strong.figure", percent(Math.min(elsewhere.negative / elsewhere.reviews, 1))), " in the reviews of all other items. This one is new"]
+    ? [h("strong.figure", percent(Math.min(elsewhere.negative / elsewhere.reviews, 1))), " for all other items. It has too few earlier reviews of its own to compare"]
     : [share(negative_before, reviews_before, before), " before"];
   const word = (q) => h("li", h("a.tag.negative", { href: address("reviews", { id: item_id, ...side, since, until, q }), dir: "auto" }, q));
   const point = ({ month, negative, reviews }) => {
