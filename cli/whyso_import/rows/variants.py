@@ -42,7 +42,8 @@ class Variants:
         self._platform, self._ids = platform, ids
         self._codes = [name for name in aliases if name not in (*ids, *columns.named("id", "product id"))]
         self.numbers = [name for name in self._codes if squashed(name).startswith("variantid")]
-        self.skus = [name for name in self._codes if name not in self.numbers]
+        not_skus = {*ids[:1], *columns.named("id", "product id"), *self.numbers}
+        self.skus = [name for name in aliases if name not in not_skus]
         """With `numbers`, the columns that name one variant, other than the column of ids."""
         self._names = [*ids, *aliases]
         self._labels = columns.candidates("label")

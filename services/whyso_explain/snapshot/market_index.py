@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator, Set
 from functools import cached_property, lru_cache
 
 import msgspec
+import numpy as np
 from more_itertools import chunked
 
 from whyso.graph.graph import Graph
 from whyso.graph.phrases import SharedPhrase, phrase_in_both
+from whyso.graph.rows import Rows, joined
 from whyso.graph.semantics import item_node
 from whyso.graph.word_index import WordIndex
 from whyso.model.catalogue import Attributes, ItemChanges
@@ -18,6 +20,7 @@ from whyso_explain.snapshot.market_links import MarketLinks
 from whyso_explain.snapshot.search import Search
 from whyso_explain.wording.language import Languages
 
+_BYTE = np.dtype([("byte", np.uint8)])
 _ITEMS_KEPT = 2_000
 _TEXTS_AT_ONCE = 4_000
 
@@ -34,7 +37,8 @@ class MarketIndex(Index):
         self.name = name
         self.types = home.types
         self._home = home
-        self._entries: dict[int, bytes] = {}
+        self._entries = Rows(_BYTE)
+        """Each listed item's entry, as JSON."""
         self._recently_read = lru_cache(_ITEMS_KEPT)(self._read)
         self._words: WordIndex | None = None
         self.links = MarketLinks(graph, home, self, self._names)
@@ -56,10 +60,12 @@ class MarketIndex(Index):
         self._recently_read.cache_clear()
         is_indexed = self._has_columns() or self._words is not None or self.links.knows_any()
         changed = []
+        names: set[str] = set()
+        encoded: dict[int, bytes] = {}
         for item_id, attributes in changes.items():
             node = self._graph.own_node(item_node(item_id))
             entry = entries[item_id].get(self.name) if item_id in entries else None
-            if entry is None and node not in self._entries:
+            if entry is None and not self.listed[node]:
                 continue
             if is_indexed:
                 new = {} if attributes is None or entry is None else in_market(attributes, entry)
@@ -69,16 +75,18 @@ class MarketIndex(Index):
                 changed.append((node, new))
             self.listed[node] = entry is not None
             self.available[node] = entry is not None and self._graph.is_open[node] and is_available(entry)
-            if entry is None:
-                del self._entries[node]
-            else:
-                self._entries[node] = msgspec.json.encode(entry)
-                self._names.update(entry.keys() - self._names.keys())
+            encoded[node] = b"" if entry is None else msgspec.json.encode(entry)
+            if entry:
+                names.update(entry)
                 self._note_variants(entry)
+        if encoded:
+            self._entries.replace(np.array(list(encoded), np.intp), *joined(list(encoded.values()), _BYTE))
+        self._names.update(names - self._names.keys())
         self._patch_words(changed)
 
     def make_room(self) -> None:
         super().make_room()
+        self._entries.make_room(len(self.listed))
         if self._words is not None:
             self._words.make_room(len(self.listed))
 
@@ -86,7 +94,8 @@ class MarketIndex(Index):
         return self._recently_read(node)
 
     def nodes(self) -> Iterable[int]:
-        return self._entries.keys()
+        nodes: list[int] = np.flatnonzero(self.listed).tolist()
+        return nodes
 
     def holds(self, node: int | None) -> bool:
         return self._home.holds(node)
@@ -100,12 +109,14 @@ class MarketIndex(Index):
         )
 
     def _read(self, node: int) -> Attributes:
-        if node not in self._entries:
+        if not self.listed[node]:
             return {}
-        return in_market(self._home.attributes_of(node), msgspec.json.decode(self._entries[node]))
+        return in_market(
+            self._home.attributes_of(node), msgspec.json.decode(self._entries.row(node).tobytes())
+        )
 
     def _items(self) -> Iterator[tuple[int, Attributes]]:
-        return ((node, self._read(node)) for node in self._entries)
+        return ((node, self._read(node)) for node in self.nodes())
 
     def _attribute_names(self) -> Set[str]:
         return self._names.keys() | self._home._attribute_names()

@@ -71,23 +71,23 @@ def _of_variants(fields: Attributes, defaults: Attributes) -> Attributes:
     """What the variants among some fields say of their item. A variant has the `defaults` that it lacks."""
     if not (variants := variants_of(fields)):
         return {}
+    names = dict.fromkeys(name for variant in variants for name in variant if name not in NOT_OPTIONS)
+    # A price that no variant has is the item's, and stays so.
+    has_prices = any(PRICE in variant for variant in variants)
+    lent = {name: defaults[name] for name in [*names, *[PRICE] * has_prices] if name in defaults}
+    variants = [variant if lent.keys() <= variant.keys() else lent | variant for variant in variants]
     in_stock = list(filter(is_available, variants))
-    derived: Attributes = {"available": bool(in_stock) and fields.get("available") is not False}
+    derived: Attributes = {VARIANTS: variants}
+    derived["available"] = bool(in_stock) and fields.get("available") is not False
     counted = in_stock or variants
-    prices = (variant.get(PRICE, defaults.get(PRICE)) for variant in counted)
-    if amounts := [amount for amount in map(number_of, prices) if amount is not None]:
+    prices = (number_of(variant.get(PRICE)) for variant in counted)
+    if amounts := [amount for amount in prices if amount is not None]:
         least = min(amounts)
         derived[PRICE] = int(least) if least.is_integer() else least
-    given: dict[str, list[object]] = {
-        name: [] for each in variants for name in each if name not in NOT_OPTIONS
-    }
+    values: dict[str, list[object]] = {name: [] for name in names}
     for variant in counted:
-        for name, value in variant.items():
-            if name in given and value is not None:
-                given[name].append(value)
-    for name, values in given.items():
-        if len(values) < len(counted):
-            values.append(defaults.get(name))
-        flat = (each for value in values for each in (value if isinstance(value, list) else [value]))
-        derived[name] = list(dict.fromkeys(each for each in flat if isinstance(each, str | int | float)))
+        for name in variant.keys() & names.keys():
+            values[name] += variant[name] if isinstance(variant[name], list) else [variant[name]]
+    for name, held in values.items():
+        derived[name] = list(dict.fromkeys(each for each in held if isinstance(each, str | int | float)))
     return derived

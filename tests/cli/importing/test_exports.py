@@ -49,6 +49,10 @@ def test_woocommerce_variations_fold_into_their_product(outcomes, exports):
         "11": (18, True), "14": (8, False), "15": (16, True),
     }  # fmt: skip
     assert items["11"]["aliases"] == ["tee", "12", "tee-blue", "13", "tee-red"]
+    assert [(each["id"], each["sku"]) for each in items["11"]["variants"]] == [
+        ("12", "tee-blue"),
+        ("13", "tee-red"),
+    ]
     assert items["11"]["category"] == ["Clothing", "Clothing > Shirts", "Gifts"]
     assert (items["11"]["image"], items["14"]["category"]) == ("https://cdn.example/a.jpg", ["Pots, Pans"])
 

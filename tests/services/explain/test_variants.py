@@ -33,6 +33,14 @@ def test_one_available_variant_must_meet_every_filter_on_options(site):
     assert found(site, "size:M", "price:22..") == {"tee", "polo"} and found(site, "price:22..") == {"polo"}
 
 
+def test_a_variant_has_the_items_value_of_an_option_that_it_lacks(site):
+    site.send(
+        item("polo", colour="green", price=30, variants=[{"id": 1, "size": "M"}, variant("L", "red", 40)])
+    )
+    assert found(site, "size:M", "colour:green", "price:30") == {"polo"}
+    assert found(site, "size:L", "colour:green") == set()
+
+
 def test_filters_follow_the_stock_of_each_variant(site):
     assert found(site, "size:S", "colour:red") == {"tee"}
     site.send({"event": "update_item", "id": "T1", "available": False})
