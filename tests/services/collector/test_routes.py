@@ -17,7 +17,10 @@ from whyso.web.openapi import admitted
 OPEN = re.compile(r"/(|healthz|readyz|openapi\.json|widget\.js|console|(widget|console)/[\w.-]+)")
 """The routes that need no credential: probes, and files that hold no site's data."""
 READERS, SENDERS, VIEWERS = ({Role.OWNER, role} for role in (Role.USER, Role.WRITER, Role.VIEWER))
+SIGNED = ("/v1/webhooks/shopify", "/v1/webhooks/woocommerce")
+"""The routes that take a platform's signature, and no credential in its place."""
 NOT_THE_OWNERS_ALONE = {
+    **{path: set() for path in SIGNED},
     "/v1/events": SENDERS | READERS,
     "/v1/tokens": READERS | {Role.NOBODY},
     **{f"/v1/{read}": READERS for read in ("recommendations", "explanations", "profile")},
@@ -57,7 +60,8 @@ def test_every_route_admits_its_own_callers_and_no_others(shop, role):
         if role in allowed(path):
             assert status not in (401, 403, 405) and status < 500, (method, path)
         else:
-            assert status == (401 if role is Role.NOBODY or path == "/metrics" else 403), (method, path)
+            is_stranger = role is Role.NOBODY or path in ("/metrics", *SIGNED)
+            assert status == (401 if is_stranger else 403), (method, path)
 
 
 def test_no_route_parses_the_body_of_a_stranger(shop):
@@ -69,7 +73,7 @@ def test_no_route_parses_the_body_of_a_stranger(shop):
 
 def test_a_wrong_credential_opens_no_route(shop):
     for method, path in ROUTES:
-        if not OPEN.fullmatch(path):
+        if not OPEN.fullmatch(path) and path not in SIGNED:
             answer = call(shop, KEY[:-1], method, path)
             assert (answer.status_code, answer.headers["WWW-Authenticate"]) == (401, "Bearer"), (method, path)
 
