@@ -64,7 +64,8 @@ def _explanation(item: Any, full: bool) -> Table:
 
 
 def print_status(status: Any) -> None:
-    events, unknown = status["events"], status["unknown_items"]
+    events = status["events"]
+    unknown = status["unknown_items"]
     waiting = (
         f", the oldest for {status['oldest_waiting_seconds']:.0f} s"
         if status["oldest_waiting_seconds"]

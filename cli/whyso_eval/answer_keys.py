@@ -37,7 +37,8 @@ def read_labelled(path: Path, domain: Domain) -> Iterator[tuple[Review, set[Labe
 
 
 def _labels(cell: object, place: str) -> set[Label]:
-    labels, name = set(), list[str]()
+    labels = set()
+    name = list[str]()
     for word in re.findall(r"[^\W_]+", str(cell or "").casefold()):
         if name and word in (*POLARITIES, "conflict"):
             labels.add((squashed("".join(name)), word))

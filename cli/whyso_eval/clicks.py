@@ -47,7 +47,8 @@ def score_clicks(
 ) -> Iterator[Table]:
     """One table for each split that has a click to predict, and then those of the orders."""
     catalogue = OfflineSite(domain, next(iter(methods.values())), items)
-    clicks, size = catalogue.on_catalogue(clicks), len(catalogue.snapshot.graph.names)
+    clicks = catalogue.on_catalogue(clicks)
+    size = len(catalogue.snapshot.graph.names)
     is_scored = False
     for name, (title, divide) in _SPLITS.items():
         split = divide(clicks)
@@ -89,7 +90,8 @@ def _contenders(
 def _score(recommender: Recommender, split: Split, scored: set[int], catalogue_size: int) -> Sequence[Figure]:
     """Coverage is the share of the catalogue that was recommended to anyone."""
     histories = histories_of(split.training)
-    ranks, recommended = [], set()
+    ranks = []
+    recommended = set()
     for place, click in enumerate(split.test):
         if place in scored:
             top = recommender.top(click.user_id, histories[click.user_id], TOP)

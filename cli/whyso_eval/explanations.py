@@ -64,7 +64,8 @@ def coverage(site: OfflineSite, sets: Mapping[str, list[str]]) -> Table:
 
 
 def section_5(site: OfflineSite, sessions: Sequence[Session], ratings: Ratings) -> Iterator[Table]:
-    structures, rankings = {}, {}
+    structures = {}
+    rankings = {}
     rated = [session for session in sessions if all(item_id in ratings for item_id in session.compared)]
     rated.sort(key=lambda session: -pvariance([ratings[item_id] for item_id in session.compared]))
     for kind, detail in _KINDS.items():
@@ -109,6 +110,7 @@ def _around(booked: str, ranked: list[str], ratings: Ratings) -> tuple[int, ...]
 
 
 def _correlation(items: list[ExplainedItem], ratings: Ratings) -> float:
-    strengths, stars = [item.strength for item in items], [ratings[item.item_id] for item in items]
+    strengths = [item.strength for item in items]
+    stars = [ratings[item.item_id] for item in items]
     is_flat = len(set(strengths)) == 1 or len(set(stars)) == 1
     return 0.0 if is_flat else float(spearmanr(strengths, stars).statistic)

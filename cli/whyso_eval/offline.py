@@ -80,13 +80,15 @@ class OfflineSite:
         ).items
 
     def visitor(self, user_id: str | None) -> Visitor:
-        user, purchases = self._users.get(user_id or "", User()), self._histories.get(user_id or "", [])
+        user = self._users.get(user_id or "", User())
+        purchases = self._histories.get(user_id or "", [])
         return Visitor(user.trail, purchases, own_mentions=self._mentions.get(user_id or "", {}))
 
     def record(self, click: Click) -> list[Evidence]:
         """Adds a click to what is held on its user. Nothing is learned until the evidence is counted."""
         history = self._histories[click.user_id] if click.action == "purchase" else None
-        names, settings = self.snapshot.graph.names, self.snapshot.settings.spreading
+        names = self.snapshot.graph.names
+        settings = self.snapshot.settings.spreading
         return (
             record(
                 click, visit_of(click, self._stamp()), self._users[click.user_id], history, names, settings

@@ -53,7 +53,8 @@ def _plot(found: Table, path: Path) -> None:
 
     bars = len(found.plotted)
     plot = figure.Figure((8, 1.6 + 0.22 * (bars + 1) * len(found.rows)), layout="constrained")
-    axes, places = plot.subplots(), (bars + 1) * np.arange(len(found.rows))
+    axes = plot.subplots()
+    places = (bars + 1) * np.arange(len(found.rows))
     for number, column in enumerate(found.plotted):
         figures = [row[found.columns.index(column)] for row in found.rows.values()]
         drawn = axes.barh(places + number, [value or 0 for value in figures], 0.9, label=column)

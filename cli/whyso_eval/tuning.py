@@ -76,7 +76,8 @@ class Trial:
     def __init__(self, site: OfflineSite, split: Split, sample: int) -> None:
         if not (places := predictable(split)):
             raise InvalidError("too few users clicked three different items, so there is nothing to tune on")
-        self._site, histories = site, histories_of(split.training)
+        self._site = site
+        histories = histories_of(split.training)
         site.learn_from(split.training)
         self._clicks = [split.test[place] for place in Random(0).sample(places, min(sample, len(places)))]
         self._queries = [
@@ -108,13 +109,17 @@ def tune(
     site = OfflineSite(domain, settings, items)
     last = leave_last_out(site.on_catalogue(clicks))
     trial = Trial(site, leave_last_out(last.training), sample)
-    tuned, hits, values = settings, trial.hits(settings), {}
+    tuned = settings
+    hits = trial.hits(settings)
+    values = {}
     for name, others in SEARCHED.items():
         on_setting(name)
         tried = {value: trial.hits(with_value(tuned, name, value)) for value in others}
         value = max(tried, key=lambda value: tried[value].sum())
         if (gain := _gain(hits, tried[value])).is_clear:
-            tuned, hits, values[name] = with_value(tuned, name, value), tried[value], (value, gain)
+            tuned = with_value(tuned, name, value)
+            hits = tried[value]
+            values[name] = (value, gain)
     if not values:
         return Tuned({}, None)
     trial = Trial(OfflineSite(domain, settings, items), last, sample)

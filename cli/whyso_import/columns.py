@@ -73,7 +73,8 @@ class Columns:
         if (given := self.mapped.get(field, self.chosen.get(field))) is not None:
             return [[name] for name in given]
         taken = {name for names in self.mapped.values() for name in names}
-        usual, ranks = self._usual.get(field, []), []
+        usual = self._usual.get(field, [])
+        ranks = []
         for find in (self.named,) if field in self._exact else (self.named, self.near):
             for headers in usual:
                 if rank := [name for name in find(*headers) if name not in taken]:

@@ -37,7 +37,9 @@ def propose(survey: Survey, like: str | None, aspects: str = "", language: str =
     usual = {
         n: table for each in [*built_in.values(), base] for n, table in each.get("relations", {}).items()
     }
-    links, offers, private = [], [], []
+    links = []
+    offers = []
+    private = []
     for name, stats in summaries.items():
         table = {key: value for key, value in usual.get(name, {}).items() if key != "bands"}
         table.setdefault(

@@ -131,7 +131,8 @@ def wait_until_applied(client: Client, show: Callable[[int, int], None]) -> None
     while behind := _behind(status, ends):
         show(total - behind, total)
         if behind < least:
-            least, moved = behind, time.monotonic()
+            least = behind
+            moved = time.monotonic()
         elif time.monotonic() - moved > PATIENCE_SECONDS:
             raise UnavailableError(
                 f"the rows are safe in the log, but none was applied for {PATIENCE_SECONDS} seconds. "

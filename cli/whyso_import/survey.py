@@ -125,7 +125,8 @@ def _linking_everything(source: Source, options: Options) -> ItemReader:
 
 def _sample(reader: Reader, categories: dict[str, list[str]]) -> list[Item]:
     """A reservoir sample, since exports are often sorted by category. Fills in every item's categories."""
-    random, count = Random(0), 0
+    random = Random(0)
+    count = 0
     items: list[Item] = []
     fault = "it has no published rows"
     for outcome in reader.outcomes():

@@ -19,7 +19,8 @@ BRIEF_SECONDS = 3
 
 class Client:
     def __init__(self, url: str, key: str, patience: float = PATIENCE_SECONDS) -> None:
-        self.url, self._patience = url, patience
+        self.url = url
+        self._patience = patience
         self._http = httpx.Client(base_url=url, headers={"Authorization": f"Bearer {key}"}, timeout=120)
 
     @classmethod
@@ -48,7 +49,8 @@ class Client:
 
     def request(self, method: str, path: str, allow: int | None = None, **options: Any) -> httpx.Response:
         """Sends a request, again while the service is busy. Raises WhysoError on any refusal but `allow`."""
-        began, said = time.monotonic(), None
+        began = time.monotonic()
+        said = None
         while True:
             try:
                 answer = self._http.request(method, path, **options)
@@ -58,7 +60,8 @@ class Client:
                 ) from None
             if answer.is_success or answer.status_code == allow:
                 return answer
-            waited, detail = time.monotonic() - began, detail_of(answer, otherwise=answer.reason_phrase)
+            waited = time.monotonic() - began
+            detail = detail_of(answer, otherwise=answer.reason_phrase)
             if "Retry-After" not in answer.headers or waited > self._patience:
                 cure = ". `whyso doctor` names the cause" if answer.status_code == 503 else ""
                 raise WhysoError(f"{self.url} answered {answer.status_code}: {detail}{cure}")

@@ -9,7 +9,9 @@ from whyso_reviews.miners.model.download import fetch_encoder
 from whyso_reviews.miners.paper.tagging import model_folder
 from whyso_runtime.up.redis_server import redis_program
 
-REDIS, SPACY_MODEL, ENCODER = "Redis", "spaCy model", "Sentence encoder"
+REDIS = "Redis"
+SPACY_MODEL = "spaCy model"
+ENCODER = "Sentence encoder"
 
 
 def fetch_all(settings: Settings) -> Iterator[tuple[str, Path]]:

@@ -18,7 +18,8 @@ def serve_health(listener: socket.socket, heartbeat: Heartbeat) -> None:
         timeout = 10
 
         def do_GET(self) -> None:
-            path, health = self.path.partition("?")[0], heartbeat.health()
+            path = self.path.partition("?")[0]
+            health = heartbeat.health()
             checks = {"/healthz": health.is_healthy, "/readyz": health.is_ready}
             if path == "/metrics":
                 self._answer(200, CONTENT_TYPE_LATEST, generate_latest())

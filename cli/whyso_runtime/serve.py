@@ -51,7 +51,8 @@ def _run_worker(
 
     from whyso.stream.agent import follow_kafka
 
-    redis, stopping = connect(settings.service.redis_url.get_secret_value()), Event()
+    redis = connect(settings.service.redis_url.get_secret_value())
+    stopping = Event()
     heartbeat = Heartbeat(settings.service.stuck_seconds)
     serve_health(listener, heartbeat)
     service = worker(name, redis, domain, settings)

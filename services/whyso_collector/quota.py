@@ -52,8 +52,12 @@ class Quota:
     def __init__(
         self, redis: Redis, breaker: CircuitBreaker, per_day: int, pseudonym: Callable[[str], bytes]
     ) -> None:
-        self._spend, self._per_day, self._pseudonym = redis.register_script(_SPEND), per_day, pseudonym
-        self._mirror, self._names, self._reading_names = names_mirror(redis), Names(), Lock()
+        self._spend = redis.register_script(_SPEND)
+        self._per_day = per_day
+        self._pseudonym = pseudonym
+        self._mirror = names_mirror(redis)
+        self._names = Names()
+        self._reading_names = Lock()
         self._breaker = breaker
 
     def applied(
@@ -102,7 +106,8 @@ class Quota:
         with self._reading_names:
             item_ids = self._names.resolve_all([item_id for _, _, item_id in claims])
             version = self._mirror.versions.get(ITEMS_FEED, 0) if checks_names else ""
-        hashes, words = list[str](), list[bytes]()
+        hashes = list[str]()
+        words = list[bytes]()
         for (user, source, _), item_id in zip(claims, item_ids, strict=True):
             hashes += [keys.taught(self._pseudonym(who).hex()) for who in (user, source)]
             words += map(self._pseudonym, (f"{user}\0{item_id}", f"{source}\0{item_id}", f"sent by {user}"))

@@ -29,7 +29,8 @@ class ReviewHandler:
     """Applies a batch of events in one transaction, and returns those that changed something."""
 
     def __init__(self, redis: Redis, processor: ReviewProcessor) -> None:
-        self._processor, self._names = processor, names_mirror(redis)
+        self._processor = processor
+        self._names = names_mirror(redis)
         self._redis = redis
         self._mined: dict[Stamp, tuple[Review, Mined]] = {}
 

@@ -24,7 +24,8 @@ class ReviewProcessor:
     """Mines reviews and counts their votes. Thread-safe, since the stream and re-mining share one."""
 
     def __init__(self, domain: Domain, settings: Opinions, loader: LoadEncoder | None = None) -> None:
-        self._domain, self._settings = domain, settings
+        self._domain = domain
+        self._settings = settings
         self._miner = miner_for(domain, settings, loader)
         # Unlike a lock, this serves callers in turn, so the stream never waits long for re-mining.
         self._mining = ThreadPoolExecutor(1, "mining")

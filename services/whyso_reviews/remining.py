@@ -22,8 +22,12 @@ class Reminer:
     def __init__(
         self, redis: Redis, processor: ReviewProcessor, loader: BackgroundLoader, idle_days: int
     ) -> None:
-        self._redis, self._processor, self._loader, self._idle_days = redis, processor, loader, idle_days
-        self._in_use, self._lease = Lease(redis, MINER, processor.fingerprint), Lease(redis, REMINING)
+        self._redis = redis
+        self._processor = processor
+        self._loader = loader
+        self._idle_days = idle_days
+        self._in_use = Lease(redis, MINER, processor.fingerprint)
+        self._lease = Lease(redis, REMINING)
         self._is_new = True
         self._review_ids = iter(list[str]())
 

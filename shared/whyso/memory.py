@@ -22,6 +22,7 @@ class Freezer:
             gc.unfreeze()  # the old state refers to itself
         elif self._state is not None and rows - self._rows < _ROWS_UNFROZEN:
             return
-        self._state, self._rows = ref(state), rows
+        self._state = ref(state)
+        self._rows = rows
         gc.collect()
         gc.freeze()

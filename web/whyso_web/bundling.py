@@ -41,7 +41,8 @@ def _value(path: str, source: str) -> str:
     body = _IMPORT.sub(
         lambda found: f"const {found['names']} = {_variable(urljoin(path, found['path']))};", source
     )
-    exported, body = _EXPORT.findall(body), _EXPORT.sub("", body)
+    exported = _EXPORT.findall(body)
+    body = _EXPORT.sub("", body)
     if other := _OTHER_FORM.search(body):
         raise ValueError(
             f"{path} cannot be bundled, since it has `{other[0]}`: import and export constants by name"

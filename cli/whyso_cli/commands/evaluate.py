@@ -61,7 +61,8 @@ def clicks(
     methods = {"Whyso": settings} if settings.service.method != "paper" else {}
     methods["The paper"] = load_settings(domain=domain, method="paper")
     loaded = load_domain(settings.service.domain)
-    catalogue, history = list(read_items(items, loaded)), list(read_clicks(clicks))
+    catalogue = list(read_items(items, loaded))
+    history = list(read_clicks(clicks))
     if tune:
         from whyso_eval import tuning
 

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from random import Random
 
-_WIDTH, _HEIGHT, _GROUND = 480, 240, 226
+_WIDTH = 480
+_HEIGHT = 240
+_GROUND = 226
 _SKIES = [
     ("#8ec9ee", "#e9f5fb", "#fffbe8", "#a9c6d6"),
     ("#f4a988", "#fde9cf", "#fff6df", "#dfa895"),
@@ -15,7 +17,10 @@ _WALLS = ["#f2c14e", "#e98a6f", "#5f9ec4", "#f7efe2", "#79b59a", "#e7a3ad", "#d9
 _NEIGHBOURS = ["#f3e6d3", "#ecd5c0", "#dfe5e2", "#f1dcd6", "#e9e0c4"]
 _TRIMS = ["#2f5d62", "#9c3d2e", "#2c4a7c", "#3f6b46"]
 _RAILING = "h24v10h-24zm6 0v10m6-10v10m6-10v10"
-_ROOF, _GLASS, _LIT, _WHITE = "#b9573c", "#3d5468", "#ffe2a0", "#fffaf2"
+_ROOF = "#b9573c"
+_GLASS = "#3d5468"
+_LIT = "#ffe2a0"
+_WHITE = "#fffaf2"
 
 
 def picture_of(item_id: str) -> str:
@@ -44,7 +49,8 @@ def picture_of(item_id: str) -> str:
 
 def _house(left: int, bays: int, floors: int, wall: str, trim: str | None, random: Random) -> Iterator[str]:
     """With a `trim`, it has the balconies and the awning of a hotel."""
-    width, top = _width(bays), _GROUND - 52 - 40 * floors
+    width = _width(bays)
+    top = _GROUND - 52 - 40 * floors
     yield _box(left, top, width, _GROUND - top, wall)
     yield f'<path d="M{left - 4} {top}l16-18h{width - 24}l16 18z" fill="{_ROOF if trim else "#cf8d72"}"/>'
     yield _box(left - 2, top, width + 4, 4, _WHITE)

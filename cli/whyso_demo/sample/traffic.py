@@ -10,9 +10,13 @@ from typing import Any
 
 Json = dict[str, Any]
 
-_HOME, _HOTEL_PAGE, _EXPERIMENT = "synthetic-home", "synthetic-hotel-page", "synthetic-launch"
-_VISITORS, _DAYS = 400, 28
-_CLICKING, _BOOKING = 0.5, 0.4
+_HOME = "synthetic-home"
+_HOTEL_PAGE = "synthetic-hotel-page"
+_EXPERIMENT = "synthetic-launch"
+_VISITORS = 400
+_DAYS = 28
+_CLICKING = 0.5
+_BOOKING = 0.4
 """The same in every arm: the sample is no evidence that any list earns more."""
 
 SETUP: list[Json] = [
@@ -35,9 +39,11 @@ END: list[Json] = [{"event": "end_experiment", "name": _EXPERIMENT}]
 
 def visits(recommend: Callable[..., Json]) -> Iterator[Json]:
     """The events of visitors who see the lists that `recommend` gives. None of them teaches."""
-    random, now = Random(4), time.time()
+    random = Random(4)
+    now = time.time()
     for number in range(_VISITORS):
-        user_id, moment = f"synthetic-{number}", int(now - random.uniform(3600, _DAYS * 86_400))
+        user_id = f"synthetic-{number}"
+        moment = int(now - random.uniform(3600, _DAYS * 86_400))
         hotel_page = {"placement": _HOTEL_PAGE, "like": f"lis-{random.randint(1, 12):02}"}
         answer = recommend(user_id=user_id, limit=2, **random.choice([{"placement": _HOME}, hotel_page]))
         seen = {"user_id": user_id, "recommendation_id": answer["recommendation_id"]}

@@ -38,7 +38,8 @@ class Ratings:
 
     def decide(self, unit: str) -> None:
         """Refuses a file on another scale whole: its 4 out of 10 must not pass for four stars."""
-        highest, line = self._highest[0], -self._highest[1]
+        highest = self._highest[0]
+        line = -self._highest[1]
         is_wider = self._above > _TYPOS * self._count and (self._above > 1 or highest <= 10)
         is_thumbs = highest == 1 and self._lowest < 1
         if (is_wider or is_thumbs) and not self._is_declared:
@@ -68,7 +69,8 @@ def _parse(value: Any) -> tuple[float, int | None]:
 def _scale(text: str) -> tuple[float, float]:
     """The lowest and highest rating. Given its top alone, a scale starts at 1; percentages at 0."""
     if ends := re.fullmatch(rf"(?:{_NUMBER}(?:-|\.\.))?(\d{{1,3}})", text):
-        low, high = float((ends[1] or ("0" if ends[2] == "100" else "1")).replace(",", ".")), float(ends[2])
+        low = float((ends[1] or ("0" if ends[2] == "100" else "1")).replace(",", "."))
+        high = float(ends[2])
         if low < high:
             return low, high
     raise InvalidError(f"--rating-scale is {shown(text)}: give the lowest and the highest rating, as in 1-10")

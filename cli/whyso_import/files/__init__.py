@@ -32,7 +32,8 @@ def open_file(path: Path) -> Iterator[IO[bytes]]:
                 sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(path.open("rb"))
             )
             if not file.seekable():
-                pipe, file = file, stack.enter_context(TemporaryFile())
+                pipe = file
+                file = stack.enter_context(TemporaryFile())
                 copyfileobj(pipe, file)
         except OSError as error:
             raise InvalidError(f"cannot read the file: {error.strerror}") from None

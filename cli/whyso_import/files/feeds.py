@@ -34,7 +34,8 @@ class ProductFeed(Source):
         return self._rows()
 
     def _rows(self) -> Iterator[Row]:
-        number, above = 0, list[Element]()
+        number = 0
+        above = list[Element]()
         with self.content.binary() as binary:
             binary.read(len(self.content.head) - len(self.content.head.lstrip()))
             try:
@@ -53,7 +54,8 @@ def _cells(item: Element) -> dict[str, Any]:
     """An item's fields. Google's own come before the feed format's, and nested ones are left out."""
     cells: dict[str, Any] = {}
     for field in sorted(item, key=lambda field: "google.com" not in field.tag):
-        name, text = field.tag.rpartition("}")[2], (field.text or field.get("href") or "").strip()
+        name = field.tag.rpartition("}")[2]
+        text = (field.text or field.get("href") or "").strip()
         if text and name == "product_type":
             cells.setdefault(name, []).append(text)
         elif text:

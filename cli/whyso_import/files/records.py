@@ -135,7 +135,8 @@ def _split(text: IO[str]) -> Iterator[str]:
     at = start = named.end() if named else int(window.startswith("["))
     while True:
         if len(window) - at < LINE_CHARACTERS and (more := text.read(LINE_CHARACTERS)):
-            window, at = window[at:] + more, 0
+            window = window[at:] + more
+            at = 0
         at = gap.end() if (gap := _BETWEEN.match(window, at)) else at
         if not start and at == len(window):
             return

@@ -30,7 +30,8 @@ class ShopifyProducts(Source):
     def __init__(self, records: Source) -> None:
         super().__init__(records.content)
         self._records = records
-        self.description, self.unit = records.description, records.unit
+        self.description = records.description
+        self.unit = records.unit
         self.names = [*_OF_PRODUCT, "Published", "Image Src", *_OPTIONS, *_OF_VARIANT]
 
     def rows(self) -> Iterator[Row | Rejected]:

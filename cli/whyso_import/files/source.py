@@ -96,7 +96,8 @@ class Source(ABC):
     """Whether every row is a whole event of Whyso's own, which needs no interpreting."""
 
     def __init__(self, content: Content) -> None:
-        self.content, self.kind = content, content.kind
+        self.content = content
+        self.kind = content.kind
 
     @abstractmethod
     def rows(self) -> Iterator[Row | Rejected]:

@@ -117,9 +117,12 @@ class Delimited(Source):
 
     def _cells(self) -> Iterator[tuple[int, list[str]] | Rejected]:
         taken: list[str] = []
-        reader, width = self._reader(self._lines(taken)), 0
+        reader = self._reader(self._lines(taken))
+        width = 0
         while True:
-            line, cells, fault = self._titles + reader.line_num + 1, list[str](), ""
+            line = self._titles + reader.line_num + 1
+            cells = list[str]()
+            fault = ""
             taken.clear()
             try:
                 cells = next(reader)

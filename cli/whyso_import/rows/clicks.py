@@ -28,14 +28,16 @@ _PRODUCT_KEYS = ("productid", "itemid", "id", "sku", "variantid")
 
 class ClickReader(Reader):
     def prepare(self) -> None:
-        columns, unit = self.columns, self.source.unit
+        columns = self.columns
+        unit = self.source.unit
         self.stand_ins = Relations(columns, self.joining).stand_ins()
         self._users = columns.every("user_id")
         baskets = columns.named("products", "items", "line items", "properties products", "ecommerce items")
         baskets = [name for name in baskets if name not in columns.mapped.get("item_id", [])]
         self._items = [name for name in columns.every("item_id") if name not in baskets] + baskets
         self._baskets = columns.use("item_id, a click for each", baskets)
-        self._id, self._recommendation = columns.one("id"), columns.one("recommendation_id")
+        self._id = columns.one("id")
+        self._recommendation = columns.one("recommendation_id")
         self._flags = {field: columns.one(field) for field in ("teaches", "verified", "opens_page")}
         self._actions = actions = Actions(columns, self.options.action)
         self._times = Times(columns, self.options.date_order)

@@ -140,7 +140,8 @@ class ItemReader(Reader):
 
     def _options(self, rows: list[Cells], own: dict[str, Any]) -> dict[str, Any]:
         """A product's options. They take the place of a column of their name, unless that fills a field."""
-        layout, public = self.layout, self.domain.public_attributes
+        layout = self.layout
+        public = self.domain.public_attributes
         fields = {*RESERVED, *(name for name in own if name in USUAL["items"])}
         packed = {name: v for name, v in layout.options.packed(rows).items() if name in public - own.keys()}
         named = {layout.name_of(title): values for title, values in layout.options.read(rows).items()}

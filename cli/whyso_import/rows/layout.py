@@ -30,7 +30,10 @@ class Layout:
     def __init__(
         self, source: Source, columns: Columns, platform: Platform, options: Options, domain: Domain
     ) -> None:
-        self._source, self._columns, self._platform, self._domain = source, columns, platform, domain
+        self._source = source
+        self._columns = columns
+        self._platform = platform
+        self._domain = domain
         # What the domain names is an attribute, though it be called `parent` or `language`.
         for field in ("variant_of", "variant_group", "store_view"):
             if any(self.name_of(name) in domain.public_attributes for name in columns.best(field)):
@@ -129,7 +132,9 @@ class Layout:
         return next(named, attribute_name(header) if self._source.is_table else header)
 
     def _attribute_names(self) -> list[tuple[str, str]]:
-        columns, public, is_table = self._columns, self._domain.public_attributes, self._source.is_table
+        columns = self._columns
+        public = self._domain.public_attributes
+        is_table = self._source.is_table
         fields = ["label", "type", "url", "image", "price", "brand", "category", "tags"]
         pairs = [
             (column, field)

@@ -42,7 +42,8 @@ class Reader(ABC):
         catalogue: Container[str] | None = None,
         stored_reviews: Container[str] = (),
     ) -> None:
-        self.source, self.kind = source, source.kind
+        self.source = source
+        self.kind = source.kind
         self.stored_reviews = stored_reviews
         self.options = options
         self.domain = domain

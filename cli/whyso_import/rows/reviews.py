@@ -35,7 +35,8 @@ class ReviewReader(Reader):
     needs_item = True
 
     def prepare(self) -> None:
-        columns, unit = self.columns, self.source.unit
+        columns = self.columns
+        unit = self.source.unit
         for field in ("user_id", "review_id"):
             for name in columns.mapped.get(field, []):
                 if _PERSONAL.fullmatch(squashed(name)):
@@ -46,7 +47,8 @@ class ReviewReader(Reader):
         self._items = columns.every("item_id")
         self._urls = [] if "item_id" in columns.mapped else columns.named("product url")
         columns.use("item_id, by the handle in it", self._urls)
-        self._id, self._user = columns.one("review_id"), columns.one("user_id")
+        self._id = columns.one("review_id")
+        self._user = columns.one("user_id")
         self._title, self._text, self._rating = map(columns.one, ("title", "text", "rating"))
         self._parts = [*self._text, *columns.every("pros"), *columns.every("cons")]
         self._authors = [name for name in columns.names if _PERSONAL.fullmatch(squashed(name))]
@@ -116,7 +118,8 @@ class ReviewReader(Reader):
     def _review(self, cells: Mapping[str, Any], given: str | None, items: list[str]) -> Review:
         item = self.known_item(items) if items or self.needs_item else ""
         user = self._opaque([self.user(cells, self._user, has_guests=self.source.is_table) or ""])
-        title, text = _prose(cells, self._title), _prose(cells, self._parts)
+        title = _prose(cells, self._title)
+        text = _prose(cells, self._parts)
         rating = read_cell(cells, self._rating, self._ratings.read)
         aspects = read_cell(cells, self._written_aspects, _written_ratings) or {}
         for name, aspect in self._aspects.items():
@@ -132,7 +135,8 @@ class ReviewReader(Reader):
 
         Otherwise only its words tell it from another, and so they do for one that is stored under them.
         """
-        user, timestamp = review.user_id, review.timestamp
+        user = review.user_id
+        timestamp = review.timestamp
         said = _words(review.title), _words(review.text), review.rating, review.aspect_ratings
         by_words = self.derived_id(items, user, timestamp, *said)
         if user or (timestamp and timestamp.time() != time.min):

@@ -27,7 +27,8 @@ class RepeatedIds:
     """Finds whether any id of a column comes twice."""
 
     def __init__(self) -> None:
-        self._seen, self.found = DiskCounter(), False
+        self._seen = DiskCounter()
+        self.found = False
 
     def observe(self, line: int, value: Any) -> None:
         self.found = self.found or self._seen.add(name_in(value)) > 1
@@ -39,7 +40,8 @@ class Variants:
     def __init__(
         self, columns: Columns, platform: Platform, ids: list[str], aliases: list[str], is_table: bool
     ) -> None:
-        self._platform, self._ids = platform, ids
+        self._platform = platform
+        self._ids = ids
         self._codes = [name for name in aliases if name not in (*ids, *columns.named("id", "product id"))]
         self.numbers = [name for name in self._codes if squashed(name).startswith("variantid")]
         not_skus = {*ids[:1], *columns.named("id", "product id"), *self.numbers}
@@ -71,7 +73,9 @@ class Variants:
         A variant takes the `stock` cells that it lacks from its product, and a row is one only if it has such
         a cell or a `sold` one. A product without a row of its own takes that of the least `demerit`.
         """
-        owners, groups, key = self._owners(rows), RowGroups(), ""
+        owners = self._owners(rows)
+        groups = RowGroups()
+        key = ""
         for row in rows():
             if isinstance(row, Rejected):
                 yield row
@@ -116,7 +120,8 @@ class Variants:
 
     def _place(self, row: Row, owners: DiskMap, above: str) -> tuple[str, Role]:
         """The key of a row's product, which is empty if that is missing, and the row's role in it."""
-        cells, id_ = row.cells, self._id(row.cells)
+        cells = row.cells
+        id_ = self._id(row.cells)
         if (kind := squashed(str(first(cells, self._kind)))) in (*_VARIANT_ROWS, *_EXTRA_ROWS):
             # Sorting a sheet parts a row from its product, which only a shared id survives.
             product = id_ if self._platform.rows_share_id else above
@@ -135,7 +140,8 @@ class Variants:
         """Splits a plain table's rows of one id where a row replaces the product, rather than adds to it."""
         versions = [rows[:1]]
         for row in rows[1:]:
-            own, cells = versions[-1][0].cells, row.cells
+            own = versions[-1][0].cells
+            cells = row.cells
             is_unnamed = self._labels and None in (first(cells, self._labels), first(own, self._labels))
             is_other = any(cells.get(name) != own.get(name) for name in (*self._codes, *self._views))
             if self._platform.name or is_unnamed or is_other or cells.keys() < own.keys():

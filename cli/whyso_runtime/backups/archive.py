@@ -26,7 +26,10 @@ from whyso.stream import Topic
 from whyso_runtime.backups.drafts import open_draft, publish
 from whyso_runtime.backups.dump import Entry, is_backed_up
 
-MANIFEST, KEYS, WAITING, SECRET_KEY = "manifest.json", "keys", "waiting", "secret-key"
+MANIFEST = "manifest.json"
+KEYS = "keys"
+WAITING = "waiting"
+SECRET_KEY = "secret-key"
 
 _TABLES: tuple[Table[Any], ...] = (
     ITEMS,

@@ -18,7 +18,8 @@ from whyso_runtime.backups.location import Location
 
 
 def take_backup(location: Location, path: Path, secret_key: str | None = None) -> archive.Manifest:
-    redis, taken = location.redis, datetime.now(UTC)
+    redis = location.redis
+    taken = datetime.now(UTC)
     memory = redis.info("memory")["used_memory_dataset"]
     with archive.writing(path) as file:
         domain = pack_domain(file, location.domain)

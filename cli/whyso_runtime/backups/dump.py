@@ -63,7 +63,8 @@ class Entry(Struct, frozen=True, array_like=True):
 
 def snapshot(redis: Redis) -> Generator[Entry, None, None]:
     """Every key that a backup holds. A key may come twice, with the same value."""
-    script, owner = redis.register_script(_SCRIPT), secrets.token_hex(8)
+    script = redis.register_script(_SCRIPT)
+    owner = secrets.token_hex(8)
 
     def run(job: str, names: Iterable[bytes | str] = ()) -> Any:
         return script([keys.SNAPSHOT, f"{keys.SNAPSHOT}:scratch"], [owner, _SECONDS, job, *names])

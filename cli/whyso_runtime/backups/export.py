@@ -54,7 +54,8 @@ def export_events(redis: Redis, folder: Path) -> Counter[str]:
                 # Each file of other events fits in one request.
                 size += len(line)
                 if not part or size > limits.REQUEST_BYTES or counts[_part(part)] == limits.REQUEST_EVENTS:
-                    part, size = part + 1, len(line)
+                    part = part + 1
+                    size = len(line)
                 name = _part(part)
             if name not in files:
                 files[name] = stack.enter_context(open_draft(folder))

@@ -84,7 +84,9 @@ class Restoration:
     """Replaces a store's keys. After any error the store stays closed, and another can be run."""
 
     def __init__(self, redis: Redis, idle_days: int) -> None:
-        self._redis, self._idle_days, self._token = redis, idle_days, secrets.randbits(48)
+        self._redis = redis
+        self._idle_days = idle_days
+        self._token = secrets.randbits(48)
         self._epoch = read_epoch(redis)
         self._versions: Versions = {}
         self._applied: Offsets = {}
@@ -145,7 +147,8 @@ class Restoration:
         self._write(chain.from_iterable(map(self._commands, entries)))
 
     def _commands(self, entry: Entry) -> Iterator[tuple[Any, ...]]:
-        key, value = entry.key, entry.value
+        key = entry.key
+        value = entry.value
         if key == keys.VERSIONS.encode():
             self._versions = _numbers(value)
         elif key.startswith(keys.checkpoints(IN_REDIS).encode()):
@@ -182,7 +185,8 @@ class Restoration:
 
     def _reopen(self) -> None:
         """Opens the store with a new epoch, so that mirrors start afresh and runs are stored again."""
-        versions, transaction = read_versions(self._redis), self._transaction()
+        versions = read_versions(self._redis)
+        transaction = self._transaction()
         for name, version in self._versions.items():
             transaction.write("HSET", keys.VERSIONS, name, max(version, versions.get(name, 0)))
         transaction.write("HSET", keys.VERSIONS, "epoch", new_epoch(self._redis))
@@ -193,7 +197,8 @@ class Restoration:
 
 
 def commands_to_write(entry: Entry) -> Iterator[tuple[Any, ...]]:
-    key, value = entry.key, entry.value
+    key = entry.key
+    value = entry.value
     if isinstance(value, bytes):
         yield "SET", key, value
     else:
@@ -229,10 +234,8 @@ def _apply_waiting(
             return Consumer(worker(name, redis, domain, settings), redis, _LOG, settings.service.idle_days)
 
         for waiting in read_frames(archive, WAITING, Waiting):
-            partition, record = (
-                Partition(waiting.topic, 0),
-                Record(waiting.offset, waiting.time, waiting.value),
-            )
+            partition = Partition(waiting.topic, 0)
+            record = Record(waiting.offset, waiting.time, waiting.value)
             if record.offset in unapplied[partition]:
                 applying = consumer("reviews" if partition.topic == "reviews" else "clicks")
                 applying.apply(partition, applying.checkpoint(partition), [record])

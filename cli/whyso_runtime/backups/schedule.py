@@ -32,7 +32,8 @@ _LONGEST_RETRY_SECONDS = 900
 
 def run_backups(settings: Service) -> NoReturn:
     """Runs until the process is stopped. A backup that fails is tried again, and shows in the metrics."""
-    schedule, heartbeat = Schedule(settings), Heartbeat(math.inf)
+    schedule = Schedule(settings)
+    heartbeat = Heartbeat(math.inf)
     REGISTRY.register(schedule)
     with listen(settings) as listener:
         serve_health(listener, heartbeat)
@@ -40,10 +41,12 @@ def run_backups(settings: Service) -> NoReturn:
         while True:
             try:
                 heartbeat.beat("working")
-                rest, retry = schedule.work(), 1
+                rest = schedule.work()
+                retry = 1
                 heartbeat.beat("idle")
             except (WhysoError, OSError) as error:
-                rest, retry = retry, min(2 * retry, _LONGEST_RETRY_SECONDS)
+                rest = retry
+                retry = min(2 * retry, _LONGEST_RETRY_SECONDS)
                 logger.warning("The backup failed, and is tried again in %d s: %s", rest, error)
                 heartbeat.beat("waiting", "the last backup failed")
             time.sleep(rest)
@@ -53,8 +56,10 @@ class Schedule(Collector):
     """Goes by the names of the files in its folder alone, so a restart neither skips nor repeats a backup."""
 
     def __init__(self, settings: Service, clock: Callable[[], float] = time.time) -> None:
-        self._settings, self._clock = settings, clock
-        self._folder, self._interval = settings.backup_folder, settings.backup_hours * 3600
+        self._settings = settings
+        self._clock = clock
+        self._folder = settings.backup_folder
+        self._interval = settings.backup_hours * 3600
 
     def work(self) -> float:
         """Takes a backup if one is due, and returns the seconds to wait."""
@@ -66,7 +71,8 @@ class Schedule(Collector):
             manifest = take_backup(location, file)
         logger.info("Wrote and verified %s: %d keys", file, manifest.keys)
         # Only now, so that failures never use up the good ones. Those of a clock that ran ahead go first.
-        files, now = self._backups(), self._clock()
+        files = self._backups()
+        now = self._clock()
         for taken in sorted(files, key=lambda taken: (taken <= now, taken))[: -self._settings.backups_kept]:
             files[taken].unlink()
         return 0

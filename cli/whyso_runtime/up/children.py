@@ -34,8 +34,11 @@ class Child:
         files: Sequence[int],
         before_start: Callable[[], None] = lambda: None,
     ) -> None:
-        self.name, self._before_start = name, before_start
-        self._command, self._environment, self._files = command, environment, files
+        self.name = name
+        self._before_start = before_start
+        self._command = command
+        self._environment = environment
+        self._files = files
         self._start()
 
     @property

@@ -79,7 +79,8 @@ def drop_torn_transaction(settings: Service, folder: Path) -> None:
         return
     file = max(written, key=lambda path: int(path.name.split(".")[-3]))
     # redis-check-aof is redis-server under another name, so wherever Redis is, it is too.
-    program, check = redis_program(settings), ["redis-check-aof", str(file)]
+    program = redis_program(settings)
+    check = ["redis-check-aof", str(file)]
     report = subprocess.run(check, executable=program, capture_output=True).stdout
     damage = re.search(rb"ok_up_to=(\d+).*diff=[1-9]", report)
     # It would also cut at damage in the middle, and lose all that follows. Redis refuses such a file.

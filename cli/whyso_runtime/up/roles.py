@@ -33,7 +33,8 @@ def main(role: str, listener: str = "") -> None:
     settings = load_settings()
     domain = load_domain(settings.service.domain)
     redis = connect(settings.service.redis_url.get_secret_value())
-    folder, stuck_seconds = settings.service.data, settings.service.stuck_seconds
+    folder = settings.service.data
+    stuck_seconds = settings.service.stuck_seconds
     heartbeats = {name: Heartbeat(stuck_seconds, file=heartbeat_file(folder, name)) for name in WORKERS}
     if role in ("web", "demo"):
         _serve(role == "demo", redis, domain, settings, heartbeats, socket.socket(fileno=int(listener)))

@@ -51,7 +51,8 @@ class Machine:
 @contextmanager
 def running(settings: Settings, web_role: str = "web") -> Iterator[Machine]:
     """Yields once everything is ready. Leaves no process behind, however the block ends."""
-    folder, stopping = settings.service.data, _stop_on_signals()
+    folder = settings.service.data
+    stopping = _stop_on_signals()
     with _naming_a_full_disk(folder), ExitStack() as stack:
         lock = stack.enter_context(data_folder.lock(folder))
         domain = _domain(settings.service, folder)

@@ -130,7 +130,9 @@ class _Batch:
             return False
 
     def _visit(self, event: Click | Context, stamp: Stamp) -> bool:
-        transaction, user_id, visit = self._transaction, event.user_id, visit_of(event, stamp)
+        transaction = self._transaction
+        user_id = event.user_id
+        visit = visit_of(event, stamp)
         tombstone = transaction.get(TOMBSTONES, user_id)
         if tombstone and tombstone.covers(visit):
             # The erasure overtook this click, so it could not note the fingerprint that keeps a retry out.
@@ -172,7 +174,8 @@ class _Batch:
         # The wider capacity, so that what the collector accepted just before a login still fits.
         choices_of(self._transaction, event.user_id).add(choice := choice_of(event, stamp), JOINED_CAPACITY)
         user = self._transaction.edit(USERS, event.user_id, User)
-        before, user.feedback = user.feedback, to_store([*user.feedback, choice], USER_CAPACITY)
+        before = user.feedback
+        user.feedback = to_store([*user.feedback, choice], USER_CAPACITY)
         return steering(before) != steering(user.feedback)
 
     def _log_in(self, alias: Alias, stamp: Stamp) -> bool:

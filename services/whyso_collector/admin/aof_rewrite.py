@@ -17,7 +17,8 @@ class AofRewrite:
     """A background task that asks for the rewrite. By itself, Redis waits until the file has doubled."""
 
     def __init__(self, redis: Redis, hours: float) -> None:
-        self._redis, self._period = redis, hours * 3600
+        self._redis = redis
+        self._period = hours * 3600
         self._due = time.time() + min(self._period, _FIRST_AFTER_SECONDS)
 
     def work(self) -> float:

@@ -40,7 +40,8 @@ def check_up(redis: Redis, log: Log, read_sources: Callable[[], list[Source]] = 
 
 def _durability(redis: Redis, log: Log) -> CheckResult:
     """Redis must keep every write only if it holds the log. Kafka replays what it loses."""
-    subject, persistence = "Redis durability", redis.info("persistence")
+    subject = "Redis durability"
+    persistence = redis.info("persistence")
     if persistence.get("aof_last_write_status", "ok") != "ok":
         return CheckResult(subject, "fault", "Redis cannot write its file: check its disk")
     has_file = persistence.get("aof_enabled")
@@ -70,8 +71,10 @@ def _eviction(redis: Redis) -> CheckResult:
 
 
 def _memory(redis: Redis) -> CheckResult:
-    subject, memory = "Redis memory", redis.info("memory")
-    used, limit = memory["used_memory"], memory.get("maxmemory")
+    subject = "Redis memory"
+    memory = redis.info("memory")
+    used = memory["used_memory"]
+    limit = memory.get("maxmemory")
     if not limit:
         return CheckResult(subject, "warning", "without a limit there is no back-pressure: set `maxmemory`")
     usage = f"{used / 2**20:,.0f} of {limit / 2**20:,.0f} MB"

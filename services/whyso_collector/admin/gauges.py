@@ -83,7 +83,8 @@ class Gauges:
         yield metrics.ARM.family(by_arm)
 
     def _of_log(self) -> Iterator[Metric]:
-        ends, identity = self._log.ends(), self._log.identity()
+        ends = self._log.ends()
+        identity = self._log.identity()
         # Without Redis the lag is unknown, but the log is not to blame.
         with suppress(RedisError):
             done = dict.fromkeys(ends, 0) | read_checkpoints(self._redis, identity)
@@ -104,7 +105,8 @@ class _TimedRead:
     """Runs a read in a thread, and gives None if it fails or hangs. At most one thread is left hanging."""
 
     def __init__(self, read: Callable[[], Iterator[Metric]]) -> None:
-        self._read, self._starting = read, Lock()
+        self._read = read
+        self._starting = Lock()
         self._thread = Thread()
         self._found: list[Metric] | None = None
 

@@ -67,7 +67,8 @@ class Repairs:
     """Lists, replays and discards dead letters, and restarts stopped partitions."""
 
     def __init__(self, redis: Redis, log: Log) -> None:
-        self._redis, self._log = redis, log
+        self._redis = redis
+        self._log = log
 
     def letters(self, limit: int, before: str | None) -> Letters:
         page = [
@@ -84,7 +85,8 @@ class Repairs:
 
     def readable(self, ids: Sequence[str]) -> tuple[dict[str, Event], list[Refusal]]:
         """The events of those letters that can be read now, oldest first."""
-        found, events = find_dead_letters(self._redis, ids), {}
+        found = find_dead_letters(self._redis, ids)
+        events = {}
         refusals = [Refusal(name, "there is no such letter") for name in ids if name not in found]
         for name, letter in found.items():
             try:
@@ -98,7 +100,8 @@ class Repairs:
 
     def set_aside(self, partition: Partition) -> Stopped:
         """Tells the worker to make a dead letter of the event that it fails on, and to go on."""
-        transaction, log = Transaction(self._redis, idle_days=0), self._log.identity()
+        transaction = Transaction(self._redis, idle_days=0)
+        log = self._log.identity()
         found = read_blockage(transaction, log, partition)
         if not isinstance(found, FailingEvent):
             raise InvalidError(
@@ -110,7 +113,8 @@ class Repairs:
 
     def accept_gap(self, partition: Partition, offset: int | None) -> int:
         """Lets a partition go on without what the log has lost, and returns the offset that it reads next."""
-        transaction, log = Transaction(self._redis, idle_days=0), self._log.identity()
+        transaction = Transaction(self._redis, idle_days=0)
+        log = self._log.identity()
         found = read_blockage(transaction, log, partition)
         if not isinstance(found, Gap):
             raise InvalidError(f"no gap has stopped {partition}: `whyso dead-letters` lists those that have")

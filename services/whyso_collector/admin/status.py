@@ -90,8 +90,10 @@ def waiting_seconds(log: Log, checkpoints: Offsets) -> float | None:
 class StatusReader:
     def __init__(self, redis: Redis, log: Log, sources: Sources) -> None:
         self._sources = sources
-        self._redis, self._log = redis, log
-        self._names, self._reading_names = names_mirror(redis), Lock()
+        self._redis = redis
+        self._log = log
+        self._names = names_mirror(redis)
+        self._reading_names = Lock()
         self._census = cached(TTLCache(1, _CENSUS_SECONDS), lock=Lock())(lambda _applied: take_census(redis))
 
     def status(self) -> Status:
@@ -110,7 +112,8 @@ class StatusReader:
         unread, reason = read_unread(self._redis)
         with self._reading_names:
             names = self._names.current()
-            items, unknown = len(names), read_unknown(self._redis, names)
+            items = len(names)
+            unknown = read_unknown(self._redis, names)
         outcomes = self._redis.hgetall(keys.OUTCOMES)
         # While events wait, the counts are behind anyway, and an import asks many times a second.
         census = self._census(None if waiting else outcomes.get(b"applied", b"0"))

@@ -76,7 +76,8 @@ class _Check:
             except InvalidError as error:
                 rejected[place] = Rejection(each.number, str(error))
         for holder in self._changed:
-            stored, sizes = self._stored[holder], self._usage[holder].sizes
+            stored = self._stored[holder]
+            sizes = self._usage[holder].sizes
             news = {
                 key: size for key in {*stored, *sizes} if (size := sizes.get(key, 0)) != stored.get(key, 0)
             }

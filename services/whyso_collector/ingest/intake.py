@@ -46,7 +46,9 @@ class Intake:
     """Does all that may block for a request in one turn of one thread, since each turn costs CPU."""
 
     def __init__(self, redis: Redis, log: Log, settings: Settings) -> None:
-        self._redis, self._log, self._pseudonym = redis, log, Keyring(settings.access).pseudonym
+        self._redis = redis
+        self._log = log
+        self._pseudonym = Keyring(settings.access).pseudonym
         self._breaker = CircuitBreaker()
         self.quota = Quota(redis, self._breaker, settings.access.teaching_clicks_per_day, self._pseudonym)
         self._pressure = Pressure(redis, log, settings.service.max_backlog)
@@ -98,7 +100,8 @@ class Intake:
                 places[each.address].append(place)
         for address, own in places.items():
             events = [sent[place].event for place in own]
-            size, is_erasure = sum(map(stored_size, events)), all(type(e) is EraseUser for e in events)
+            size = sum(map(stored_size, events))
+            is_erasure = all(type(e) is EraseUser for e in events)
             try:
                 self._storage_limit.spend(address, size, self._pressure.visitors_room, is_erasure)
             except HTTPException as refusal:

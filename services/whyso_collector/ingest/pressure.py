@@ -23,9 +23,13 @@ _REMOVALS = (DeleteItem, DeleteReview, EraseUser)
 
 class Pressure:
     def __init__(self, redis: Redis, log: Log, max_backlog: int) -> None:
-        self._redis, self._log, self._max_backlog = redis, log, max_backlog
+        self._redis = redis
+        self._log = log
+        self._max_backlog = max_backlog
         self._checked_at = -math.inf
-        self._reason, self._used, self._limit = "", 0, 0
+        self._reason = ""
+        self._used = 0
+        self._limit = 0
 
     @property
     def visitors_room(self) -> float:
@@ -49,7 +53,8 @@ class Pressure:
     def _measure(self) -> None:
         self._reason = self._log.pressure() or self._long_backlog()
         memory = self._redis.info("memory")
-        self._used, self._limit = memory["used_memory"], memory.get("maxmemory", 0)
+        self._used = memory["used_memory"]
+        self._limit = memory.get("maxmemory", 0)
 
     def _long_backlog(self) -> str:
         ends = self._log.ends()

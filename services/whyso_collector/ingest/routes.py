@@ -76,7 +76,8 @@ def event_routes(intake: Intake, domain: Domain) -> APIRouter:
     @bare
     async def send_events(caller: Sender, request: Request) -> Response:
         """Takes one JSON object, an array or JSON Lines. One bad event never sinks the rest."""
-        body, wait = _events_in(request), _OPTIONS.from_query_string(request).wait
+        body = _events_in(request)
+        wait = _OPTIONS.from_query_string(request).wait
         parts = split(body)
         await count_events(len(parts), authenticator_of(request).rate_limit, caller)
         agent = "" if caller.address is None else request.headers.get("user-agent", "")

@@ -18,7 +18,8 @@ class AdmitsSender(Admits):
         """Without a header, the credential is this `field` of a body of at most `limit` bytes."""
         super().__init__(*roles)
         keyed = msgspec.defstruct("Keyed", [("key", str)], rename={"key": field})
-        self._keyed, self._limit = msgspec.json.Decoder(keyed), limit
+        self._keyed = msgspec.json.Decoder(keyed)
+        self._limit = limit
 
     async def __call__(self, request: Request) -> Caller:
         authenticator = authenticator_of(request)

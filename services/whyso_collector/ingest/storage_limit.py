@@ -51,7 +51,10 @@ class StorageLimit:
         pseudonym: Callable[[str], bytes],
         clock: Callable[[], float] = time.time,
     ) -> None:
-        self._redis, self._breaker, self._pseudonym, self._clock = redis, breaker, pseudonym, clock
+        self._redis = redis
+        self._breaker = breaker
+        self._pseudonym = pseudonym
+        self._clock = clock
         # A site that raises the rate limit has many people behind one address.
         crowding = settings.requests_per_minute / Access.model_fields["requests_per_minute"].default
         self._share = min(DAILY_SHARE * max(1, crowding), _GREATEST_SHARE)
@@ -80,7 +83,8 @@ class StorageLimit:
                 self._drawn[day, address] = self._drawn.get((day, address), 0) + left
 
     def _draw(self, day: int, address: str, size: int, limit: int) -> bool:
-        key, field = keys.stored(str(day)), self._pseudonym(address)
+        key = keys.stored(str(day))
+        field = self._pseudonym(address)
         drawn, _ = (
             self._redis.pipeline().hincrby(key, field, size).expire(key, _DAY_SECONDS, nx=True).execute()
         )

@@ -106,7 +106,8 @@ def check(
     parts: Iterable[bytes], caller: Caller, domain: Domain, agent: str
 ) -> tuple[list[Sent], list[Rejection]]:
     """Splits a request's events into the valid and the rejected."""
-    sent, rejected = [], []
+    sent = []
+    rejected = []
     for index, json in enumerate(parts):
         try:
             sent.append(Sent(checked(json, caller, domain), agent, caller.address, index))

@@ -23,7 +23,8 @@ class _Waiter:
     """One request, and the checkpoints that were announced since before it appended its events."""
 
     def __init__(self) -> None:
-        self._loop, self._is_reached = asyncio.get_running_loop(), asyncio.Event()
+        self._loop = asyncio.get_running_loop()
+        self._is_reached = asyncio.Event()
         self._checkpoints: Offsets = {}
         self._offsets: Offsets | None = None
 
@@ -47,9 +48,13 @@ class Visibility:
     """Listens to the announcements in one thread, which runs only while requests wait and a little longer."""
 
     def __init__(self, redis: Redis, log: Log) -> None:
-        self._redis, self._log, self._identity = redis, log, ""
+        self._redis = redis
+        self._log = log
+        self._identity = ""
         self._waiters: set[_Waiter] = set()
-        self._changing, self._listener, self._needed_at = Lock(), Thread(), 0.0
+        self._changing = Lock()
+        self._listener = Thread()
+        self._needed_at = 0.0
 
     async def after(self, append: Callable[[], Awaitable[Offsets]]) -> bool:
         """Appends, and then waits for the checkpoints to pass those offsets. False after the time-out."""

@@ -67,7 +67,8 @@ def translate(
     """The events that a message amounts to, yet to be checked: none, if Whyso has no use for it."""
     if message.type not in TYPES:
         raise InvalidError(f"type is {shown(message.type)}: send one of {', '.join(TYPES)}")
-    account, visitor = _id("userId", message.user_id), _id("anonymousId", message.anonymous_id)
+    account = _id("userId", message.user_id)
+    visitor = _id("anonymousId", message.anonymous_id)
     if account and visitor and is_any_guest(account):
         account = None
     if message.type == "track":
@@ -101,7 +102,8 @@ def _tracked(
         raise InvalidError('event is missing: a track call needs a name, such as "Product Viewed"')
     if not (user_id := account or visitor_id):
         raise InvalidError("userId and anonymousId are missing: a track call needs one of them")
-    name, properties = frozenset(map(str.lower, _WORD.findall(message.event))), message.properties or {}
+    name = frozenset(map(str.lower, _WORD.findall(message.event)))
+    properties = message.properties or {}
     common = {"user_id": user_id, "timestamp": message.timestamp or message.original_timestamp}
     if name == _REVIEWED:
         review = {

@@ -77,7 +77,8 @@ def _refusal(status: int, detail: str, headers: Mapping[str, str] | None = None,
 def segment_routes(intake: Intake, domain: Domain) -> APIRouter:
     async def send_messages(request: Request, caller: Pipeline, wait: Wait = False) -> Response:
         """Segment's call of this name. What Whyso has no use for is acknowledged and counted."""
-        kind, body = request.url.path.rpartition("/")[2], request.state.body
+        kind = request.url.path.rpartition("/")[2]
+        body = request.state.body
         batch = _batch(body) if kind == "batch" else Batch([msgspec.Raw(body)])
         rate_limit = authenticator_of(request).rate_limit
         await count_events(len(batch.batch), rate_limit, caller)
@@ -155,7 +156,8 @@ def _browser(message: Message, batch: Batch, request: Request, caller: Caller) -
     """The user agent and address behind a message. Only a pipeline is believed about them."""
     if caller.address is not None:
         return request.headers.get("user-agent", ""), caller.address
-    own, shared = message.context or Device(), batch.context or Device()
+    own = message.context or Device()
+    shared = batch.context or Device()
     address = own.ip or shared.ip or ""
     # An anonymised or internal address stands for everyone.
     return own.user_agent or shared.user_agent or "", subscriber(address) if is_public(address) else None

@@ -98,7 +98,8 @@ def _review(
         review.review_id, review.item_id, _label(review.item_id, snapshot), as_datetime(time)
     )
     if is_own:
-        aspects, text = language.aspects, review.text or review.title
+        aspects = language.aspects
+        text = review.text or review.title
         shown.rating = review.rating
         shown.excerpt = text if len(text) <= _EXCERPT else f"{text[:_EXCERPT]}…"
         shown.praises, shown.criticises = (

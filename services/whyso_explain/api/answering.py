@@ -21,7 +21,9 @@ Read = Callable[[Visitor, Snapshot], object]
 
 class Answering:
     def __init__(self, store: Store) -> None:
-        self._store, self._pacing, self._queue = store, Pacing(), asyncio.Lock()
+        self._store = store
+        self._pacing = Pacing()
+        self._queue = asyncio.Lock()
 
     async def answer(
         self, request: Request, caller: Caller, user_id: str | None, read: Read, blocks: bool = False

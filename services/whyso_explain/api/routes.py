@@ -40,7 +40,8 @@ from whyso_explain.snapshot.visitor import Visitor
 
 # A series that starts at zero shows its first answer, and a share of none is 0, not unknown.
 _ANSWERS = {source: ANSWERS.labels(source) for source in (*get_args(Source), "mixed", "empty")}
-_COMPARED, _UNCOMPARED = ITEMS_SERVED.labels("yes"), ITEMS_SERVED.labels("no")
+_COMPARED = ITEMS_SERVED.labels("yes")
+_UNCOMPARED = ITEMS_SERVED.labels("no")
 
 
 def counted(answer: Answer) -> Answer:
@@ -116,7 +117,8 @@ def read_routes(store: Store) -> APIRouter:
 
         def read(_: Visitor, home: Snapshot) -> CaseAnswer:
             snapshot = in_market(home, query.market)
-            node, cons = _find(query.item_id, snapshot), snapshot.cons_shown(caller.role is not Role.USER)
+            node = _find(query.item_id, snapshot)
+            cons = snapshot.cons_shown(caller.role is not Role.USER)
             if snapshot.index.is_elsewhere(node):
                 raise HTTPException(
                     404, f"item_id is {shown(query.item_id)}, which only other markets have: name one"

@@ -38,7 +38,8 @@ def page_headers(images: str = "'self'") -> dict[str, str]:
 
 def application(folder: Path, pages: tuple[str, ...]) -> Contents:
     """A folder's `index.html` at each of the pages, its `main.js` bundled, and its styles and pictures."""
-    files, script = _by_path(folder), f"/{folder.name}/main.js"
+    files = _by_path(folder)
+    script = f"/{folder.name}/main.js"
     return {
         **dict.fromkeys(pages, (folder / "index.html").read_bytes),
         **{path: file.read_bytes for path, file in files.items() if file.suffix in (".css", ".svg")},
@@ -90,7 +91,8 @@ def _sender(
         if tag in request.headers.get("If-None-Match", ""):
             return Response(status_code=304, headers=sent)
         if "gzip" in request.headers.get("Accept-Encoding", ""):
-            content, sent["Content-Encoding"] = compressed, "gzip"
+            content = compressed
+            sent["Content-Encoding"] = "gzip"
         return Response(content, headers=sent, media_type=media_type)
 
     return send

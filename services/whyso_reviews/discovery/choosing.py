@@ -20,7 +20,8 @@ _FEWEST_SHOWING = 2
 """So many of a category's reviews, each this sure, show that it has an aspect that cannot be presumed."""
 MIN_SHARE = 0.01
 """Of the reviews of an aspect's categories, the share that must judge it."""
-_KIND_JUDGEMENTS, _KIND_SHARE = 10, 0.25
+_KIND_JUDGEMENTS = 10
+_KIND_SHARE = 0.25
 """What a kind must add to the judgements that are covered without it: so many, and such a share."""
 
 
@@ -107,10 +108,12 @@ def _kinds(groups: list[Judgements], itself: set[str], least: int, catalogue: Ca
 
 def _strengths(by_category: Mapping[str, Judgements], homes: Mapping[str, list[str]]) -> dict[str, float]:
     """The reviews with a sentence that judges each aspect more surely than any other, over those needed."""
-    wins, reviews = dict.fromkeys(homes, 0), dict.fromkeys(homes, 0)
+    wins = dict.fromkeys(homes, 0)
+    reviews = dict.fromkeys(homes, 0)
     for category, judged in by_category.items():
         if names := [name for name in homes if category in homes[name]]:
-            best, total = np.maximum(judged.best(names), SURE), judged.count()
+            best = np.maximum(judged.best(names), SURE)
+            total = judged.count()
             for name in names:
                 wins[name] += judged.count(judged.confidence[name] >= best)
                 reviews[name] += total

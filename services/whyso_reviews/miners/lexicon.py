@@ -73,7 +73,8 @@ def _read_strengths(path: Path, strength: float | None = None) -> dict[str, floa
         elif found := _ENTRY.match(entry):
             lexicon[found["word"]] = float(found["strength"].replace(",", "."))
         elif not has_header and len(lexicon) < 2 and _HEADER.match(entry):
-            has_header, lexicon = True, {}  # a title such as "Lexicon 2024" only looks like a word
+            has_header = True  # a title such as "Lexicon 2024" only looks like a word
+            lexicon = {}
         elif lexicon or has_header:  # other lines above the first word are a heading
             raise InvalidError(
                 f"line {number} of the lexicon {path} is {shown(line)}: write a word and a number"

@@ -77,7 +77,8 @@ class Quoter:
     def best(self, opinions: list[Opinion], aspect: Aspect, side: Polarity) -> Quote | None:
         """The best that can be shown of the opinions on one aspect that take this side, or else a backup."""
         said = sorted([o for o in opinions if o.polarity == side], key=attrgetter("confidence"), reverse=True)
-        names, score = _names(aspect.label, *aspect.words), self._recency - self._disagreement(side)
+        names = _names(aspect.label, *aspect.words)
+        score = self._recency - self._disagreement(side)
         return self._best_of([o for o in said if o.quotable], names, self._excerpt, score) or self._best_of(
             [o for o in said if o.backs_up], names, self._backup, score + 2 * BACKUP_BELOW
         )
@@ -138,7 +139,9 @@ class Quoter:
         self, opinion: Opinion, sentence: str, gist: Span, words: FunctionWords
     ) -> Span | None:
         """The part of a sentence between one "but" and the next. None if what follows may take it back."""
-        start, end, rest = 0, len(sentence), ""
+        start = 0
+        end = len(sentence)
+        rest = ""
         for turn in words.contrast.finditer(sentence):
             if turn.end() <= gist[0]:
                 if words.concession.fullmatch(turn[0]) and not sentence[start : turn.start()].strip(_MARGIN):
@@ -147,7 +150,8 @@ class Quoter:
             elif turn.start() < gist[1]:
                 return None
             else:
-                end, rest = turn.start(), sentence[turn.end() :]
+                end = turn.start()
+                rest = sentence[turn.end() :]
                 if not self._changes_subject(rest, opinion, words):
                     return None
                 return start, end
@@ -193,7 +197,8 @@ class Quoter:
 
 def _located(opinion: Opinion) -> tuple[str, Span, Span]:
     """An opinion's sentence, and where its quote and its gist are in it."""
-    sentence, gist = opinion.sentence or opinion.quote, opinion.gist or opinion.quote
+    sentence = opinion.sentence or opinion.quote
+    gist = opinion.gist or opinion.quote
     start = sentence.find(opinion.quote)
     first = sentence.find(gist, start)
     return sentence, (start, start + len(opinion.quote)), (first, first + len(gist))

@@ -47,7 +47,9 @@ class Plain:
 
 def strip_markup(raw: str) -> Plain:
     """Drops HTML, BBCode and Markdown, reads entities and mends "n't". A block tag becomes a line break."""
-    pieces, starts, raw_starts = [], [0], [0]
+    pieces = []
+    starts = [0]
+    raw_starts = [0]
     for start, end, meaning in sorted(marks(raw)):
         if start < raw_starts[-1]:
             continue

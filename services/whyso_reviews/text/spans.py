@@ -47,5 +47,6 @@ def sentences(text: str) -> list[Span]:
 
 def _cut(text: str, start: int) -> int:
     """Where to end an overlong sentence: after a comma, or else a space."""
-    low, high = start + _LONGEST // 2, start + _LONGEST
+    low = start + _LONGEST // 2
+    high = start + _LONGEST
     return text.rfind(", ", low, high) + 1 or text.rfind(" ", low, high) + 1 or high

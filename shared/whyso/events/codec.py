@@ -90,7 +90,8 @@ def read(fields: object) -> Event:
     name = fields.get("event")
     if not isinstance(name, str) or (kind := KINDS.get(name)) is None:
         raise InvalidError(f"event is {shown(name)}: send one of {', '.join(KINDS)}")
-    values, readers = {}, _READERS[kind]
+    values = {}
+    readers = _READERS[kind]
     for field, value in fields.items():
         if field in readers and value is not None and value != "":
             try:

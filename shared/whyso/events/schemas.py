@@ -102,7 +102,8 @@ _READ_BY: dict[Reader, Schema] = {
 
 def schema_of(kind: type[Event | Line | ReturnedLine]) -> Schema:
     schema: Schema = msgspec.json.schema(kind)["$defs"][kind.__name__]
-    properties, read_by = schema["properties"], readers.READERS
+    properties = schema["properties"]
+    read_by = readers.READERS
     if kind in (Item, UpdateItem, MarketEntry):
         del properties["attributes"]
         properties |= {name: {} for name in readers.ATTRIBUTE_READERS}

@@ -11,7 +11,8 @@ from whyso.model.periods import month_name, month_of
 
 Polarity = Literal["positive", "negative", "neutral"]
 POLARITIES: tuple[Polarity, ...] = get_args(Polarity)
-POSITIVE, NEGATIVE = 0, 1
+POSITIVE = 0
+NEGATIVE = 1
 TENTHS = 10
 
 COMPLAINTS_FOR_A_CON = 3
@@ -78,7 +79,8 @@ def sentiment(votes: Votes) -> Floats:
 
 def smoothed_sentiment(votes: Votes) -> tuple[Floats, Floats]:
     """The mean and the variance of what the true sentiment may be, from a uniform prior."""
-    positive, negative = votes[..., POSITIVE], votes[..., NEGATIVE]
+    positive = votes[..., POSITIVE]
+    negative = votes[..., NEGATIVE]
     return (positive + 1) / (positive + negative + 2), sentiment_variance(positive, negative)
 
 

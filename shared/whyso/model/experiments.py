@@ -80,7 +80,8 @@ def arm_results(
     samples = {
         arm: _sample(int(sums.get((arm, "visitors"), 0)), groups[arm], exchange) for arm in experiment.arms
     }
-    alpha, everyone = ALPHA / (len(samples) - 1), sum(sample.visitors for sample in samples.values())
+    alpha = ALPHA / (len(samples) - 1)
+    everyone = sum(sample.visitors for sample in samples.values())
     results = []
     for arm, sample in samples.items():
         share = experiment.arms[arm] / sum(experiment.arms.values())
@@ -136,7 +137,8 @@ def _sample(visitors: int, groups: list[dict[str, int]], exchange: Exchange) -> 
 
 
 def _compare(result: ArmResult, arm: _Sample, control: _Sample, alpha: float, everyone: int) -> None:
-    result.verdict, both = "undecided", arm.joined(control)
+    result.verdict = "undecided"
+    both = arm.joined(control)
     if both.buyers < MIN_BUYERS or not (arm.visitors and control.visitors):
         return
     cap = _cap(both)
@@ -148,11 +150,13 @@ def _compare(result: ArmResult, arm: _Sample, control: _Sample, alpha: float, ev
     )
     margin = error * _standard_errors(both.buyers, alpha)
     result.lift = arm.moment(1) - control.moment(1)
-    result.lift_low, result.lift_high = min(capped - margin, result.lift), max(capped + margin, result.lift)
+    result.lift_low = min(capped - margin, result.lift)
+    result.lift_high = max(capped + margin, result.lift)
     if result.lift_low > 0 or result.lift_high < 0:
         result.verdict = "better" if result.lift_low > 0 else "worse"
         return
-    sought, growth = max(abs(capped), _SMALLEST_LIFT * both.moment(1)), 1.05
+    sought = max(abs(capped), _SMALLEST_LIFT * both.moment(1))
+    growth = 1.05
     while error / sqrt(growth) * _standard_errors(both.buyers * growth, alpha) > sought:
         growth *= 1.05
     result.more_visitors = int(float(f"{everyone * (growth - 1):.2g}"))

@@ -34,7 +34,8 @@ def _visits(user_id: str, user: User, purchases: list[Purchase]) -> Iterator[Eve
         # Without an id of its own, a repeat within one millisecond would be taken for a copy.
         repeats = alike[visit.start, visit.time, visit.cause]
         alike[visit.start, visit.time, visit.cause] += 1
-        own_id, time = visit.stamp.hex() if repeats else None, as_datetime(visit.time)
+        own_id = visit.stamp.hex() if repeats else None
+        time = as_datetime(visit.time)
         if visit.cause is Cause.CONTEXT:
             yield Context(user_id, visit.start if visit.query is None else None, own_id, time, visit.query)
             continue

@@ -41,7 +41,8 @@ def month_named(name: str) -> Month:
     return 12 * int(name[:4]) + int(name[5:]) - 1
 
 
-EARLIEST, LATEST = start_of(12), start_of(12 * 9999)
+EARLIEST = start_of(12)
+LATEST = start_of(12 * 9999)
 
 
 class Period(NamedTuple):

@@ -65,7 +65,8 @@ class Placements(Struct):
         running = self.running
         match event:
             case Placement():
-                is_new, self.by_name[event.name] = self.by_name.get(event.name) != event, event
+                is_new = self.by_name.get(event.name) != event
+                self.by_name[event.name] = event
                 return is_new
             case DeletePlacement():
                 return self.by_name.pop(event.name, None) is not None

@@ -47,7 +47,8 @@ def read_id(key: bytes, recommendation_id: str) -> Served | None:
         data = urlsafe_b64decode(recommendation_id + "==")
     except ValueError:
         return None
-    signature, content = data[:_SIGNATURE_BYTES], data[_SIGNATURE_BYTES:]
+    signature = data[:_SIGNATURE_BYTES]
+    content = data[_SIGNATURE_BYTES:]
     return _decoder.decode(content) if hmac.compare_digest(signature, _signature(key, content)) else None
 
 

@@ -61,12 +61,15 @@ def sighting_of(
     trail: Trail, place: int, departed: bytes, person: int, window: int, names: Names
 ) -> Sighting | None:
     """None if the user has done the same with this item before. Clicks that do not teach are not there."""
-    item_ids, actions = names.resolve_all(trail.starts), trail.actions
-    item_id, action = item_ids[place], actions[place]
+    item_ids = names.resolve_all(trail.starts)
+    actions = trail.actions
+    item_id = item_ids[place]
+    action = actions[place]
     earlier = _departed_actions(departed, item_id) if departed else 0
     if not earlier and 0 not in actions and len(set(item_ids)) == len(item_ids):
         # With nothing to pass over, the neighbours are a slice.
-        first, end = max(place - window, 0), min(place + window + 1, len(item_ids))
+        first = max(place - window, 0)
+        end = min(place + window + 1, len(item_ids))
         return Sighting(
             person, True, place - first, item_ids[first:end], actions[first:end], trail.times(first, end)
         )
@@ -81,7 +84,8 @@ def sighting_of(
         _nearest(places, item_ids, actions, seen, window)
         for places in (range(place - 1, -1, -1), range(place + 1, len(item_ids)))
     )
-    places, times = [*reversed(before), place, *after], trail.times(0, len(item_ids))
+    places = [*reversed(before), place, *after]
+    times = trail.times(0, len(item_ids))
     around = [item_ids[at] for at in places]
     all_done = bytes(map(done.__getitem__, around))
     return Sighting(person, not earlier, len(before), around, all_done, [times[at] for at in places])

@@ -30,7 +30,9 @@ class Cause(IntEnum):
     CONTEXT = 3
 
 
-VIEW, PURCHASE, CONTEXT = Cause.VIEW, Cause.PURCHASE, Cause.CONTEXT
+VIEW = Cause.VIEW
+PURCHASE = Cause.PURCHASE
+CONTEXT = Cause.CONTEXT
 _BY_NUMBER = tuple(Cause)
 _BY_ACTION = {cause.name.lower(): cause for cause in Cause}
 
@@ -58,16 +60,17 @@ by_time = attrgetter("time", "stamp")
 
 def visit_of(event: Click | Context, stamp: Stamp) -> Visit:
     if isinstance(event, Click):
-        start, cause, teaches = event.item_id, _BY_ACTION[event.action], event.teaches
-        order_id, opens_page = event.order_id, event.opens_page
+        start = event.item_id
+        cause = _BY_ACTION[event.action]
+        teaches = event.teaches
+        order_id = event.order_id
+        opens_page = event.opens_page
     else:
-        start, cause, teaches, order_id, opens_page = (
-            event.node or f"{SEARCH_PREFIX}{event.query}",
-            CONTEXT,
-            False,
-            None,
-            False,
-        )
+        start = event.node or f"{SEARCH_PREFIX}{event.query}"
+        cause = CONTEXT
+        teaches = False
+        order_id = None
+        opens_page = False
     identity = (
         event.id
         or (event.timestamp and f"{+cause}@{event.timestamp.timestamp()}")
@@ -80,7 +83,9 @@ def visit_of(event: Click | Context, stamp: Stamp) -> Visit:
 _RECORD = struct.Struct(">q15sIB")
 """All of a visit but its start: time, stamp, fingerprint, and the cause with two flags."""
 _SIZE = _RECORD.size
-_CAUSE, _TEACHES, _OPENS_PAGE = 3, 4, 8
+_CAUSE = 3
+_TEACHES = 4
+_OPENS_PAGE = 8
 # For `bytes.translate`, by the last byte of a record.
 _CAUSES = bytes(flags & _CAUSE for flags in range(256))
 _ACTIONS = bytes(1 << c if flags & _TEACHES and c != CONTEXT else 0 for flags, c in enumerate(_CAUSES))
@@ -109,7 +114,8 @@ class Trail:
     def __getitem__(self, place: int) -> Visit:
         start = self.starts[place]
         time, stamp, fingerprint, flags = _RECORD.unpack_from(self._records, place * _SIZE)
-        teaches, opens_page = flags & _TEACHES > 0, flags & _OPENS_PAGE > 0
+        teaches = flags & _TEACHES > 0
+        opens_page = flags & _OPENS_PAGE > 0
         return Visit(start, time, stamp, _BY_NUMBER[flags & _CAUSE], fingerprint, teaches, opens_page)
 
     def __iter__(self) -> Iterator[Visit]:
@@ -133,7 +139,8 @@ class Trail:
 
     def add(self, visit: Visit) -> int | None:
         """Puts a visit in its place and returns that, or None for a copy or one too old for a full trail."""
-        starts, place = self.starts, -1
+        starts = self.starts
+        place = -1
         for _ in range(starts.count(visit.start) if visit.fingerprint else 0):
             _, stamp, fingerprint, _ = self._record(place := starts.index(visit.start, place + 1))
             if fingerprint == visit.fingerprint:
@@ -146,7 +153,8 @@ class Trail:
             self._redate(visit.stamp)
         if len(starts) >= TRAIL_LENGTH:
             # A copy of a visit that has left the trail has a later stamp, but no later time.
-            oldest, is_dated = self._order(0), visit.time != append_time(visit.stamp)
+            oldest = self._order(0)
+            is_dated = visit.time != append_time(visit.stamp)
             if visit.time <= oldest[0] if is_dated else by_time(visit) < oldest:
                 return None
             self._remove(0)
@@ -174,8 +182,10 @@ class Trail:
 
     @staticmethod
     def unpacked(starts: list[str], data: bytes) -> "Trail":
-        trail, planes = Trail(), bytes(cramjam.snappy.decompress_raw(data))
-        trail.starts, trail._records = starts, np.ndarray((_SIZE, len(starts)), np.uint8, planes).tobytes("F")
+        trail = Trail()
+        planes = bytes(cramjam.snappy.decompress_raw(data))
+        trail.starts = starts
+        trail._records = np.ndarray((_SIZE, len(starts)), np.uint8, planes).tobytes("F")
         return trail
 
     def _redate(self, stamp: Stamp) -> None:
@@ -193,7 +203,8 @@ class Trail:
     def _insert(self, visit: Visit) -> int:
         flags = visit.cause + _TEACHES * visit.teaches + _OPENS_PAGE * visit.opens_page
         record = _RECORD.pack(visit.time, visit.stamp, visit.fingerprint, flags)
-        place, order = len(self.starts), (visit.time, visit.stamp)
+        place = len(self.starts)
+        order = (visit.time, visit.stamp)
         if place and order < self._order(-1):
             place = bisect(range(place), order, key=self._order)
         self.starts.insert(place, visit.start)

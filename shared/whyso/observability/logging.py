@@ -32,7 +32,8 @@ _QUOTED_COMMAND = re.compile(r"Command # \d+ \(.*\) of pipeline caused error: ",
 
 def start_logging(service: str) -> None:
     settings = load_settings()
-    chosen, level = settings.monitoring.log_format, settings.monitoring.log_level.upper()
+    chosen = settings.monitoring.log_format
+    level = settings.monitoring.log_level.upper()
     as_json = chosen == "json" or (chosen == "auto" and not sys.stderr.isatty())
     handler = logging.StreamHandler()
     handler.setFormatter(SafeFormatter(service, as_json, list(_secrets(settings)), verbatim=level == "DEBUG"))
@@ -51,7 +52,9 @@ class SafeFormatter(logging.Formatter):
 
     def __init__(self, service: str, as_json: bool, secrets: Sequence[str], verbatim: bool = False) -> None:
         super().__init__()
-        self._service, self._as_json, self._verbatim = service, as_json, verbatim
+        self._service = service
+        self._as_json = as_json
+        self._verbatim = verbatim
         longest_first = sorted(secrets, key=len, reverse=True)
         self._secret = re.compile("|".join([*map(re.escape, longest_first), _URL_PASSWORD]))
 
@@ -84,7 +87,8 @@ class SafeFormatter(logging.Formatter):
                 yield from self._trace(error.__cause__)
             for frame in traceback.extract_tb(error.__traceback__):
                 yield f"  {frame.filename}:{frame.lineno} in {frame.name}"
-            name, message = type(error).__name__, str(self._safe(error))
+            name = type(error).__name__
+            message = str(self._safe(error))
             yield name if message == name else self._hide(f"{name}: {message}")
 
     def _hide(self, text: str) -> str:

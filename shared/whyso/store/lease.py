@@ -26,7 +26,9 @@ class Lease:
 
     def __init__(self, redis: Redis, name: str, holder: str = "") -> None:
         """Workers that name the same `holder` hold the lease together."""
-        self._redis, self._key, self._holder = redis, keys.lease(name), holder or secrets.token_hex(8)
+        self._redis = redis
+        self._key = keys.lease(name)
+        self._holder = holder or secrets.token_hex(8)
 
     def take(self, by_force: bool = False) -> bool:
         """Takes or renews the lease, unless another worker holds it and no force is used."""

@@ -44,10 +44,8 @@ return {{entries, newest[1], #newest[2][2], versions[1], versions[2], swept, red
 
 
 def read_counts(redis: Redis, item_ids: Sequence[str]) -> dict[str, Counts | None]:
-    day, rows = (
-        today(),
-        (row for page in chunked(item_ids, COUNTS_AT_ONCE) for row in COUNTS.read(redis, page)),
-    )
+    day = today()
+    rows = (row for page in chunked(item_ids, COUNTS_AT_ONCE) for row in COUNTS.read(redis, page))
     return {item_id: row and _as_of(day, row) for item_id, row in zip(item_ids, rows, strict=True)}
 
 
@@ -75,7 +73,8 @@ class EvidenceRound:
     """
 
     def __init__(self, redis: Redis) -> None:
-        self._redis, self._progress = redis, redis.get(keys.COUNTING)
+        self._redis = redis
+        self._progress = redis.get(keys.COUNTING)
         self._ends: list[bytes] = []
         """The ids of its first and last entry."""
         self.items_done = int(self._progress.split()[1]) if self._progress else 0
@@ -83,10 +82,12 @@ class EvidenceRound:
         """Whether it has left evidence for the next round."""
 
     def read(self) -> Iterator[Evidence]:
-        after, size = b"-", 0
+        after = b"-"
+        size = 0
         last = self._progress.split()[0] if self._progress else b"+"
         while page := self._redis.xrange(keys.EVIDENCE, after, last, count=_ENTRIES_AT_ONCE):
-            self._ends, after = [self._ends[0] if self._ends else page[0][0], page[-1][0]], b"(" + page[-1][0]
+            self._ends = [self._ends[0] if self._ends else page[0][0], page[-1][0]]
+            after = b"(" + page[-1][0]
             for _, fields in page:
                 size += len(fields[_EVIDENCE_FIELD])
                 yield from _evidence.decode(fields[_EVIDENCE_FIELD])

@@ -38,7 +38,9 @@ class Mirror(Generic[State]):
         blank: Callable[[], State],
         patches: Mapping[str, Callable[[State, list[str]], object]],
     ) -> None:
-        self._redis, self._blank, self._patches = redis, blank, patches
+        self._redis = redis
+        self._blank = blank
+        self._patches = patches
         self.state = blank()
         """As `current` last left it."""
         self.versions: Versions = {}
@@ -59,7 +61,9 @@ class Mirror(Generic[State]):
             if self._ahead_of(versions) or self._missed_names(versions):
                 read_epoch(self._redis)  # begins a new one if need be, so that one fresh start is enough
                 versions = read_versions(self._redis)
-                self.state, self.versions, self._caught_up = self._blank(), {}, {}
+                self.state = self._blank()
+                self.versions = {}
+                self._caught_up = {}
         if keys.RESTORING in versions:
             raise UnavailableError("a backup is being restored. If that was cut short, restore it again")
         self.versions.update({name: versions.get(name, 0) for name in _FRESH_STARTS})

@@ -53,7 +53,8 @@ class PromptConnection:
             self._connection = self._pool.get_connection()
 
     def close(self) -> None:
-        connection, self._connection = self._connection, None
+        connection = self._connection
+        self._connection = None
         if connection is not None:
             self._pool.release(connection)
 

@@ -26,7 +26,8 @@ def sentinel_pool(url: str, **options: Any) -> "PrimaryPool":
     """
     scheme, _, rest = url.partition("://")
     end = rest.partition("/")[0].rfind("@") + 1
-    login, (hosts, _, rest) = rest[:end], rest[end:].partition("/")
+    login = rest[:end]
+    (hosts, _, rest) = rest[end:].partition("/")
     path, _, query = rest.partition("?")
     name, _, database = path.partition("/")
     addresses = [urlsplit(f"//{host}") for host in hosts.split(",")]

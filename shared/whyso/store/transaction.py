@@ -39,7 +39,8 @@ class Transaction:
 
     def __init__(self, redis: Redis, idle_days: int, epoch: int | None = None) -> None:
         """It commits only in the epoch in which it began, or in `epoch` if its reading began earlier."""
-        self.redis, self.epoch = redis, epoch or read_epoch(redis)
+        self.redis = redis
+        self.epoch = epoch or read_epoch(redis)
         self.refused: list[tuple[Stamped, str]] = []
         """The events that a handler found to be past a limit, with the reasons. They become dead letters."""
         self.versions: Versions | None = None
@@ -81,7 +82,8 @@ class Transaction:
                     rows[name] = None
                     self._absent.append(key)
                 else:
-                    rows[name], self._found[key] = table.decode(data), data
+                    rows[name] = table.decode(data)
+                    self._found[key] = data
 
     def get(self, table: Table[Row], name: str) -> Row | None:
         rows: dict[str, Row | None] = self._rows[table]
@@ -145,7 +147,8 @@ class Transaction:
             metric.inc(amount)
 
     def _row_guards(self) -> Iterator[tuple[Argument, ...]]:
-        found, values = list(self._found), list(self._found.values())
+        found = list(self._found)
+        values = list(self._found.values())
         for at in range(0, len(found), _ROWS_A_GUARD):
             yield "", "rows", *found[at : at + _ROWS_A_GUARD], *values[at : at + _ROWS_A_GUARD]
         for at in range(0, len(self._absent), _ROWS_A_GUARD):

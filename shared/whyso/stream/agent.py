@@ -42,7 +42,8 @@ async def follow_kafka(feeder: Feeder, log: KafkaLog, settings: Kafka) -> None:
 
     Raises WhysoError if Faust crashes, since a crashed app reads nothing and says nothing.
     """
-    worker, feeding = feeder.consumer.worker, FeederThread(feeder, log)
+    worker = feeder.consumer.worker
+    feeding = FeederThread(feeder, log)
     app = _App(
         settings.kafka_prefix + worker.name,
         web_enabled=False,
@@ -56,7 +57,8 @@ async def follow_kafka(feeder: Feeder, log: KafkaLog, settings: Kafka) -> None:
         loop=asyncio.get_running_loop(),
     )
     transport = app.transport = Transport([URL("kafka://")], app, loop=app.loop)
-    transport.settings, transport.feeding = settings, feeding
+    transport.settings = settings
+    transport.feeding = feeding
     names = (topic_names(settings)[topic] for topic in worker.handlers)
 
     @app.agent(app.topic(*names, schema=_AsDelivered(), acks=False), supervisor_strategy=CrashingSupervisor)
@@ -65,7 +67,8 @@ async def follow_kafka(feeder: Feeder, log: KafkaLog, settings: Kafka) -> None:
             await feeding.run(feeder.feed_all, spans)
             done.set()
 
-    starting, watching = asyncio.create_task(app.start()), asyncio.create_task(feeding.watch())
+    starting = asyncio.create_task(app.start())
+    watching = asyncio.create_task(feeding.watch())
     while not (feeder.stopping.is_set() or app.crashed or watching.done()):
         if starting.done() and starting.exception():
             break

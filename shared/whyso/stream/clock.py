@@ -33,7 +33,8 @@ class Clock:
             if era == latest_era < LAST_ERA and time < latest - SMALL_STEP_MS:
                 era += 1
             if era > latest_era or time > latest:
-                latest_era, latest = era, time
+                latest_era = era
+                latest = time
             is_as_logged = latest == record.time and era == record.era
             timed.append(record if is_as_logged else Record(record.offset, latest, record.value, era))
         self._write(transaction, latest_field, b"%d %d" % (latest_era, latest))

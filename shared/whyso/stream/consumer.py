@@ -68,8 +68,11 @@ class Consumer:
     """Runs a worker's handlers on records, and commits their effects together with the checkpoint."""
 
     def __init__(self, worker: Worker, redis: Redis, log: str, idle_days: int) -> None:
-        self.worker, self.redis, self.log = worker, redis, log
-        self._idle_days, self._clock = idle_days, Clock()
+        self.worker = worker
+        self.redis = redis
+        self.log = log
+        self._idle_days = idle_days
+        self._clock = Clock()
         self.epoch: int | None = None
         """If set, the only epoch in which records are applied: the one in which they were chosen."""
 
@@ -117,7 +120,8 @@ class Consumer:
                     raise CheckpointMovedError(checkpoint) from None
 
     def _try_commit(self, spans: Sequence[RecordRange], set_aside: Reasons) -> None:
-        transaction, topic = self.transaction(), spans[0].partition.topic
+        transaction = self.transaction()
+        topic = spans[0].partition.topic
         events: list[Stamped] = []
         letters: Letters = []
         for partition, since, until, records in spans:
@@ -200,6 +204,7 @@ def _cause(error: Exception) -> str:
 
 
 def _time_visibility(partition: Partition, records: Sequence[Record]) -> None:
-    now, seconds = time.time(), metrics.VISIBLE_SECONDS.labels(partition.topic)
+    now = time.time()
+    seconds = metrics.VISIBLE_SECONDS.labels(partition.topic)
     for appended in {record.time for record in records}:
         seconds.observe(max(0, now - appended / 1000))

@@ -48,7 +48,8 @@ class FeederThread:
     """Runs all that touches Redis or a handler in one thread, in order. Outages are reported, not raised."""
 
     def __init__(self, feeder: Feeder, log: KafkaLog) -> None:
-        self._feeder, self._log = feeder, log
+        self._feeder = feeder
+        self._log = log
         self.thread = ThreadPoolExecutor(1, "feeder")
         self._ends: Offsets = {}
         self._outage: Exception | None = None
@@ -105,7 +106,8 @@ class FeederThread:
         """Polls the partitions' ends, since the consumer cannot tell an outage from an empty topic."""
         while True:
             try:
-                self._ends, self._outage = await asyncio.to_thread(self._log.readable_ends), None
+                self._ends = await asyncio.to_thread(self._log.readable_ends)
+                self._outage = None
             except UnavailableError as outage:
                 self._outage = outage
                 await self.run(self._feeder.report_outage, outage)
@@ -215,7 +217,8 @@ class _Consumer(driver.Consumer):
     async def getmany(self, timeout: float) -> AsyncIterator[tuple[TP, ConsumerMessage]]:
         if not self.flow_active and await self.wait_for_stopped(self.can_resume_flow):  # type: ignore[arg-type]
             return
-        feeding, generation = self.transport.feeding, self.app.consumer_generation_id
+        feeding = self.transport.feeding
+        generation = self.app.consumer_generation_id
         names = topic_names(self.transport.settings)
         topics = {name: topic for topic, name in names.items()}
         positions = await feeding.begin([Partition(topics[name], n) for name, n in self.assignment()])
@@ -243,7 +246,8 @@ class _Consumer(driver.Consumer):
         for topic, spans in by_topic.items():
             if not self.flow_active or generation != self.app.consumer_generation_id:
                 return
-            delivery, tp = Delivery(spans, asyncio.Event()), TP(names[topic], spans[0].partition.number)
+            delivery = Delivery(spans, asyncio.Event())
+            tp = TP(names[topic], spans[0].partition.number)
             # Offset 0 always, or Faust would drop as old whatever is read again after a restore.
             yield tp, ConsumerMessage(*tp, 0, 0, 1, None, None, delivery, None, generation_id=generation)  # type: ignore[arg-type]
             await self.wait_first(delivery.done, self.suspend_flow)  # type: ignore[arg-type]

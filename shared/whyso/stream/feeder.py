@@ -47,7 +47,9 @@ def batches(span: RecordRange) -> Iterator[RecordRange]:
         size += len(record.value)
         if size >= BATCH_BYTES:
             yield RecordRange(partition, since, record.offset + 1, records[first:end])
-            since, first, size = record.offset + 1, end, 0
+            since = record.offset + 1
+            first = end
+            size = 0
     yield RecordRange(partition, since, until, records[first:])
 
 
@@ -61,13 +63,16 @@ class Feeder:
     """Hands records to a consumer. A partition that fails is retried later, while the others go on."""
 
     def __init__(self, consumer: Consumer, log: Log, heartbeat: Heartbeat, stopping: Event) -> None:
-        self.consumer, self.stopping = consumer, stopping
-        self._log, self._heartbeat = log, heartbeat
+        self.consumer = consumer
+        self.stopping = stopping
+        self._log = log
+        self._heartbeat = heartbeat
         self._failures: dict[Partition, _Failure] = {}
         self._blockages: list[FailingEvent | Gap] = []
         self._stored: tuple[Offsets, dict[Partition, FailingEvent | Gap]] = {}, {}
         """The checkpoints and the blockages."""
-        self._trusted_until, self._has_moved = 0.0, False
+        self._trusted_until = 0.0
+        self._has_moved = False
         self._logged: TTLCache[str, bool] = TTLCache(20, 60)
         self._items_first: Offsets = {}
         """Where the topic `items` ended when the epoch began. Other topics wait for it to get there."""
@@ -76,7 +81,8 @@ class Feeder:
         """Where to read those of the partitions that can be read now. May raise during an outage."""
         if not self._has_moved or time.monotonic() > self._trusted_until:
             self._read_stored()
-        (checkpoints, blockages), self._has_moved = self._stored, False
+        (checkpoints, blockages) = self._stored
+        self._has_moved = False
         if self._items_first:
             if reached(checkpoints, {p: end for p, end in self._items_first.items() if p not in blockages}):
                 self._items_first = {}
@@ -95,7 +101,8 @@ class Feeder:
         }
 
     def _read_stored(self) -> None:
-        redis, log = self.consumer.redis, self._log.identity()
+        redis = self.consumer.redis
+        log = self._log.identity()
         if (epoch := read_epoch(redis)) is None or (epoch, log) != (self.consumer.epoch, self.consumer.log):
             self._begin_epoch(log)
         self._stored = read_checkpoints(redis, log), read_blockages(redis, log)
@@ -107,11 +114,13 @@ class Feeder:
         epoch = read_epoch(self.consumer.redis)
         ends = self._log.ends() if "items" in self.consumer.worker.handlers else {}
         self._items_first = {partition: end for partition, end in ends.items() if partition.topic == "items"}
-        self.consumer.epoch, self.consumer.log = epoch, log
+        self.consumer.epoch = epoch
+        self.consumer.log = log
 
     def feed(self, span: RecordRange) -> int:
         """Applies as many of the records as it can, and returns how far that is. Never raises."""
-        partition, applied = span.partition, span.since
+        partition = span.partition
+        applied = span.since
         try:
             for batch in batches(span):
                 if self.stopping.is_set():
@@ -144,7 +153,8 @@ class Feeder:
         return True
 
     def _note_applied(self, batch: RecordRange) -> None:
-        self._stored[0][batch.partition], self._has_moved = batch.until, True
+        self._stored[0][batch.partition] = batch.until
+        self._has_moved = True
         self._failures.pop(batch.partition, None)
         self.beat("working")
 
@@ -170,7 +180,8 @@ class Feeder:
     def beat(self, status: Status) -> None:
         """Updates the heartbeat. A partition that is blocked or failing overrides `status`."""
         if self._blockages:
-            topic, number = self._blockages[0].topic, self._blockages[0].partition
+            topic = self._blockages[0].topic
+            number = self._blockages[0].partition
             self._heartbeat.beat("blocked", f"{topic}/{number} has stopped: see `whyso dead-letters`")
         elif failure := next(iter(self._failures.values()), None):
             self._heartbeat.beat(*failure.health)
@@ -186,7 +197,8 @@ class Feeder:
 
     def _back_off(self, partition: Partition, error: Exception) -> None:
         in_a_row = self._failures[partition].in_a_row + 1 if partition in self._failures else 1
-        is_outage, seconds = isinstance(error, OUTAGES), backoff(in_a_row)
+        is_outage = isinstance(error, OUTAGES)
+        seconds = backoff(in_a_row)
         logger.error("Retrying %s in %.1f s after: %s", partition, seconds, error, exc_info=not is_outage)
         health = (
             Health("waiting", _unavailable(error)) if is_outage else Health("blocked", f"{partition} fails")

@@ -40,7 +40,8 @@ class KafkaLog:
     """A `Log` on Kafka. It connects on first use, and creates the topics that are missing."""
 
     def __init__(self, settings: Kafka) -> None:
-        self._settings, self._names = settings, topic_names(settings)
+        self._settings = settings
+        self._names = topic_names(settings)
         options = connection_options(settings)
         self._admin = kafka_clients.admin(options)
         self._producer = kafka_clients.producer(options)

@@ -64,9 +64,12 @@ class Client:
 
     def __init__(self, kind: type, options: dict[str, Any], at_once: int, right: str) -> None:
         """`right` is what its requests need on the topics, in the words of Kafka's ACLs."""
-        self._kind, self._options, self._right = kind, options, right
+        self._kind = kind
+        self._options = options
+        self._right = right
         self._client: Any = None
-        self._making, self._using = Semaphore(), Semaphore(at_once)
+        self._making = Semaphore()
+        self._using = Semaphore(at_once)
 
     @contextmanager
     def __call__(self) -> Iterator[Any]:
@@ -89,7 +92,8 @@ class Client:
                 raise UnavailableError(f"Kafka is not available: {error}{cause}") from error
 
     def close(self) -> None:
-        client, self._client = self._client, None
+        client = self._client
+        self._client = None
         if client:
             _close(client)
 

@@ -27,7 +27,8 @@ def repeat(work: Callable[[], float], stopping: Event) -> None:
     failures = 0
     while not stopping.is_set():
         try:
-            rest, failures = work(), 0
+            rest = work()
+            failures = 0
         except ConflictError:
             rest = 0
         except Exception as error:
@@ -67,7 +68,8 @@ def follow_streams(
         if time.monotonic() >= trim_at:
             for partition, checkpoint in positions.items() - trimmed.items():
                 log.trim(partition, checkpoint)
-                trimmed[partition], trim_at = checkpoint, time.monotonic() + _ROUND_SECONDS
+                trimmed[partition] = checkpoint
+                trim_at = time.monotonic() + _ROUND_SECONDS
 
     def apply_waiting() -> float:
         try:

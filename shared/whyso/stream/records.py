@@ -71,7 +71,8 @@ def pack(events: Iterable[Event]) -> Iterator[bytes]:
     for json in map(encode, events):
         if parts and (len(parts) == RECORD_EVENTS or size + len(json) > RECORD_BYTES):
             yield b"[%b]" % b",".join(parts)
-            parts, size = [], 0
+            parts = []
+            size = 0
         parts.append(json)
         size += len(json)
     if parts:
@@ -83,7 +84,8 @@ Letters = list[tuple[DeadLetter, Stamp]]
 
 def decoded(partition: Partition, records: Sequence[Record]) -> tuple[list[Stamped], Letters]:
     """The events in some records, and a dead letter for each that cannot be read."""
-    events, letters = [], []
+    events = []
+    letters = []
     for record in records:
         parts = split(record.value) or [record.value]
         too_many = len(parts) > limits.REQUEST_EVENTS

@@ -25,7 +25,8 @@ def rewind_if_recreated(
     Call it between fetching records and applying them. Returns whether the checkpoint is another topic's.
     """
     field = keys.last_read(scope(consumer.log, partition)), str(partition)
-    last_read, transaction = consumer.redis.hget(*field), consumer.transaction()
+    last_read = consumer.redis.hget(*field)
+    transaction = consumer.transaction()
     is_recreated = bool(checkpoint and last_read) and log.is_recreated(
         partition, *map(int, last_read.split())
     )

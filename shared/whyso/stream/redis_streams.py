@@ -50,7 +50,9 @@ class StreamsLog:
 
     def __init__(self, redis: Redis, folder: Path | None = None, min_free_disk: int = 0) -> None:
         """`folder` is where Redis writes, if that is on this machine."""
-        self._redis, self._folder, self._min_free_disk = redis, folder, min_free_disk
+        self._redis = redis
+        self._folder = folder
+        self._min_free_disk = min_free_disk
         self._append = redis.register_script(_APPEND)
 
     def identity(self) -> str:

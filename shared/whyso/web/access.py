@@ -41,7 +41,8 @@ class Authenticator:
     """Identifies callers by their credential, and applies the rate limit to visitors."""
 
     def __init__(self, settings: Access, redis: Redis | None) -> None:
-        self.keyring, self._settings = Keyring(settings), settings
+        self.keyring = Keyring(settings)
+        self._settings = settings
         self.rate_limit = RateLimit(settings.requests_per_minute, self.keyring.pseudonym, redis)
 
     def admit(self, request: Request, credential: str, roles: tuple[Role, ...]) -> Caller:

@@ -21,7 +21,8 @@ _VISITOR_SECONDS = 30
 _DISCARDING_SECONDS = 5
 _ADMITS_ANYONE = Admits(*Role)
 _GZIP = zlib.MAX_WBITS | 16
-_READING, _ENDED = "whyso.reading_body", "whyso.body_ended"
+_READING = "whyso.reading_body"
+_ENDED = "whyso.body_ended"
 """Marks in a request's scope."""
 
 
@@ -33,7 +34,8 @@ async def read_body(
     A visitor pays for each part before it is read, so bodies sent side by side cannot pass the rate limit.
     Raises 400, 408, 413, 415 or 429.
     """
-    limit, paid = limit or (limits.REQUEST_BYTES if address is None else limits.VISITOR_BYTES), 0
+    limit = limit or (limits.REQUEST_BYTES if address is None else limits.VISITOR_BYTES)
+    paid = 0
 
     def count(size: int) -> None:
         nonlocal paid
@@ -78,7 +80,8 @@ async def discard_body(request: Request) -> None:
     closes = headers.get("connection", "").lower() == "close" or scope["http_version"] == "1.0"
     if not closes or "expect" in headers:
         return
-    scope[_READING], left = True, 2 * limits.REQUEST_BYTES
+    scope[_READING] = True
+    left = 2 * limits.REQUEST_BYTES
     with suppress(TimeoutError):
         async with asyncio.timeout(_DISCARDING_SECONDS):
             while left > 0 and not scope.get(_ENDED):

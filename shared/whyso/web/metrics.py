@@ -49,7 +49,8 @@ class _Timed:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["path"] in _OWN_ROUTES:
             return await self._app(scope, receive, send)
-        started, status = time.perf_counter(), 500
+        started = time.perf_counter()
+        status = 500
 
         async def noting_status(message: Message) -> None:
             nonlocal status

@@ -10,7 +10,8 @@ COSTLY_SECONDS = 0.004
 _TIME_FOR_WORK = 4
 _LONGEST_QUEUE = 8
 """No answer is held for longer than so many others of its own cost would take."""
-_COMPANY_SECONDS, _MEMORY_SECONDS = 1, 10
+_COMPANY_SECONDS = 1
+_MEMORY_SECONDS = 10
 
 
 class Pacing:
@@ -31,7 +32,8 @@ class Pacing:
         if cpu_seconds < COSTLY_SECONDS:
             self._last_usual = now
             return 0
-        is_repeated, self._costly_senders[sender] = sender in self._costly_senders, True
+        is_repeated = sender in self._costly_senders
+        self._costly_senders[sender] = True
         if not is_repeated or now - self._last_usual > _COMPANY_SECONDS:
             return 0
         turn = _TIME_FOR_WORK * cpu_seconds

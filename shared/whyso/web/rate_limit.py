@@ -33,10 +33,16 @@ class RateLimit:
         redis: Redis | None,
         clock: Callable[[], float] = time.time,
     ) -> None:
-        self.per_minute, self._pseudonym, self._redis, self._clock = per_minute, pseudonym, redis, clock
+        self.per_minute = per_minute
+        self._pseudonym = pseudonym
+        self._redis = redis
+        self._clock = clock
         self._urgent = max(2, _URGENT_SHARE * per_minute)
-        self._counting, self._sharing = Lock(), Lock()
-        self._minute, self._due, self._has_failed = 0, 0.0, False
+        self._counting = Lock()
+        self._sharing = Lock()
+        self._minute = 0
+        self._due = 0.0
+        self._has_failed = False
         self._spent: Counter[str] = Counter()
         self._unshared: Counter[str] = Counter()
 
@@ -62,7 +68,9 @@ class RateLimit:
         """Adds to what an address has spent this minute, or pays it back, and returns the total."""
         with self._counting:
             if (minute := int(self._clock() // 60)) != self._minute:
-                self._minute, self._spent, self._unshared = minute, Counter(), Counter()
+                self._minute = minute
+                self._spent = Counter()
+                self._unshared = Counter()
             self._spent[address] = spent = self._spent[address] + cost
             self._unshared[address] = unshared = self._unshared[address] + cost
             if unshared >= self._urgent and spent <= self.per_minute:
@@ -81,7 +89,9 @@ class RateLimit:
     def _share(self) -> None:
         with self._sharing:
             with self._counting:
-                minute, sharing, self._unshared = self._minute, self._unshared, Counter()
+                minute = self._minute
+                sharing = self._unshared
+                self._unshared = Counter()
                 self._due = time.monotonic() + SHARING_SECONDS
             totals = self._pooled(self._redis, minute, sharing) if self._redis is not None and sharing else {}
             with self._counting:
@@ -89,7 +99,8 @@ class RateLimit:
                     self._spent[address] = total + self._unshared[address]
 
     def _pooled(self, redis: Redis, minute: int, sharing: Counter[str]) -> dict[str, int]:
-        key, adding = keys.requests(str(minute)), redis.pipeline()
+        key = keys.requests(str(minute))
+        adding = redis.pipeline()
         for address, cost in sharing.items():
             adding.hincrby(key, self._pseudonym(address), cost)
         try:

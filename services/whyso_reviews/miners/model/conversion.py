@@ -8,7 +8,8 @@ from ctranslate2.specs import Activation, TransformerEncoderModelSpec, Transform
 from numpy.typing import NDArray
 from safetensors.numpy import load_file
 
-LAYERS, HEADS = 12, 12
+LAYERS = 12
+HEADS = 12
 Weights = dict[str, NDArray[np.float32]]
 
 
@@ -29,7 +30,8 @@ def convert(published: Path, tuning: Path, folder: Path) -> None:
 
 def _bert(weights: Weights) -> Any:
     def norm(spec: Any, name: str) -> None:
-        spec.gamma, spec.beta = weights[f"{name}.LayerNorm.weight"], weights[f"{name}.LayerNorm.bias"]
+        spec.gamma = weights[f"{name}.LayerNorm.weight"]
+        spec.beta = weights[f"{name}.LayerNorm.bias"]
 
     def linear(spec: Any, *names: str) -> None:
         spec.weight = np.concatenate([weights[f"{name}.weight"] for name in names])
@@ -47,7 +49,8 @@ def _bert(weights: Weights) -> Any:
     )
     norm(bert.layernorm_embedding, "embeddings")
     for number, layer in enumerate(bert.layer):
-        name, attention = f"encoder.layer.{number}", layer.self_attention
+        name = f"encoder.layer.{number}"
+        attention = layer.self_attention
         linear(attention.linear[0], *(f"{name}.attention.self.{part}" for part in ("query", "key", "value")))
         linear(attention.linear[1], f"{name}.attention.output.dense")
         norm(attention.layer_norm, f"{name}.attention.output")

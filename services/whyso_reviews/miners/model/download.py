@@ -14,7 +14,8 @@ from whyso.errors import InvalidError, UnavailableError
 logger = logging.getLogger(__name__)
 
 PUBLISHED = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-WEIGHTS, TOKENIZER = "model.safetensors", "tokenizer.json"
+WEIGHTS = "model.safetensors"
+TOKENIZER = "tokenizer.json"
 TUNING = Path(__file__).with_name("tuning.npz")
 """What `make model` trains: changes to the encoder's upper layers, and the two heads."""
 _REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"

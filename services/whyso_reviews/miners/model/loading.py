@@ -38,7 +38,9 @@ class BackgroundLoader:
     """Gives the encoder if it is on this machine. Otherwise it fetches it in a thread, and gives None."""
 
     def __init__(self, named: Path | None) -> None:
-        self._named, self._retry_at, self._patience = named, 0.0, _PATIENCE_SECONDS
+        self._named = named
+        self._retry_at = 0.0
+        self._patience = _PATIENCE_SECONDS
         self.problem = FETCHING
         """Why the last call gave None."""
 

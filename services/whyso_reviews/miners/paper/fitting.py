@@ -46,7 +46,8 @@ def fit(
     mentioned: list[list[str]] = []
     patterns: Counter[str] = Counter()
     for sentence in sentences:
-        mentions, places = list(finder.mentions(sentence)), sentiment_words(sentence, lexicon)
+        mentions = list(finder.mentions(sentence))
+        places = sentiment_words(sentence, lexicon)
         mentioned.append([mention.feature for mention in mentions])
         for mention in mentions:
             w_min = nearest_sentiment_word(places, mention)

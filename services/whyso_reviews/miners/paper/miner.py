@@ -60,7 +60,8 @@ class PaperMiner:
         places = sentiment_words(sentence, self._lexicon)
         for mention in self._finder.mentions(sentence):
             aspect = self._aspect_of[mention.feature]
-            first, end = max(mention.start - _QUOTED_WORDS, 0), mention.end + _QUOTED_WORDS
+            first = max(mention.start - _QUOTED_WORDS, 0)
+            end = mention.end + _QUOTED_WORDS
             quote = _verbatim(plain, sentence[first:end])
             w_min = nearest_sentiment_word(places, mention)
             if w_min is None or not self._is_valid(sentence, mention, w_min):

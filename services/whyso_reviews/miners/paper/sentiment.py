@@ -37,7 +37,8 @@ def opinion_pattern(sentence: Sentence, mention: Mention, w_min: int) -> str | N
     """The parts of speech from the feature to w_min: "FEATURE VBD RB JJ" for "bed was very good"."""
     if abs(w_min - mention.start) > LONGEST_PATTERN:
         return None
-    before, after = sentence[w_min : mention.start], sentence[mention.end : w_min + 1]
+    before = sentence[w_min : mention.start]
+    after = sentence[mention.end : w_min + 1]
     return " ".join([*(word.tag for word in before), "FEATURE", *(word.tag for word in after)])
 
 

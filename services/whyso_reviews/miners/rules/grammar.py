@@ -6,7 +6,8 @@ from whyso_reviews.miners.rules.tokens import EMOJI
 from whyso_reviews.miners.rules.vocabulary import CUE, NAME, Term
 
 _BREAKS = frozenset({"join", "pause", "contrast", "stop"})
-_PLACE_REACH, _LACK_REACH = 4, 3
+_PLACE_REACH = 4
+_LACK_REACH = 3
 _SLIGHT_FAULT = 0.5
 
 
@@ -78,7 +79,8 @@ def _add_mention(scope: Scope, start: int, end: int, term: Term, own: Verdict | 
     elif before and before.end == start and term.naming == NAME and before.naming != CUE:
         mentions.pop()  # "bar staff" are staff
         mention.start = mention.first = before.start
-        mention.oblique, mention.score = before.oblique, before.score
+        mention.oblique = before.oblique
+        mention.score = before.score
     elif scope.follows("place", start, _PLACE_REACH):
         mention.oblique = True
     elif scope.follows("lack", start, _LACK_REACH) and not (own and own.strength(term.aspect)):

@@ -8,17 +8,23 @@ from whyso_reviews.miners.rules.clauses import Clause, Mention
 from whyso_reviews.miners.rules.scope import UNASSERTED
 from whyso_reviews.miners.rules.vocabulary import CUE, HINT
 
-_POSITIVE_ABOVE, _NEGATIVE_BELOW = 0.45, -0.6
+_POSITIVE_ABOVE = 0.45
+_NEGATIVE_BELOW = -0.6
 _CLEAR_FROM = 0.8
 _HINTED = 0.55
 
 # What a doubtful score gains from...
 _PER_STAR = 0.5
-_PER_TONE, _TONE_LIMIT = 0.2, 1.5  # the rest of its sentence,
-_AS_SUBJECT, _IN_A_LIST = 0.2, 0.1  # and being brought up at all, which is mostly to praise it.
+_PER_TONE = 0.2  # the rest of its sentence,
+_TONE_LIMIT = 1.5
+_AS_SUBJECT = 0.2  # and being brought up at all, which is mostly to praise it.
+_IN_A_LIST = 0.1
 
-_LOW_STARS, _HIGH_STARS = 1.5, 4.5
-_SHORT_CLAUSE, _SHORT_SENTENCE, _SHORT_GIST = 3, 12, 6
+_LOW_STARS = 1.5
+_HIGH_STARS = 4.5
+_SHORT_CLAUSE = 3
+_SHORT_SENTENCE = 12
+_SHORT_GIST = 6
 
 
 class TokenOpinion(Struct, eq=False, gc=False):
@@ -56,7 +62,8 @@ def opinions_in(clauses: list[Clause], words: list[str], rating: float | None) -
                 else "neutral"
             )
             confidence = _confidence(0 if polarity == "neutral" else abs(wording), mention, clause)
-            quote, gist = _excerpt(mention, clauses, number), (mention.first, mention.last)
+            quote = _excerpt(mention, clauses, number)
+            gist = (mention.first, mention.last)
             _add(TokenOpinion(mention.aspect, polarity, confidence, quote, gist), opinions)
 
     if len(words) <= _SHORT_SENTENCE and _is_one_sided(clauses, opinions):

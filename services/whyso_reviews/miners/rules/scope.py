@@ -16,10 +16,12 @@ A longing is a wish about the writer, not the item. Questions and orders are bot
 EXCESS_FAULT = 1.2
 
 # How many tokens a negation reverses. Beyond them it only mutes praise.
-_NEGATE_REACH, _LACK_REACH = 4, 3
+_NEGATE_REACH = 4
+_LACK_REACH = 3
 _DISMISSAL_REACH = 5
 _OUT_OF_REACH = -99
-_STRESSED, _HEDGED = 1.4, 0.7
+_STRESSED = 1.4
+_HEDGED = 0.7
 
 
 def _words(text: str) -> frozenset[str]:
@@ -84,7 +86,8 @@ class Scope:
     )
 
     def __init__(self, sentence: Sentence, clause: Clause) -> None:
-        self.sentence, self.clause = sentence, clause
+        self.sentence = sentence
+        self.clause = clause
         clause.mood = clause.mood or ("" if clause.start else sentence.mood)
         self._ends: dict[str, int] = {}
         """Where the last word of each role ended, for as long as it is in force."""
@@ -114,14 +117,17 @@ class Scope:
     def next_clause(self, start: int, end: int, opener: str) -> "Scope":
         """Ends this clause at a conjunction or mark, and starts the next with what stays in force."""
         self.clause.end = start
-        clause, link, first = self.clause, self.sentence.at(start), self.sentence.at(end)
+        clause = self.clause
+        link = self.sentence.at(start)
+        first = self.sentence.at(end)
         scope = Scope(self.sentence, Clause(end, opener))
         joined = opener == "join"
         carries_on = self._other_subject and opener != "stop" and first not in _NEW_SUBJECT
         if link == "with":
             scope.clause.mood = clause.mood
         elif clause.mood == "other" and (carries_on or link in _RELATIVE or first in _RELATIVE):
-            scope.clause.mood, scope._other_subject = "other", True
+            scope.clause.mood = "other"
+            scope._other_subject = True
         elif joined and link != "," and clause.mood in ("wish", "suppose") and self._ends_in_praise(start):
             scope.clause.mood = clause.mood if first not in _NEW_SUBJECT | {"it", "they"} else ""
         if (
@@ -132,7 +138,8 @@ class Scope:
             in_list = not _ALTERNATIVE.isdisjoint(self.sentence.words[start : end + 5])
             scope._listed = -1.0 if in_list else 0.0
             if in_list or link != ",":
-                scope._ends["list"], scope.clause.negated = end, True
+                scope._ends["list"] = end
+                scope.clause.negated = True
         elif link == "with" and not clause.verdicts and self.follows("negate", start, 2):
             scope.note("negate", start, end)  # "does not come with"
         elif link == "with" and self._ends_in_denied_fault(start):
@@ -158,7 +165,8 @@ class Scope:
 
     def note(self, role: str, start: int, end: int) -> None:
         """Puts a word of grammar in force."""
-        clause, ends = self.clause, self._ends
+        clause = self.clause
+        ends = self._ends
         if role == "none":
             role = self._negative_subject(start, end)
         if role == "be":
@@ -204,7 +212,9 @@ class Scope:
 
     def note_request(self, start: int, end: int) -> None:
         """Makes a wish of a verb of repair that is asked for: "please improve", "clean your rooms"."""
-        clause, at, before = self.clause, self.sentence.at, start - 1
+        clause = self.clause
+        at = self.sentence.at
+        before = start - 1
         while at(before) in _ADVERBS:
             before -= 1
         before -= at(before) in ("be", ",")  # "must be cleaned", "please, improve"
@@ -233,7 +243,8 @@ class Scope:
         return "none"
 
     def _note_verb(self, start: int, end: int) -> None:
-        clause, word = self.clause, self.sentence.words[start]
+        clause = self.clause
+        word = self.sentence.words[start]
         subject = clause.mentions[-1] if clause.mentions else None
         if clause.verb < 0:
             clause.verb = start
@@ -265,7 +276,8 @@ class Scope:
         """Lets the negation of "think" or "say" reach what is thought or said."""
         if self.follows("negate", start, 3):
             enthusing = self._emphatic and "enough" in self.sentence.words[start:]
-            self._denied, self._emphatic = not enthusing, True
+            self._denied = not enthusing
+            self._emphatic = True
             self.clause.personal = False  # what is believed has a subject of its own
             del self._ends["negate"]
 
@@ -344,9 +356,11 @@ class Scope:
             if term.strength < 0 and verdict.factor < 0:  # "no annoying hiss"
                 self._ends["relief"] = verdict.end + 2 - _NEGATE_REACH
             if self._denied:
-                self._denied, self._shadowed = False, True
+                self._denied = False
+                self._shadowed = True
         elif self._denied and verdict.factor < 0 and self.sentence.at(verdict.end) in _ALTERNATIVE:
-            self._denied, self._ends["negate"] = False, verdict.end
+            self._denied = False
+            self._ends["negate"] = verdict.end
         if term.negates and verdict.factor >= 0:  # "does not last long"
             self._ends["negated_verb"] = verdict.end
             self.clause.negated = self._shadowed = True
@@ -368,7 +382,9 @@ class Scope:
                 self._take_back_faults([subject])
 
     def _apply_negation(self, verdict: Verdict) -> None:
-        start, ends, term = verdict.start, self._ends, verdict.term
+        start = verdict.start
+        ends = self._ends
+        term = verdict.term
         negated = self._denied or bool(self._negator(start))
         is_praise = term.strength > 0 or (not term.strength and max(term.strength_for.values()) > 0)
         degree = start - (start == ends.get("stress"))
@@ -389,7 +405,8 @@ class Scope:
         elif start == ends.get("stress"):
             verdict.factor = _STRESSED
         elif start == ends.get("excess") and term.strength > 1:  # "too beautiful" may be either
-            self.clause.mood, verdict.factor = self.clause.mood or "suppose", 0.0
+            self.clause.mood = self.clause.mood or "suppose"
+            verdict.factor = 0.0
         elif start == ends.get("excess"):
             verdict.fault = EXCESS_FAULT
         elif start in (ends.get("hedge"), ends.get("slight")):
@@ -398,7 +415,8 @@ class Scope:
             verdict.factor = -1.0  # "too thin to be comfortable"
 
     def _apply_mood(self, verdict: Verdict) -> None:
-        clause, term = self.clause, verdict.term
+        clause = self.clause
+        term = verdict.term
         if clause.mood == "other":
             if not _THIS_ITEM.isdisjoint(
                 self.sentence.words[self._ends.get("other", clause.start) : verdict.end]
@@ -420,7 +438,8 @@ class Scope:
         elif verdict.factor < 0:  # "I wish it were not so noisy"
             verdict.factor = 1.0
         elif self._is_comparative(verdict):  # "could have been worse"
-            clause.mood, verdict.factor = "suppose", 0.0
+            clause.mood = "suppose"
+            verdict.factor = 0.0
 
     def _is_in_shadow(self, verdict: Verdict) -> bool:
         """Whether praise may belong to an earlier negation, unlike that in "no frills great value"."""
@@ -446,7 +465,8 @@ class Scope:
 
     def _is_superlative(self, verdict: Verdict) -> bool:
         """Whether a negation stresses this verdict: "never seen such", "cannot praise it enough"."""
-        sentence, start = self.sentence, verdict.start
+        sentence = self.sentence
+        start = verdict.start
         if self._is_comparative(verdict):
             return True
         if sentence.words[start] in _ENTHUSING:

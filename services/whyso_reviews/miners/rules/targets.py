@@ -9,9 +9,12 @@ _NEAR = 7
 """Within this many tokens a verdict keeps its whole strength."""
 
 # How much of a verdict's strength reaches a mention that is...
-_OBLIQUE, _FAR, _IN_ANOTHER_CLAUSE = 0.5, 0.7, 0.7
+_OBLIQUE = 0.5
+_FAR = 0.7
+_IN_ANOTHER_CLAUSE = 0.7
 # ...or of another aspect than the one that the verdict names: "clean room", "dirty room".
-_CROSS_ASPECT_PRAISE, _CROSS_ASPECT_BLAME = 0.15, 0.3
+_CROSS_ASPECT_PRAISE = 0.15
+_CROSS_ASPECT_BLAME = 0.3
 _DISPUTED = 0.6
 """What is left of a cue that the noun's aspect also claims: "expensive parking" says little of value."""
 _ANNOUNCED_FAULT = 1.5
@@ -25,7 +28,8 @@ def assign_targets(clauses: list[Clause]) -> None:
     complaining = False
     for number, clause in enumerate(clauses):
         if clause.opener in ("contrast", "stop"):
-            listed, complaining = [], False
+            listed = []
+            complaining = False
         complaining = complaining or clause.mood == "complaint"
         nouns = [m for m in clause.mentions if m.naming != CUE]
         if clause.verdicts:
@@ -78,7 +82,8 @@ def _carried_subject(subject: Mention, clause: Clause) -> Mention:
 
 def _modified_noun(clauses: list[Clause], number: int) -> Mention | None:
     """The noun that ends a run of adjectives: "clean, bright and spacious rooms"."""
-    this, before = clauses[number], clauses[max(0, number - 1)]
+    this = clauses[number]
+    before = clauses[max(0, number - 1)]
     if this.verb >= 0 or this.verdicts[-1].end < this.end:
         return None
     if before.verb >= 0 and before.mentions and before.verdicts:

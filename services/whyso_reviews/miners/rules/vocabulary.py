@@ -14,9 +14,13 @@ from whyso_reviews.miners.rules.tokens import DASH, EMOJI, runs, skeleton, spell
 from whyso_reviews.text.word_lists import common_words
 
 GRAMMAR = Path(__file__).with_name("grammar.toml")
-NAME, HINT, CUE = "name", "hint", "cue"
+NAME = "name"
+HINT = "hint"
+CUE = "cue"
 """How a term stands for its aspect: by naming it, by suggesting it, or by also judging it ("rude")."""
-_PLAIN, _FAILURE, _FAINT = 1.2, 0.9, 0.5
+_PLAIN = 1.2
+_FAILURE = 0.9
+_FAINT = 0.5
 _PRAISE = 0.75
 """For praise that the lexicon lacks. "Five minutes from" is often a mere fact, so it is doubtful."""
 _CORRECTABLE = 7
@@ -93,7 +97,8 @@ class Vocabulary:
 
     def find(self, words: list[str]) -> list[tuple[int, int, Term]]:
         """The start, end and meaning of each known phrase, taking the longest at each place."""
-        count, done = len(words), 0
+        count = len(words)
+        done = 0
         found = []
         for start, node in enumerate(map(self._root.next.get, words)):
             if node is None or start < done:
@@ -107,7 +112,8 @@ class Vocabulary:
                     break
                 place += 1
                 if node.term is not None:
-                    term, end = node.term, place
+                    term = node.term
+                    end = place
             if term is not None:
                 done = end
                 found.append((start, end, term))
@@ -130,10 +136,12 @@ def _terms(domain: Domain, lexicon: dict[str, float]) -> dict[tuple[str, ...], T
     for term in each(grammar.pop("repair")):
         term.may_request = True
     for term in each(grammar.pop("failure")):
-        term.strength, term.negates = term.strength or -_FAILURE, True
+        term.strength = term.strength or -_FAILURE
+        term.negates = True
     for role, phrases in (grammar | {"idiom": grammar["idiom"] + domain.neutral}).items():
         for term in each(phrases):
-            term.role, term.strength = intern(role), 0.0
+            term.role = intern(role)
+            term.strength = 0.0
     for mark, role in _PUNCTUATION.items():
         terms[mark,].role = role
     for name, aspect in domain.aspects.items():
@@ -141,11 +149,14 @@ def _terms(domain: Domain, lexicon: dict[str, float]) -> dict[tuple[str, ...], T
             for term in each(phrases):
                 term.strength_for[name] = sign * _PLAIN
         for term in each(aspect.hints):
-            term.aspect, term.naming = name, HINT
+            term.aspect = name
+            term.naming = HINT
     for name, aspect in domain.aspects.items():
         for word in aspect.words:
             for term in each([word.replace("/", " ")]):  # "a/c" is one name
-                term.role, term.aspect, term.naming = "", name, NAME
+                term.role = ""
+                term.aspect = name
+                term.naming = NAME
                 if abs(term.strength) <= _FAINT:
                     term.strength = 0.0
                 elif word.lower() == name.lower():  # "poor comfort" must outweigh "comfort"
@@ -154,7 +165,9 @@ def _terms(domain: Domain, lexicon: dict[str, float]) -> dict[tuple[str, ...], T
                     term.naming = CUE
         for strength, phrases in (_PRAISE, aspect.praise), (-_PLAIN, aspect.complaints):
             for term in each(phrases):
-                term.role, term.aspect, term.naming = "", name, CUE
+                term.role = ""
+                term.aspect = name
+                term.naming = CUE
                 if term.strength * strength <= 0 or abs(term.strength) < _FAINT:
                     term.strength = strength
     for run, term in terms.items():

@@ -64,7 +64,8 @@ def _convert_links(transaction: Transaction, item_ids: Sequence[str]) -> None:
     for item_id, version in zip(item_ids, changed, strict=True):
         if (learned := transaction.get(_LEARNED, item_id)) is None:
             continue
-        viewers, old = learned[0], np.frombuffer(learned[1], _LEARNED_PAIR)
+        viewers = learned[0]
+        old = np.frombuffer(learned[1], _LEARNED_PAIR)
         pairs = np.zeros(len(old), PAIR)
         for field in ("target", "strength", "users"):
             pairs[field] = old[field]
@@ -73,11 +74,9 @@ def _convert_links(transaction: Transaction, item_ids: Sequence[str]) -> None:
             people = (old["fingerprints"][:, place].astype(np.int64) % FINGERPRINTS + 1) << 6
             pairs["people"] |= people * ((place < old["users"]) & (old["users"] < MIN_USERS)) << 21 * place
         summary = np.zeros(1, SUMMARY)
-        summary["day"], summary["viewers"], summary["popularity"] = (
-            (version or 0) / 1000 // DAY_MS,
-            viewers,
-            viewers,
-        )
+        summary["day"] = (version or 0) / 1000 // DAY_MS
+        summary["viewers"] = viewers
+        summary["popularity"] = viewers
         summary["evidence"] = summary["incoming"] = old["strength"].sum()
         transaction.put(COUNTS, item_id, Counts(summary.tobytes(), pairs.tobytes()))
         transaction.put(_LEARNED, item_id, None)
@@ -97,7 +96,8 @@ def _convert_users(transaction: Transaction, user_ids: Sequence[str]) -> None:
             continue  # it has been converted
         if old is None:
             continue
-        user, history = User(Trail(old.trail), *astuple(old)[1:]), list[Purchase]()
+        user = User(Trail(old.trail), *astuple(old)[1:])
+        history = list[Purchase]()
         transaction.expect(data, "GET", USERS.key(user_id))
         transaction.write("SET", USERS.key(user_id), USERS.encode(user), "KEEPTTL")
         for visit in old.trail:
@@ -125,10 +125,13 @@ def _date_votes(transaction: Transaction, review_ids: Sequence[str]) -> None:
 
 def _convert_sightings(transaction: Transaction) -> None:
     for entry_id, fields in transaction.redis.xrange(_SIGHTINGS, count=20):
-        time, converted = int(entry_id.partition(b"-")[0]), []
+        time = int(entry_id.partition(b"-")[0])
+        converted = []
         for item_id, fingerprint, before, after in msgspec.msgpack.decode(fields[b"sightings"]):
-            item_ids, person = [*reversed(before), item_id, *after], fingerprint % FINGERPRINTS + 1
-            actions, times = _UNKNOWN_ACTION * len(item_ids), [time] * len(item_ids)
+            item_ids = [*reversed(before), item_id, *after]
+            person = fingerprint % FINGERPRINTS + 1
+            actions = _UNKNOWN_ACTION * len(item_ids)
+            times = [time] * len(item_ids)
             converted.append(Sighting(person, True, len(before), item_ids, actions, times))
         queue_evidence(transaction, converted)
         transaction.expect(1, "XRANGE", _SIGHTINGS, entry_id, entry_id)
