@@ -150,8 +150,9 @@ def test_ratings_leave_most_products_in_some_list_and_favour_the_better():
         (NOW - 40 * DAY, NOW, False),
         (NOW + 40 * DAY, NOW, False),
         (None, NOW - 2 * DAY, True),
-        (None, NOW - 10 * DAY, False),  # with the first import
+        (None, NOW - 10 * DAY, False),
     ],
+    ids=["made lately", "made long ago", "dated ahead", "arrived lately", "arrived with the first import"],
 )
 def test_only_a_new_item_is_lifted_and_only_into_one_place_of_ten(created, arrived, is_lifted):
     sellers = [f"seller{n}" for n in range(24)]
