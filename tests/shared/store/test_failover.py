@@ -154,7 +154,8 @@ def test_erased_data_leaves_the_replicas_file_too(redis, servers):
 
 def test_the_collector_counts_the_replicas(redis, servers):
     def replicas():
-        (found,) = (m for m in Gauges(redis, StreamsLog(redis))() if m.name == "whyso_redis_replicas")
+        gauges = Gauges(redis, StreamsLog(redis), load_domain("hotels"))
+        (found,) = (gauge for gauge in gauges() if gauge.name == "whyso_redis_replicas")
         return found.samples[0].value
 
     assert replicas() == 1

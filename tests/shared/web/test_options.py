@@ -42,7 +42,7 @@ def test_null_is_taken_only_as_json_and_only_for_an_optional_value():
     ("given", "message"),
     [
         ({"limit": 101}, "limit is 101: send a whole number from 1 to 100"),
-        ({"kind": "popular"}, "kind is 'popular': send one of bought_together, buy_again"),
+        ({"kind": "popular"}, "kind is 'popular': send one of bestsellers, bought_together"),
         ({"like": ["a"] * 101}, "send at most 100, not 101"),
         ({"exclude": ["a" * 257]}, "an id has at most 256 characters"),
         ({"filter": "Paris"}, "filter is 'Paris': send NAME:VALUE"),
