@@ -49,6 +49,7 @@ class ReviewProcessor:
     def count(self, review: Review, time: int, mined: Mined) -> LiveReview:
         """The quick half of `process`."""
         added = contribution(review, mined, self._domain, self._settings, as_datetime(time))
+        note_progress()
         return LiveReview(
             review, time, added, unread_by(self.fingerprint) if mined.unread else self.fingerprint
         )
