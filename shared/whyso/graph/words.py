@@ -1,7 +1,8 @@
 """Splits a catalogue's texts into tokens, in any language and without a dictionary.
 
-A *token* is a word, a decimal number, or any other single character. Only words link items. The others
-are kept so that a quoted phrase is spelt in both texts as it is quoted.
+A *token* is a word, a decimal number with any unit that is joined to it ("1.5kg"), or any other single
+character. Only words link items. The others are kept so that a quoted phrase is spelt in both texts as it
+is quoted.
 """
 
 import re
@@ -21,9 +22,9 @@ _MARKS = "".join(chr(code) for code in range(0x300, 0xE00) if unicodedata.catego
 """Accents, and the vowel signs of Hebrew, Arabic and Indian scripts, which `\\w` does not match."""
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[{_MARKS}])"
 _TOKEN = re.compile(
-    rf"(?=([{_UNSPACED}]{{2}})).|(\d+[.,]\d+|{_LETTER}{{2,}}|[^\s{_UNSPACED}]|(?<![{_UNSPACED}])\S)"
+    rf"(?=([{_UNSPACED}]{{2}})).|(\d+[.,]\d+{_LETTER}*|{_LETTER}{{2,}}|[^\s{_UNSPACED}]|(?<![{_UNSPACED}])\S)"
 )
-_ASCII_TOKEN = re.compile(r"\d+[.,]\d+|[a-zA-Z0-9]{2,}|\S")
+_ASCII_TOKEN = re.compile(r"\d+[.,]\d+[a-zA-Z0-9]*|[a-zA-Z0-9]{2,}|\S")
 """Finds the same tokens in a text that is all ASCII, in a third of the time."""
 _UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}]")
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")

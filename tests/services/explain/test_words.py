@@ -45,6 +45,7 @@ def ask(snapshot, is_owner=False, **options):
         ("L'Aube Hand Cream", "L'Aube Hand Soap", "L'Aube Hand"),
         ("Men's Rain Jacket", "Women's Rain Jacket", "Rain Jacket"),
         ("Flask 1.7 Litre Steel", "Jug 7 Litre Steel", "Litre Steel"),
+        ("Rose Toner 1.5 oz", "Rose Toner 1.5oz", "Rose Toner"),
         ("Very Long Wool Winter Scarf Red", "Very Long Wool Winter Scarf Blue", "Very Long Wool Winter"),
         ("Чугунная сковорода гриль", "чугунная сковорода вок", "чугунная сковорода"),
         ("不锈钢保温杯", "儿童保温杯", "保温杯"),
