@@ -9,7 +9,7 @@ demo: kernels
 	$(BIN)/whyso demo
 
 test: kernels
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 3 --dist loadfile
 
 # Numba checks no index unless it is told to. Two files are left out, which are slow and say little of kernels.
 .PHONY: test-bounds
