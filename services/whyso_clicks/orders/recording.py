@@ -192,6 +192,6 @@ def enter_lines_without_order_id(book: OrderBook, user_id: str) -> None:
 
 
 def _facts(order: OrderRecord) -> tuple[object, ...]:
-    """What a record says, apart from how new each point is."""
+    """An order's lines, amounts, status, buyer and credit, without the versions of their statements."""
     points = (order.lines, order.currency, order.discount, order.refunded, order.cancelled, order.unpaid)
     return *(point and point.value for point in points), order.buyer, set(order.earners), order.time

@@ -15,7 +15,7 @@ MIN_USERS = 3
 DAY_MS = 86_400_000
 DAYS_KEPT = 35
 RECENT_HALF_LIFE = 14
-"""In days, for what counts as recent among an item's viewers and orders."""
+"""The days after which a viewer or an order counts half in an item's recent figures."""
 
 SUMMARY = np.dtype(
     [

@@ -34,7 +34,7 @@ class Version(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Stated(Struct, Generic[Value], frozen=True, array_like=True, omit_defaults=True):
-    """What one statement said on one point."""
+    """The value that one copy of an order gave for one field, such as its discount, with its version."""
 
     value: Value
     version: Version

@@ -17,6 +17,7 @@ from whyso.model.trail import Cause, Trail, Visit
 from whyso.model.users import User
 from whyso.store import keys
 from whyso.store.links import COUNTS, COUNTS_FEED, RUNS_FEED, queue_evidence
+from whyso.store.migration.old_rows import unconverted
 from whyso.store.reviews import REVIEWS, count_in_case
 from whyso.store.table import Table
 from whyso.store.transaction import Transaction
@@ -85,20 +86,9 @@ def _convert_links(transaction: Transaction, item_ids: Sequence[str]) -> None:
 
 def _convert_users(transaction: Transaction, user_ids: Sequence[str]) -> None:
     """Packs each trail, starts a purchase history from it, and lets the two expire together."""
-    asking = transaction.redis.pipeline(transaction=False)
-    for key in map(USERS.key, user_ids):
-        asking.get(key).pexpiretime(key)
-    replies = asking.execute()
-    for user_id, data, expiry in zip(user_ids, replies[::2], replies[1::2], strict=True):
-        try:
-            old = FORMAT_1_USERS.decode(data)
-        except msgspec.ValidationError:
-            continue  # it has been converted
-        if old is None:
-            continue
+    for user_id, old, expiry in unconverted(transaction, FORMAT_1_USERS, user_ids):
         user = User(Trail(old.trail), *astuple(old)[1:])
         history = list[Purchase]()
-        transaction.expect(data, "GET", USERS.key(user_id))
         transaction.write("SET", USERS.key(user_id), USERS.encode(user), "KEEPTTL")
         for visit in old.trail:
             if visit.cause is Cause.PURCHASE:

@@ -3,10 +3,9 @@
 Format 2 noted on each line what it was credited to. The records take that over, so no sum changes.
 """
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import Any, TypeVar
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
 
-import msgspec
 from more_itertools import chunked
 from msgspec import Struct
 from msgspec.structs import astuple, replace
@@ -19,6 +18,7 @@ from whyso.model.money import thousandths
 from whyso.model.orders import Earning, OrderRecord, SoldLine, Spending
 from whyso.model.purchases import Purchase
 from whyso.model.trail import Visit
+from whyso.store.migration.old_rows import unconverted
 from whyso.store.orders import ORDERS, ORDERS_OF, order_name, unreachable_name
 from whyso.store.reports import EXPOSURES
 from whyso.store.table import Table
@@ -26,7 +26,6 @@ from whyso.store.transaction import Transaction
 from whyso.store.users import PURCHASES
 
 _USERS_AT_ONCE = 50
-_Old = TypeVar("_Old")
 
 
 class _Purchase(Visit, frozen=True, array_like=True, gc=False):
@@ -66,30 +65,12 @@ def convert_purchases(
                 commit(transaction)
 
 
-def _unconverted(
-    transaction: Transaction, table: Table[_Old], user_ids: Sequence[str]
-) -> Iterator[tuple[str, _Old, int]]:
-    """Each row that still has its old shape, with when it expires. No converted row reads as an old one."""
-    asking = transaction.redis.pipeline(transaction=False)
-    for key in map(table.key, user_ids):
-        asking.get(key).pexpiretime(key)
-    replies = asking.execute()
-    for user_id, data, expiry in zip(user_ids, replies[::2], replies[1::2], strict=True):
-        try:
-            row = table.decode(data)
-        except msgspec.ValidationError:
-            continue
-        if row:
-            transaction.expect(data, "GET", table.key(user_id))
-            yield user_id, row, expiry
-
-
 def _write(transaction: Transaction, table: Table[Any], name: str, row: object, expiry: int) -> None:
     transaction.write("SET", table.key(name), table.encode(row), *(("PXAT", expiry) if expiry > 0 else ()))
 
 
 def _convert_exposures(transaction: Transaction, user_ids: Sequence[str]) -> None:
-    for user_id, old, expiry in _unconverted(transaction, FORMAT_2_EXPOSURES, user_ids):
+    for user_id, old, expiry in unconverted(transaction, FORMAT_2_EXPOSURES, user_ids):
         exposure = Exposure(old.impressions, old.clicks)
         if old.enrolment:
             experiment, joined, arm, revenue = old.enrolment
@@ -99,7 +80,7 @@ def _convert_exposures(transaction: Transaction, user_ids: Sequence[str]) -> Non
 
 
 def _convert_histories(transaction: Transaction, user_ids: Sequence[str]) -> None:
-    histories = list(_unconverted(transaction, FORMAT_2_PURCHASES, user_ids))
+    histories = list(unconverted(transaction, FORMAT_2_PURCHASES, user_ids))
     wanted = {order_name(None, line.order_id) for _, old, _ in histories for line in old if line.order_id}
     transaction.fetch(ORDERS, wanted)
     free = {name for name in wanted if transaction.get(ORDERS, name) is None}
