@@ -54,9 +54,11 @@ class DiskMap(_Table):
     def __init__(self) -> None:
         super().__init__("(key TEXT PRIMARY KEY, value BLOB) WITHOUT ROWID")
 
-    def put(self, key: str, value: object, replacing: bool = False) -> None:
+    def put(self, key: str, value: object, replacing: bool = False) -> bool:
+        """Stores the value, unless the key has one and `replacing` is false. Returns whether it did."""
         verb = "REPLACE" if replacing else "IGNORE"
-        self._db.execute(f"INSERT OR {verb} INTO t VALUES (?, ?)", (key, pickle.dumps(value)))
+        cursor = self._db.execute(f"INSERT OR {verb} INTO t VALUES (?, ?)", (key, pickle.dumps(value)))
+        return cursor.rowcount > 0
 
     def get(self, key: str) -> Any:
         found = self._db.execute("SELECT value FROM t WHERE key = ?", (key,)).fetchone()

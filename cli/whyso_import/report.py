@@ -19,7 +19,9 @@ from whyso_import.rows.reader import Reader
 from whyso_import.statements import Statement
 
 SHOWN_OF_A_CAUSE = 10
-_PARTICULARS = re.compile(r"""(?<!\w)(['"]).*?(\1(?!\w)|\.\.\.)|(?<=has )[\d,]+|(?<=byte )\d+""")
+_PARTICULARS = re.compile(
+    r"""(?<!\w)(['"]).*?(\1(?!\w)|\.\.\.)|(?:(?<=has )|(?<=have ))[\d,]+|(?<=byte )\d+"""
+)
 _REASONS = 20
 
 

@@ -9,13 +9,13 @@ import msgspec
 
 from whyso import limits
 from whyso.errors import InvalidError, shown
-from whyso.events import Click, MarketEntry, Order, Refund, Review, codec
+from whyso.events import Click, Item, MarketEntry, Order, Refund, Review, UpdateItem, codec
 from whyso.events.fields import read_market
 from whyso.model.domain import Domain
 from whyso_import import sync
 from whyso_import.files.source import Source
 from whyso_import.joining import as_entries, as_updates
-from whyso_import.on_disk import DiskCounter, TimeOrder
+from whyso_import.on_disk import DiskCounter, DiskMap, TimeOrder
 from whyso_import.options import Options
 from whyso_import.outcomes import Accepted, IdCount, Imported, Kind, Outcome, Rejected, Skipped, key_of
 from whyso_import.report import (
@@ -28,7 +28,16 @@ from whyso_import.report import (
 )
 from whyso_import.rows import open_reader, reader_of
 from whyso_import.rows.reader import Reader
-from whyso_import.server import Encoded, LiveCatalogue, LiveIds, live_ids, send, wait_until_applied
+from whyso_import.server import (
+    Encoded,
+    LiveCatalogue,
+    LiveIds,
+    latest_dead_letter,
+    live_ids,
+    refused_since,
+    send,
+    wait_until_applied,
+)
 from whyso_import.statements import OrderRows
 from whyso_runtime.client import Client
 
@@ -47,10 +56,13 @@ def import_file(client: Client, kind: Kind, path: Path, options: Options | None 
     with progress_bar() as show, _opened(path, kind, options, running_domain(client), client) as reader:
         totals = Totals(kind)
         changed_before = client.get("/v1/status")["changed_buyers"]["orders"]
-        for row in send(client, _events(reader, client, totals, show)):
-            totals.accepted -= 1
-            _reject(row, reader, totals)
+        last_letter = latest_dead_letter(client)
+        lines = DiskMap()
+        for row in send(client, _events(reader, client, totals, lines, show)):
+            _reject_sent(row, reader, totals)
         wait_until_applied(client, partial(show, "Applying"))
+        for row in _refused_when_applied(client, last_letter, lines):
+            _reject_sent(row, reader, totals)
     status = client.get("/v1/status")
     if kind == "clicks" and (changed := status["changed_buyers"]["orders"] - changed_before) > 0:
         totals.changed_buyers = IdCount(changed, status["changed_buyers"]["examples"][:changed])
@@ -69,7 +81,7 @@ def dry_run(client: Client | None, domain: Domain, kind: Kind, path: Path, optio
         raise InvalidError(f"{option} compares the file with a running Whyso: leave out --domain")
     with progress_bar() as show, _opened(path, kind, options, domain, client) as reader:
         totals = Totals(kind)
-        for number, (line, json) in enumerate(_events(reader, client, totals, show)):
+        for number, (line, json) in enumerate(_events(reader, client, totals, DiskMap(), show)):
             if number < PREVIEWED and line:
                 text = json.decode()
                 print_lines(
@@ -108,12 +120,13 @@ def _outcomes(reader: Reader) -> Iterator[Outcome]:
     return (as_updates if reader.options.update else as_entries)(reader.outcomes(), catalogue)
 
 
-def _events(reader: Reader, client: Client | None, totals: Totals, show: ShowProgress) -> Iterator[Encoded]:
-    """Every event of the import, counted as it passes."""
+def _events(
+    reader: Reader, client: Client | None, totals: Totals, lines: DiskMap, show: ShowProgress
+) -> Iterator[Encoded]:
+    """Every event of the import, counted as it passes. `lines` gains the line of each event, by its key."""
     print_lines(how_it_is_read(reader))
     content = reader.source.content
     market = reader.options.market
-    seen = DiskCounter()
     gone = None
     if client and reader.options.sync:
         show("Comparing")
@@ -145,22 +158,23 @@ def _events(reader: Reader, client: Client | None, totals: Totals, show: ShowPro
                 totals.accepted += 1
                 if not part:
                     totals.figures.add(event)
-                for item_id in _items_named(event) if totals.unknown else ():
-                    if totals.unknown and item_id not in (reader.catalogue or ()):
-                        totals.unknown.add(item_id)
+                _count_unknown_items(event, reader, totals)
                 if not isinstance(event, Click | Order | Refund):
-                    if seen.add(key_of(event)) > 1:
+                    if not lines.put(key_of(event), line):
                         totals.repeated.add(key_of(event))
+                        lines.put(key_of(event), line, replacing=True)
                     if isinstance(event, MarketEntry) and event.id not in (reader.catalogue or ()):
                         totals.unjoined.add(event.id)
                     yield line, json
-                    yield from ((line, codec.encode(each)) for each in outcome.more)
+                    for further in outcome.more:
+                        lines.put(key_of(further), line)
+                        yield line, codec.encode(further)
                 elif not part:
-                    _add_by_time(clicks, event, line, json)
+                    _add_by_time(clicks, event, line, json, lines)
     for statement in orders:
         totals.count_order(statement)
         for each in statement.events:
-            _add_by_time(clicks, each, statement.line, codec.encode(each))
+            _add_by_time(clicks, each, statement.line, codec.encode(each), lines)
     yield from clicks
     if gone is not None:
         totals.removed = IdCount()
@@ -169,14 +183,34 @@ def _events(reader: Reader, client: Client | None, totals: Totals, show: ShowPro
             yield 0, codec.encode(sync.removal(reader.kind, id_, market))
 
 
+def _refused_when_applied(client: Client, last_letter: str, lines: DiskMap) -> list[Rejected]:
+    """The rows that passed the collector, but would have taken a stored item or order past a limit."""
+    reasons: dict[int, str] = {}
+    for event, reason in refused_since(client, last_letter):
+        if isinstance(event, Item | UpdateItem | MarketEntry | Refund) and (line := lines.get(key_of(event))):
+            reasons[line] = reason
+    return [Rejected(line, reason) for line, reason in sorted(reasons.items())]
+
+
+def _count_unknown_items(event: Imported, reader: Reader, totals: Totals) -> None:
+    if totals.unknown is None or reader.catalogue is None:
+        return
+    for item_id in _items_named(event):
+        if item_id not in reader.catalogue:
+            totals.unknown.add(item_id)
+
+
 def _items_named(event: Imported) -> list[str]:
     if isinstance(event, Order | Refund):
         return [line.item_id for line in event.lines or ()]
     return [event.item_id] if isinstance(event, Review | Click) else []
 
 
-def _add_by_time(clicks: TimeOrder, event: Click | Order | Refund, line: int, json: bytes) -> None:
+def _add_by_time(
+    clicks: TimeOrder, event: Click | Order | Refund, line: int, json: bytes, lines: DiskMap
+) -> None:
     if isinstance(event, Refund):
+        lines.put(key_of(event), line, replacing=True)
         clicks.add("", None, line, json)
     else:
         clicks.add(event.user_id, event.timestamp, line, json)
@@ -185,6 +219,12 @@ def _add_by_time(clicks: TimeOrder, event: Click | Order | Refund, line: int, js
 def _reject(row: Rejected, reader: Reader, totals: Totals) -> None:
     if totals.reject(row.detail) <= SHOWN_OF_A_CAUSE:
         print_lines([f"{reader.source.unit} {row.line} rejected: {row.detail}"])
+
+
+def _reject_sent(row: Rejected, reader: Reader, totals: Totals) -> None:
+    """Counts as rejected a row that had been counted as accepted."""
+    totals.accepted -= 1
+    _reject(row, reader, totals)
 
 
 def _check(kind: Kind, options: Options) -> None:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache, cached_property, lru_cache
 from itertools import groupby
 from operator import itemgetter
@@ -11,7 +12,8 @@ from typing import Any
 from more_itertools import constrained_batches
 
 from whyso import limits
-from whyso.errors import UnavailableError
+from whyso.errors import InvalidError, UnavailableError
+from whyso.events import Event, codec
 from whyso_import.on_disk import DiskCounter, DiskMap
 from whyso_import.outcomes import Rejected
 from whyso_runtime.client import PATIENCE_SECONDS, Client
@@ -126,7 +128,8 @@ def wait_until_applied(client: Client, show: Callable[[int, int], None]) -> None
     """Returns once all that the log holds now shows in reads; later traffic does not delay it."""
     status = client.get("/v1/status")
     ends = status["ends"]
-    total = least = _behind(status, ends)
+    total = _behind(status, ends)
+    least = total
     moved = time.monotonic()
     while behind := _behind(status, ends):
         show(total - behind, total)
@@ -140,6 +143,28 @@ def wait_until_applied(client: Client, show: Callable[[int, int], None]) -> None
             )
         time.sleep(POLL_SECONDS)
         status = client.get("/v1/status")
+
+
+def latest_dead_letter(client: Client) -> str:
+    """The id of the newest dead letter, or one that is before every letter's."""
+    letters = client.get("/v1/dead-letters", limit=1)["dead_letters"]
+    return str(letters[0]["id"]) if letters else "0-0"
+
+
+def refused_since(client: Client, letter_id: str) -> Iterator[tuple[Event, str]]:
+    """The events that have become dead letters after the given one, newest first, each with the reason."""
+    before = None
+    while page := client.get("/v1/dead-letters", before=before)["dead_letters"]:
+        for letter in page:
+            if _sort_key(letter["id"]) <= _sort_key(letter_id):
+                return
+            with suppress(InvalidError):  # a letter that cannot be read is not from an import
+                yield codec.decode(letter["value"].encode()), letter["reason"]
+        before = page[-1]["id"]
+
+
+def _sort_key(letter_id: str) -> list[int]:
+    return [int(part) for part in letter_id.split("-")]
 
 
 def _behind(status: Any, ends: dict[str, int]) -> int:

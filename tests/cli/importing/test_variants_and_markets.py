@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.events import item
 from whyso.errors import InvalidError
 from whyso.model.catalogue import entries_of
 from whyso.store.items import ITEMS, read_items
@@ -52,6 +53,18 @@ def test_a_file_of_stock_or_prices_changes_variants_by_their_skus(load, offer):
     with pytest.raises(InvalidError, match="rows rejected: 1"):
         load("SKU,Stock\nNO-SUCH,0\nTEE-S,2\n", update=True)
     assert offer("tee", "price") == (20,)
+
+
+@pytest.mark.parametrize("option", [{"update": True}, {"market": "de"}])
+def test_a_row_that_would_take_its_item_past_the_limit_is_rejected(site, load, capsys, option):
+    site.send(item("POT", notes="a" * 250_000), item("JUG"))
+    rows = "id,name,price,care\nJUG,Krug,11,dry\nPOT,Kanne,21," + "b" * 20_000
+    with pytest.raises(InvalidError, match="rows rejected: 1"):
+        load(rows, **option)
+    printed = capsys.readouterr().out
+    assert "line 3 rejected: the item would have 27" in printed and "Imported 1 item;" in printed
+    # The dead letter is still there, but is not the next import's.
+    assert load("id,name,price\nPOT,Kanne,21\n", **option).rejected == 0
 
 
 def test_an_update_of_some_variants_leaves_the_others(load, offer):
