@@ -19,9 +19,9 @@ from whyso.store.orders import (
     order_name,
     unreachable_name,
 )
-from whyso.store.users import PURCHASES, TOMBSTONES
+from whyso.store.users import PURCHASES
 from whyso_clicks.orders.book import OrderBook
-from whyso_clicks.orders.erasure import anonymise
+from whyso_clicks.orders.erasure import drop_erased_ids
 from whyso_clicks.orders.histories import Histories
 
 
@@ -62,7 +62,7 @@ class Recorder:
         self._take_over_clicks(name, order)
         time = order.time
         order.credits += [replace(click, time=min(click.time, time)) for click in credits]
-        self._drop_erased(name, order)
+        drop_erased_ids(self._book, name, order)
         if former_buyer and order.buyer not in (None, former_buyer):
             note_changed_buyer(self._transaction, statement.order_id, append_time(stamp))
         self._book.save(name, order)
@@ -161,13 +161,6 @@ class Recorder:
                 self._book.open(other_name)
                 order.take_over(other)
                 self._book.save(other_name, other)
-
-    def _drop_erased(self, name: str, order: OrderRecord) -> None:
-        """Takes out the ids that have been erased since the order was placed."""
-        for user_id in order.earners:
-            tombstone = self._transaction.get(TOMBSTONES, user_id)
-            if tombstone and tombstone.covers_order(order.time, order.stamp):
-                anonymise(self._book, name, order, user_id)
 
 
 def enter_line(book: OrderBook, name: str, user_id: str, line: Purchase) -> None:

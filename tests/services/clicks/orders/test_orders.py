@@ -248,8 +248,23 @@ def test_an_erasure_leaves_nothing_that_ties_an_order_to_its_buyer(till, erased)
         assert not (b"5c1e" in key + value and b"order-77" in key + value), key
     assert till.bought("buyer-5c1e") == till.trail("buyer-5c1e") == []
     assert till.earned() == (1, 6)
-    if erased == "buyer-5c1e":
-        assert till.arms()["none"] == (1, 1, 6)
+    assert till.arms()["none"] == (1, 1, 6)
+
+
+@pytest.mark.parametrize("is_named_late", [False, True])
+def test_a_refund_after_the_buyers_erasure_reaches_the_arm_of_their_browser(till, is_named_late):
+    till.send(till.joined("anon:5c1e", "none"))
+    placed = {"visitor_id": "anon:5c1e", "timestamp": till.now + 1}
+    first_named = "email:b" if is_named_late else "bob"
+    till.send(
+        order("order-77", first_named, ("jug", 10), **placed), order("8", first_named, ("pot", 5), **placed)
+    )
+    till.send(erase("bob"), order("order-77", "bob", ("jug", 10), **placed))
+    assert till.arms()["none"] == (1, 2 if is_named_late else 1, 15)
+    till.send(refund("order-77", "r", amount=4), refund("8", "r"))
+    assert till.arms()["none"] == (1, 1, 6)
+    for key, value in everything_stored(till.redis):
+        assert not (b"5c1e" in key + value and b"order-77" in key + value), key
 
 
 def test_an_order_from_before_an_erasure_takes_no_buyer_and_a_later_one_does(till):
