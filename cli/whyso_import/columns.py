@@ -20,7 +20,7 @@ class Columns:
     def __init__(self, source: Source, options: Options) -> None:
         self._source = source
         self._usual = USUAL[source.kind]
-        self._exact = {"type", "hidden"} if source.kind == "items" else {"id"}
+        self._exact = {"type", "hidden"} if source.kind == "items" else {"id", "order_total", "shipping"}
         """The fields that no near miss may fill."""
         self.names = source.names
         self.roles: dict[str, str] = {}

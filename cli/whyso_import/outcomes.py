@@ -49,6 +49,9 @@ class OrderPart(Struct, array_like=True, omit_defaults=True):
     """Whether it is one of the products that a single row lists."""
     order_alias: str | None = None
     is_paid: bool = False
+    order_total: float | None = None
+    """All that the buyer paid. It and `shipping` are read only on a row with a refunded sum."""
+    shipping: float | None = None
 
     @property
     def value(self) -> float:

@@ -81,6 +81,7 @@ def _without_copies(parts: list[OrderPart]) -> list[OrderPart]:
 
 
 def _events(parts: list[OrderPart], market: str | None) -> list[Order | Refund | Click]:
+    """The statement that an order's rows make, or a refund if they are only returns."""
     ordered = [part for part in parts if part.state in ("sold", "not sold")]
     with_items = [part for part in ordered if part.item_id]
     negative = [part for part in parts if part.state in ("returned", "credited")]
@@ -89,52 +90,27 @@ def _events(parts: list[OrderPart], market: str | None) -> list[Order | Refund |
 
     is_cancelled = all(part.state == "not sold" for part in with_items)
     item_ids = {part.item_id for part in with_items}
-    returned: defaultdict[str | None, float] = defaultdict(float)
-    coupons = 0.0
-    for part in negative:
-        if part.item_id in item_ids:
-            returned[part.item_id] += part.quantity
-        elif part.state == "credited":
-            coupons += part.value
-    lines = []
-    for part in with_items:
-        back = part.quantity if part.state == "not sold" else min(returned[part.item_id], part.quantity)
-        if part.state == "sold" and back:
-            returned[part.item_id] -= back
-        back = max(back, min(part.came_back, part.quantity))
-        teaches = part.teaches and (part.state == "sold" or is_cancelled)
-        refunded = back if back and not is_cancelled else 0
-        lines.append(
-            Line(
-                part.item_id or "",
-                part.price,
-                part.quantity,
-                part.line_discount or 0,
-                refunded,
-                part.recommendation_id,
-                teaches,
-            )
-        )
+    returns = [part for part in negative if part.item_id in item_ids]
+    coupons = sum(
+        part.value for part in negative if part.state == "credited" and part.item_id not in item_ids
+    )
 
     # Lines without an item are left out, and so is their share of what concerns the whole order.
     whole = sum(part.value for part in ordered)
     share = sum(part.value for part in with_items) / whole if whole else 1
-    discount = _of_whole_order([part.discount for part in ordered])
-    if discount is not None or coupons or any(part.line_discount is not None for part in ordered):
-        # An order's discount includes those of its lines.
-        beyond_lines = max(0, (discount or 0) - sum(part.line_discount or 0 for part in ordered))
-        discount = round((beyond_lines + coupons) * share, 3)
-    refunded_sum = _of_whole_order([part.refunded for part in ordered])
+    discount = _discount_beyond_lines(ordered, coupons)
+    revenue = whole - (discount or 0) - sum(part.line_discount or 0 for part in ordered)
+    refunded = _refunded_revenue(ordered, revenue)
     first = with_items[0]
     times: list[datetime] = [part.timestamp for part in with_items if part.timestamp]
     return [
         Order(
             first.order_id,
             first.user_id or "",
-            lines,
+            _lines(with_items, returns, is_cancelled),
             timestamp=min(times, default=None),
-            discount=discount,
-            refunded=refunded_sum and round(refunded_sum * share, 3),
+            discount=discount and round(discount * share, 3),
+            refunded=refunded and round(refunded * share, 3),
             currency=next((part.currency for part in parts if part.currency), None),
             market=market,
             cancelled=is_cancelled or (False if first.has_status else None),
@@ -143,6 +119,56 @@ def _events(parts: list[OrderPart], market: str | None) -> list[Order | Refund |
             order_alias=next((part.order_alias for part in parts if part.order_alias), None),
         )
     ]
+
+
+def _lines(parts: list[OrderPart], returns: list[OrderPart], is_cancelled: bool) -> list[Line]:
+    """An order's lines, each with the units that its own row, or the rows of returns, say came back."""
+    returned: defaultdict[str | None, float] = defaultdict(float)
+    for part in returns:
+        returned[part.item_id] += part.quantity
+    lines = []
+    for part in parts:
+        back = part.quantity
+        if part.state == "sold":
+            back = min(returned[part.item_id], part.quantity)
+            returned[part.item_id] -= back
+        back = max(back, min(part.came_back, part.quantity))
+        lines.append(
+            Line(
+                part.item_id or "",
+                part.price,
+                part.quantity,
+                discount=part.line_discount or 0,
+                refunded=back if back and not is_cancelled else 0,
+                recommendation_id=part.recommendation_id,
+                teaches=part.teaches and (part.state == "sold" or is_cancelled),
+            )
+        )
+    return lines
+
+
+def _discount_beyond_lines(parts: list[OrderPart], coupons: float) -> float | None:
+    """An export's order discount includes those of the lines, and a statement's does not."""
+    discount = _of_whole_order([part.discount for part in parts])
+    if discount is None and not coupons and all(part.line_discount is None for part in parts):
+        return None
+    return max(0, (discount or 0) - sum(part.line_discount or 0 for part in parts)) + coupons
+
+
+def _refunded_revenue(parts: list[OrderPart], revenue: float) -> float | None:
+    """The order's refunded sum, without the shipping and the added tax that its `revenue` leaves out too.
+
+    An export does not say what was refunded. A sum that equals the shipping is taken to be that, and any
+    other to be for goods. The order's total shows how much tax was added to the goods' prices.
+    """
+    refunded = _of_whole_order([part.refunded for part in parts])
+    if not refunded:
+        return refunded
+    shipping = max(part.shipping or 0 for part in parts)
+    if refunded == shipping:
+        return 0
+    paid_for_goods = max(part.order_total or 0 for part in parts) - shipping
+    return refunded * revenue / paid_for_goods if paid_for_goods > revenue > 0 else refunded
 
 
 def _of_whole_order(cells: list[tuple[float, bool] | None]) -> float | None:

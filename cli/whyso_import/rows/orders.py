@@ -45,9 +45,9 @@ class Orders:
         self.are_in_file = False
         self.id = columns.one("order_id")
         has_orders = bool(self.id or self._quantity)
-        self._statuses, self._cancelled, self._returned = (
-            columns.every(field) if has_orders else [] for field in ("status", "cancelled", "returned")
-        )
+        self._statuses = columns.every("status") if has_orders else []
+        self._cancelled = columns.every("cancelled") if has_orders else []
+        self._returned = columns.every("returned") if has_orders else []
         emails = [name for name in columns.candidates("buyer") if has_orders and name not in columns.roles]
         self.buyer = columns.use("user_id, as a hash", emails)
         amounts = [*self.price, *self._quantity, *self._came_back, *self._kept]
@@ -60,6 +60,11 @@ class Orders:
             if self.id
         }
         self.scanners |= {each.column[0]: each.numbers for each in self._reductions.values() if each.column}
+        self._order_total: list[str] = []
+        self._shipping: list[str] = []
+        if self.id and self.price and self._reductions["refunded"].column:
+            self._order_total = _spare_column(columns, "order_total")
+            self._shipping = _spare_column(columns, "shipping")
         self._currency = columns.one("currency") if self.id else []
         self._alias = columns.one("order_alias") if self.id else []
         self._has_columns = has_orders or bool(self.price)
@@ -157,6 +162,7 @@ class Orders:
         ):
             return None
         line_discount = self._reductions["line_discount"].read(cells)
+        refunds = self._reductions["refunded"]
         return OrderPart(
             line,
             purchase.order_id,
@@ -170,7 +176,9 @@ class Orders:
             has_status=bool(self._statuses or self._cancelled),
             currency=read_cell(cells, self._currency, _read_currency),
             discount=self._reductions["discount"].read(cells),
-            refunded=self._reductions["refunded"].read(cells),
+            refunded=refunds.read(cells),
+            order_total=refunds.read_beside(cells, self._order_total),
+            shipping=refunds.read_beside(cells, self._shipping),
             came_back=self._units_back(cells, purchase.quantity),
             line_discount=line_discount[0] if line_discount else None,
             recommendation_id=purchase.recommendation_id,
@@ -244,6 +252,11 @@ class Orders:
         paid = amount(price, "price", self.price, read_price)
         units = amount(quantity, "quantity", self._quantity or self._kept, read_quantity) or 1
         return (paid / units if paid and self._total and _LISTED not in cells else paid), units
+
+
+def _spare_column(columns: Columns, field: str) -> list[str]:
+    """The field's best column among those that fill no other field, if there is one."""
+    return columns.use(field, [name for name in columns.candidates(field) if name not in columns.roles][:1])
 
 
 def _read_currency(cell: object) -> str:

@@ -53,6 +53,13 @@ class Reductions:
             return None
         return read_cell(cells, self.column, self._amount) or 0, self._is_by_line
 
+    def read_beside(self, cells: Mapping[str, Any], column: list[str]) -> float | None:
+        """Another column's amount, on a row that has a reduction. None if it holds no amount."""
+        if is_null(first(cells, self.column)):
+            return None
+        amount = self.numbers.read(first(cells, column))
+        return amount if type(amount) in (int, float) else None
+
     def _amount(self, cell: Any) -> float:
         try:
             return read_price(self.numbers.read(unsigned(cell)))

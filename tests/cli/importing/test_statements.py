@@ -69,6 +69,25 @@ def test_a_reduction_may_be_each_lines_or_the_whole_orders(stated, header, cells
     assert [amount for _, amount in net(statement)] == amounts
 
 
+@pytest.mark.parametrize(
+    ("shipping", "total", "refunded", "left"),
+    [
+        pytest.param("5.00", "48.20", "10.80", 27, id="one unit, with the tax that was added"),
+        pytest.param("5.00", "41.00", "9.00", 27, id="one unit, whose price includes tax"),
+        pytest.param("5.00", "48.20", "5.00", 36, id="the shipping"),
+        pytest.param("5.00", "48.20", "43.20", 0, id="all the goods"),
+        pytest.param("5.00", "48.20", "48.20", 0, id="everything"),
+        pytest.param("DHL", "", "9.00", 27, id="no amounts to go by"),
+    ],
+)
+def test_a_refunded_sum_loses_its_tax_and_shipping(stated, shipping, total, refunded, left):
+    [statement] = stated(
+        f"{PLAIN},Discount Amount,Shipping,Total,Refunded Amount\n"
+        f"1,u,a,1,10,4.00,{shipping},{total},{refunded}\n1,u,b,3,10,,,,\n"
+    )
+    assert sum(amount for _, amount in net(statement)) == left
+
+
 @pytest.mark.parametrize("cell", ["0.2", "20%"])
 def test_a_discount_that_may_be_a_share_stops_the_import(stated, cell):
     rows = f"{PLAIN},Discount\n1,u,a,1,10,0\n2,u,a,1,10,{cell}\n"
