@@ -48,6 +48,8 @@ def test_one_scrape_counts_the_work_of_every_process(small):
     small.http.post("/v1/events", params={"wait": True}, json=[seen, seen, click("bob", "gone"), {}])
     small.recommended("ann")
     small.recommended("nobody")
+    small.get("recommendations", user_id="ann", follow_up=True)
+    small.get("explanations", item_id="z", follow_up=True)
     small.http.get("/a-made-up-path")
     expected = {
         ("whyso_received_events_total", "accepted"): 23,
@@ -62,7 +64,8 @@ def test_one_scrape_counts_the_work_of_every_process(small):
         ("whyso_answers_total", "activation"): 1,
         ("whyso_answers_total", "fallback"): 1,
         ("whyso_served_items_total", "yes"): 2,
-        ("whyso_request_seconds_count", "/v1/recommendations"): 2,
+        ("whyso_request_seconds_count", "/v1/recommendations"): 3,
+        ("whyso_answers_total", "empty"): 1,
         ("whyso_requests_total", "other", "404"): 1,
         ("whyso_lag_records", "0", "clicks"): 0,
         ("whyso_reviews",): 18,

@@ -54,6 +54,7 @@ def test_the_rest_is_fetched_once_when_a_card_first_draws_interest(new_page, sho
     page.locator(".feedback").first.click()
     page.get_by_role("checkbox").first.wait_for()
     assert details_of(reads) == ["brief", "compelling"]
+    assert [request.post_data_json.get("follow_up") for request in reads] == [None, True]
     assert page.locator(".card").last.inner_text() == before
 
 

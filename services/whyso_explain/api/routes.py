@@ -73,13 +73,15 @@ def read_routes(store: Store) -> APIRouter:
         def read(visitor: Visitor, snapshot: Snapshot) -> Answer:
             if (query.filter or query.without) and not caller.is_owner:
                 _check_public(query.filter + query.without, snapshot.domain)
-            return counted(recommend(query, visitor, snapshot, caller.is_owner))
+            answer = recommend(query, visitor, snapshot, caller.is_owner)
+            return answer if query.follow_up else counted(answer)
 
         return await answering.answer(request, caller, query.user_id, read)
 
     async def explained(caller: Caller, request: Request, query: ExplanationQuery) -> Response:
         def read(visitor: Visitor, snapshot: Snapshot) -> Answer:
-            return counted(explain(query, visitor, snapshot, caller.is_owner))
+            answer = explain(query, visitor, snapshot, caller.is_owner)
+            return answer if query.follow_up else counted(answer)
 
         return await answering.answer(request, caller, query.user_id, read)
 

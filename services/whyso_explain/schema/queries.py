@@ -19,6 +19,10 @@ from whyso.model.periods import EARLIEST, LATEST, Period
 RankBy = Literal["blend", "strength", "activation", "given"]
 UserId = Annotated[Id | None, Meta(description="Without it, nothing in the answer is personal.")]
 
+FollowUp = Annotated[
+    bool, Meta(description="True for more on items that are already shown, which metrics count as no answer.")
+]
+
 
 def _read_last_moment(value: object) -> datetime:
     """Reads a timestamp. A date without a time takes in that whole day."""
@@ -88,6 +92,7 @@ class ProfileQuery(Options, frozen=True, kw_only=True):
 class RecommendationQuery(ListOptions, frozen=True, kw_only=True):
     user_id: UserId = None
     placement: Annotated[Id | None, Meta(description="Applies the placement of this name.")] = None
+    follow_up: FollowUp = False
     given: frozenset[str] = frozenset()
     """The options that the request named. Even at their default values, they beat a placement's."""
 
@@ -104,6 +109,7 @@ class ExplanationQuery(Options, frozen=True, kw_only=True):
     user_id: UserId = None
     rank_by: RankBy = "strength"
     detail: Detail = "compelling"
+    follow_up: FollowUp = False
     language: LanguageCode = None
     market: MarketName = None
 

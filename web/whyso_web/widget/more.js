@@ -29,7 +29,7 @@ export async function showMore(item, showing, open) {
 
 /** The item against the very items that are shown, so that every "7 of 9" still counts them. Null if one has gone. */
 async function inFull(item, showing) {
-  const query = { item_id: [...showing.items.keys()], detail: "full", language: showing.say.locale?.baseName, market: showing.answer.market };
+  const query = { item_id: [...showing.items.keys()], detail: "full", follow_up: true, language: showing.say.locale?.baseName, market: showing.answer.market };
   const answer = await visitor.read("v1/explanations", query);
   return answer.missing.length ? null : answer.items.find((other) => other.item_id === item.item_id);
 }

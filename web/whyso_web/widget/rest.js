@@ -75,7 +75,7 @@ export class Rest {
 /** The request again, held to the items that are shown: a click in the meantime would otherwise choose others. */
 function forSameItems(body, { items }) {
   // The detail is named, since a placement may have one of its own.
-  const again = { ...body, detail: "compelling" };
+  const again = { ...body, detail: "compelling", follow_up: true };
   if (body.item_id) return again;
   return { ...again, candidate: items.map((item) => item.item_id), limit: items.length, offset: 0, include_seen: true };
 }
