@@ -21,6 +21,11 @@ class Verdict(Struct, eq=False, gc=False):
     fault: float = 0.0
     """If not zero, the grammar makes this a complaint whatever the word: "too soft"."""
 
+    def cancel(self) -> None:
+        """Makes this neither praise nor a complaint."""
+        self.factor = 0.0
+        self.fault = 0.0
+
     def strength(self, aspect: str = "") -> float:
         if self.fault:
             return -self.fault
@@ -71,7 +76,7 @@ class Clause(Struct, eq=False, gc=False):
 
     def mute(self, verdict: Verdict) -> None:
         """Takes back a verdict, and the score that it gave its own aspect."""
-        verdict.factor = verdict.fault = 0.0
+        verdict.cancel()
         for mention in self.mentions:
             if mention.start == verdict.start:
                 mention.score = 0.0

@@ -1,9 +1,11 @@
 """Reads a sentence as clauses, each with the things it mentions and the verdicts it gives."""
 
 from whyso_reviews.miners.rules.clauses import FAULT, Clause, Mention, Verdict
-from whyso_reviews.miners.rules.scope import EXCESS_FAULT, UNASSERTED, Scope, Sentence
+from whyso_reviews.miners.rules.scope import UNASSERTED, Scope
+from whyso_reviews.miners.rules.sentence import Sentence
 from whyso_reviews.miners.rules.tokens import EMOJI
 from whyso_reviews.miners.rules.vocabulary import CUE, NAME, Term
+from whyso_reviews.miners.rules.weighing import EXCESS_FAULT, spend_negation, weigh
 
 _BREAKS = frozenset({"join", "pause", "contrast", "stop"})
 _PLACE_REACH = 4
@@ -47,14 +49,14 @@ def _add_term(scope: Scope, start: int, end: int, term: Term) -> None:
     if term.aspect or term.role == "thing":
         _add_mention(scope, start, end, term, verdict)
     if verdict:
-        scope.spend_negation(verdict)
+        spend_negation(scope, verdict)
 
 
 def _add_verdict(scope: Scope, verdict: Verdict) -> Verdict:
     clause = scope.clause
     if clause.verdicts and clause.verdicts[-1].end > verdict.start:
         clause.verdicts.pop()  # "too" or "a bit" stood in for this word, which has a strength of its own
-    scope.weigh(verdict)
+    weigh(scope, verdict)
     clause.verdicts.append(verdict)
     if clause.verb < 0:
         return verdict
@@ -78,7 +80,8 @@ def _add_mention(scope: Scope, start: int, end: int, term: Term, own: Verdict | 
         mention.score = own.strength(term.aspect)
     elif before and before.end == start and term.naming == NAME and before.naming != CUE:
         mentions.pop()  # "bar staff" are staff
-        mention.start = mention.first = before.start
+        mention.start = before.start
+        mention.first = before.start
         mention.oblique = before.oblique
         mention.score = before.score
     elif scope.follows("place", start, _PLACE_REACH):

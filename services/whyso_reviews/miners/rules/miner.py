@@ -10,7 +10,7 @@ from whyso_reviews.miners.lexicon import load_lexicon
 from whyso_reviews.miners.opinion import Mined, Opinion, fingerprint_of
 from whyso_reviews.miners.rules.grammar import parse
 from whyso_reviews.miners.rules.polarity import opinions_in
-from whyso_reviews.miners.rules.scope import Sentence, opening_mood
+from whyso_reviews.miners.rules.sentence import Sentence, opening_mood
 from whyso_reviews.miners.rules.targets import assign_targets
 from whyso_reviews.miners.rules.tokens import TOKEN
 from whyso_reviews.miners.rules.vocabulary import Vocabulary
