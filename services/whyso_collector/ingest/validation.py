@@ -71,10 +71,9 @@ def permitted(event: Event, caller: Caller) -> Event:
     # Reports take no browser's word for a price or a time.
     if caller.address is not None and isinstance(event, Impression):
         return replace(event, timestamp=None)
-    if caller.address is not None and isinstance(event, Click):
-        return (
-            replace(event, verified=False) if event.action == "purchase" or event.recommendation_id else event
-        )
+    is_reported = isinstance(event, Click) and (event.action == "purchase" or event.recommendation_id)
+    if caller.address is not None and is_reported:
+        return replace(event, verified=False)
     return event
 
 
@@ -140,7 +139,9 @@ def _of_somebody(event: Event) -> Event:
     """Refuses a user id such as "undefined". A review counts without it, and an erasure may name it."""
     if isinstance(event, Order) and event.visitor_id and is_nobody(event.visitor_id):
         event = replace(event, visitor_id=None)
-    for field in () if isinstance(event, EraseUser) else ("user_id", "previous_id"):
+    if isinstance(event, EraseUser):
+        return event
+    for field in ("user_id", "previous_id"):
         if (user_id := getattr(event, field, None)) and is_nobody(user_id):
             if isinstance(event, Review):
                 return replace(event, user_id=None)

@@ -48,11 +48,8 @@ def order_events(message: OrderMessage, known_ids: KnownIds, may_state: bool) ->
         case "refunded":
             if products:
                 return [_refund(message, lines=sold + returned)] if sold or returned else []
-            return [
-                _refund(
-                    message, amount=first_given(message.properties, "revenue", "total", "value", "amount")
-                )
-            ]
+            amount = first_given(message.properties, "revenue", "total", "value", "amount")
+            return [_refund(message, amount=amount)]
         case _:
             assert_never(message.change)
 

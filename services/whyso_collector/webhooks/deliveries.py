@@ -10,7 +10,8 @@ import msgspec
 from pydantic import SecretStr
 
 from whyso.errors import InvalidError
-from whyso.events.anonymous import PREFIX, is_nobody
+from whyso.events import Platform
+from whyso.events.anonymous import BY_ORDER, PREFIX, id_of_email, is_nobody
 from whyso.events.codec import MALFORMED
 from whyso.model.attribute_names import attribute_name
 from whyso.model.domain import Domain
@@ -27,6 +28,7 @@ Body = TypeVar("Body")
 
 
 class Delivery(NamedTuple):
+    platform: Platform
     topic: str
     body: bytes
     headers: Mapping[str, str]
@@ -34,11 +36,21 @@ class Delivery(NamedTuple):
     domain: Domain
 
     def parsed(self, kind: type[Body]) -> Body:
-        """Raises InvalidError if the body is not what the topic promises."""
+        """Decodes the body. Raises InvalidError if it is not what the topic promises."""
         try:
             return msgspec.json.decode(self.body, type=kind, strict=False)
         except MALFORMED as error:
             raise InvalidError(f"{error}. Send this topic's own body, as JSON") from None
+
+    def store_product(self, number: int, state: str) -> Fields:
+        """The fields that every `store_product` event has, which are all that a deletion has."""
+        return {
+            "event": "store_product",
+            "platform": self.platform,
+            "id": number,
+            "state": state,
+            "market": self.market,
+        }
 
     def option_name(self, title: str) -> str | None:
         """The attribute that an import makes of an option. None if it would take a field's place."""
@@ -46,6 +58,10 @@ class Delivery(NamedTuple):
         spellings = sorted(self.domain.public_attributes)
         name = next((each for each in spellings if _letters(each) == _letters(name)), name)
         return None if name in _OWN_FIELDS else name
+
+
+class Image(msgspec.Struct):
+    src: str | None = None
 
 
 class Sender(NamedTuple):
@@ -70,6 +86,11 @@ def visitor_in(attributes: Iterable[tuple[object, object]]) -> str | None:
         if key == VISITOR_KEY and isinstance(value, str) and _VISITOR.fullmatch(value):
             return None if is_nobody(value) else value
     return None
+
+
+def guest_id(email: str | None, order_id: str | int) -> str:
+    """The id that an import gives to a guest: their email's hash, or else their order's."""
+    return id_of_email(email) if email else f"{BY_ORDER}{order_id}"
 
 
 def _letters(name: str) -> str:

@@ -82,7 +82,7 @@ def _route(
 
         try:
             sent = await run_in_threadpool(
-                _events, sender, Delivery(topic, body, request.headers, market, domain)
+                _events, sender, Delivery(platform, topic, body, request.headers, market, domain)
             )
         except InvalidError as error:
             RECEIVED.labels("rejected").inc()

@@ -11,7 +11,7 @@ from whyso.events.anonymous import BY_ORDER, id_of_email
 from whyso.events.codec import read_field
 from whyso.events.fields import read_timestamp
 from whyso.markup import plain_text, unescaped
-from whyso_collector.webhooks.deliveries import Delivery, Fields, Sender, visitor_in
+from whyso_collector.webhooks.deliveries import Delivery, Fields, Image, Sender, guest_id, visitor_in
 
 _ORDER_TOPICS = frozenset(
     f"orders/{change}"
@@ -22,10 +22,6 @@ _UNPAID = frozenset({"pending", "voided", "expired", "unpaid"})
 
 class _Option(Struct):
     name: str
-
-
-class _Image(Struct):
-    src: str | None = None
 
 
 class _Variant(Struct):
@@ -58,8 +54,8 @@ class _Product(Struct):
     product_type: str | None = None
     tags: str | list[str] | None = None
     options: list[_Option] = []
-    images: list[_Image] = []
-    image: _Image | None = None
+    images: list[Image] = []
+    image: Image | None = None
 
 
 class _Deletion(Struct, forbid_unknown_fields=True):
@@ -151,21 +147,11 @@ def _events_of(delivery: Delivery) -> list[Fields]:
         case "products/create" | "products/update":
             return [_product_event(delivery)]
         case "products/delete":
-            return [_store_product(delivery.parsed(_Deletion).id, "deleted", delivery)]
+            return [delivery.store_product(delivery.parsed(_Deletion).id, "deleted")]
         case "customers/redact":
             return _erasures(delivery.parsed(_Redaction))
         case _:
             return []
-
-
-def _store_product(number: int, state: str, delivery: Delivery) -> Fields:
-    return {
-        "event": "store_product",
-        "platform": "shopify",
-        "id": number,
-        "state": state,
-        "market": delivery.market,
-    }
 
 
 def _product_event(delivery: Delivery) -> Fields:
@@ -177,7 +163,7 @@ def _product_event(delivery: Delivery) -> Fields:
     ]
     variants = [_variant(each, option_names) for each in product.variants]
     tags = product.tags if isinstance(product.tags, list) else (product.tags or "").split(",")
-    images = [*product.images, product.image or _Image()]
+    images = [*product.images, product.image or Image()]
     details: Fields = {
         "label": unescaped(product.title),
         "description": plain_text(product.body_html or "") or None,
@@ -194,7 +180,7 @@ def _product_event(delivery: Delivery) -> Fields:
         details[name] = list(dict.fromkeys(values))
     # A change of stock may move only its variant's time.
     times = filter(None, (product.updated_at, *(each.updated_at for each in product.variants)))
-    return _store_product(product.id, "published" if is_published else "unpublished", delivery) | {
+    return delivery.store_product(product.id, "published" if is_published else "unpublished") | {
         "updated": max((read_field("updated_at", time, read_timestamp) for time in times), default=None),
         "digest": blake2b(delivery.body, digest_size=8).hexdigest(),
         "handle": product.handle,
@@ -242,7 +228,7 @@ def _order_events(order: _Order, market: str | None) -> list[Fields]:
         return []
     customer = order.customer or _Customer()
     email = order.email or customer.email
-    as_imported = id_of_email(email) if email else f"{BY_ORDER}{order_id}"
+    as_imported = guest_id(email, order_id)
     statement = {
         "event": "order",
         "order_id": order_id,

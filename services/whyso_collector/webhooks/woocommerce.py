@@ -5,11 +5,10 @@ from typing import Any
 
 from msgspec import UNSET, Struct, UnsetType
 
-from whyso.events.anonymous import BY_ORDER, id_of_email
 from whyso.events.codec import read_field
 from whyso.events.fields import read_price, read_timestamp
 from whyso.markup import plain_text, unescaped
-from whyso_collector.webhooks.deliveries import Delivery, Fields, Sender, visitor_in
+from whyso_collector.webhooks.deliveries import Delivery, Fields, Image, Sender, guest_id, visitor_in
 
 _PAID = frozenset({"processing", "completed", "refunded"})
 _UNPAID = frozenset({"pending", "on-hold", "failed"})
@@ -19,10 +18,6 @@ _NOT_PLACED = frozenset({"checkout-draft", "auto-draft", "draft"})
 
 class _Named(Struct):
     name: str
-
-
-class _Image(Struct):
-    src: str | None = None
 
 
 class _Attribute(Struct):
@@ -52,7 +47,7 @@ class _Product(Struct):
     categories: list[_Named] = []
     tags: list[_Named] = []
     brands: list[_Named] | UnsetType = UNSET
-    images: list[_Image] = []
+    images: list[Image] = []
     attributes: list[_Attribute] = []
     variations: list[int] = []
 
@@ -111,7 +106,7 @@ def _events_of(delivery: Delivery) -> list[Fields]:
             # A deletion has no time, so only a statement without one is sure to be newer.
             return [_product_event(delivery) | {"updated": None}]
         case "product.deleted":
-            return [_store_product(delivery.parsed(_Deletion).id, "deleted", delivery)]
+            return [delivery.store_product(delivery.parsed(_Deletion).id, "deleted")]
         case "order.created" | "order.updated":
             return _order_events(delivery.parsed(_Order), delivery.market)
         case "order.deleted":
@@ -126,16 +121,6 @@ def _events_of(delivery: Delivery) -> list[Fields]:
             return []
 
 
-def _store_product(number: int, state: str, delivery: Delivery) -> Fields:
-    return {
-        "event": "store_product",
-        "platform": "woocommerce",
-        "id": number,
-        "state": state,
-        "market": delivery.market,
-    }
-
-
 def _product_event(delivery: Delivery) -> Fields:
     product = delivery.parsed(_Product)
     is_variation = product.type == "variation"
@@ -148,7 +133,7 @@ def _product_event(delivery: Delivery) -> Fields:
         "available": product.stock_status != "outofstock",
         "options": {name: unescaped(each.option) for name, each in named if each.option},
     }
-    event = _store_product(product.id, "published" if is_shown else "unpublished", delivery)
+    event = delivery.store_product(product.id, "published" if is_shown else "unpublished")
     event |= {"updated": product.date_modified_gmt, "variants": [variant]}
     if is_variation:
         return event | {"parent_id": product.parent_id}
@@ -188,8 +173,7 @@ def _order_events(order: _Order, market: str | None) -> list[Fields]:
     sold = [line for line in order.line_items if line.item_id(market) and line.quantity > 0]
     if not sold or order.status in _NOT_PLACED:
         return []
-    email = order.billing and order.billing.email
-    as_imported = id_of_email(email) if email else f"{BY_ORDER}{order.id}"
+    as_imported = guest_id(order.billing.email if order.billing else None, order.id)
     lines = [
         {
             "item_id": line.item_id(market),

@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from more_itertools import chunked
 from prometheus_client import Counter as Metric
 from redis import Redis
 
@@ -93,13 +94,14 @@ class Transaction:
 
     def put(self, table: Table[Row], name: str, row: Row | None) -> None:
         """Stores a row, or deletes it if None."""
-        self._rows[table][name] = self._changed[table][name] = row
+        self._rows[table][name] = row
+        self._changed[table][name] = row
 
     def edit(self, table: Table[Row], name: str, blank: Callable[[], Row]) -> Row:
         """A row to change in place, which is stored as it stands at the commit."""
         if (row := self.get(table, name)) is None:
-            row = self._rows[table][name] = blank()
-        self._changed[table][name] = row
+            row = blank()
+        self.put(table, name, row)
         return row
 
     def write(self, *command: Argument) -> None:
@@ -147,12 +149,10 @@ class Transaction:
             metric.inc(amount)
 
     def _row_guards(self) -> Iterator[tuple[Argument, ...]]:
-        found = list(self._found)
-        values = list(self._found.values())
-        for at in range(0, len(found), _ROWS_A_GUARD):
-            yield "", "rows", *found[at : at + _ROWS_A_GUARD], *values[at : at + _ROWS_A_GUARD]
-        for at in range(0, len(self._absent), _ROWS_A_GUARD):
-            yield 0, "EXISTS", *self._absent[at : at + _ROWS_A_GUARD]
+        for found in chunked(self._found, _ROWS_A_GUARD):
+            yield "", "rows", *found, *map(self._found.__getitem__, found)
+        for absent in chunked(self._absent, _ROWS_A_GUARD):
+            yield 0, "EXISTS", *absent
 
     def _row_writes(self) -> Iterator[tuple[Argument, ...]]:
         lasting: list[Argument] = []
@@ -162,9 +162,8 @@ class Transaction:
                 if row is None:
                     yield "DEL", table.prefix + name
                 else:
-                    (lasting if table.lasting(row) else expiring).extend(
-                        (table.prefix + name, table.encode(row))
-                    )
+                    pairs = lasting if table.lasting(row) else expiring
+                    pairs += table.prefix + name, table.encode(row)
         for seconds, words in (("", lasting), (self._idle_seconds, expiring)):
             if words:
                 yield "put", seconds, *words

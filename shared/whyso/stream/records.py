@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import assert_never
 
+from more_itertools import constrained_batches
+
 from whyso import limits
 from whyso.errors import InvalidError
 from whyso.events import (
@@ -66,16 +68,7 @@ def route(event: Event) -> tuple[Topic, str]:
 
 def pack(events: Iterable[Event]) -> Iterator[bytes]:
     """JSON arrays of the events, in order, so that many share what a log charges per record."""
-    parts: list[bytes] = []
-    size = 0
-    for json in map(encode, events):
-        if parts and (len(parts) == RECORD_EVENTS or size + len(json) > RECORD_BYTES):
-            yield b"[%b]" % b",".join(parts)
-            parts = []
-            size = 0
-        parts.append(json)
-        size += len(json)
-    if parts:
+    for parts in constrained_batches(map(encode, events), RECORD_BYTES, RECORD_EVENTS, strict=False):
         yield b"[%b]" % b",".join(parts)
 
 
