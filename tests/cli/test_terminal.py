@@ -1,7 +1,7 @@
 from typing import get_args
 
 from tests.support.events import click, item, review
-from whyso.events import Kind
+from whyso.events.options import Kind
 
 
 def test_recommend_shows_reasons_claims_and_quotes_and_labels_stay_text(site):

@@ -6,7 +6,7 @@ from typing import get_args
 
 import pytest
 
-from whyso.events import Kind
+from whyso.events.options import Kind
 from whyso_web import FOLDER
 
 

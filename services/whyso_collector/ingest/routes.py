@@ -9,8 +9,9 @@ from fastapi.concurrency import run_in_threadpool
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from whyso import limits
-from whyso.events import Event, Options
+from whyso.events import Event
 from whyso.events.codec import MALFORMED, split
+from whyso.events.options import Options
 from whyso.events.schemas import schema_of
 from whyso.model.domain import Domain
 from whyso.web.access import Caller, authenticator_of

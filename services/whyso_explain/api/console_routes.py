@@ -7,7 +7,9 @@ from msgspec import Meta, Struct, field
 
 from whyso import limits
 from whyso.errors import InvalidError, UnavailableError, shown
-from whyso.events import Filters, Id, MarketName, Options, Review, Stars, Weight
+from whyso.events import Review, Weight
+from whyso.events.field_types import Id, Stars
+from whyso.events.options import Filters, MarketName, Options
 from whyso.model.domain import Domain
 from whyso.web.access import Owner, Viewer
 from whyso.web.openapi import responses

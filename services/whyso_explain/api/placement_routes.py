@@ -8,8 +8,9 @@ from msgspec import Meta, Struct, field
 from redis import Redis
 
 from whyso.errors import choose_from, shown
-from whyso.events import Experiment, MarketName, Options, Placement
+from whyso.events import Experiment, Placement
 from whyso.events.codec import read
+from whyso.events.options import MarketName, Options
 from whyso.model.domain import Domain
 from whyso.store.reports import (
     read_arm_sums,

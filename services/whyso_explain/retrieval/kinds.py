@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from whyso.errors import InvalidError
-from whyso.events import Kind
+from whyso.events.options import Kind
 from whyso_explain.retrieval import lists
 from whyso_explain.retrieval.activation import Links
 from whyso_explain.schema.queries import RecommendationQuery

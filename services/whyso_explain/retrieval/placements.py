@@ -7,7 +7,8 @@ import msgspec
 import numpy as np
 
 from whyso.errors import InvalidError, nearest, shown
-from whyso.events import Arm, ListOptions, Placement
+from whyso.events import Arm, Placement
+from whyso.events.options import ListOptions
 from whyso.graph.rows import Floats, Mask
 from whyso_explain.schema.queries import RecommendationQuery
 from whyso_explain.snapshot.markets import in_market

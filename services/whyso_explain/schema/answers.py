@@ -5,7 +5,8 @@ from typing import Any, Literal
 
 from msgspec import UNSET, Struct, UnsetType
 
-from whyso.events import Arm, Kind, Stop, Weight
+from whyso.events import Arm, Stop, Weight
+from whyso.events.options import Kind
 from whyso.model.cases import Polarity
 from whyso.model.overruling import Correction
 

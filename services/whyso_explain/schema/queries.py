@@ -10,9 +10,10 @@ from msgspec import Meta
 
 from whyso import limits
 from whyso.errors import InvalidError
-from whyso.events import Detail, Id, LanguageCode, ListOptions, MarketName, Options
 from whyso.events.declared import ReadBy
+from whyso.events.field_types import Id
 from whyso.events.fields import read_timestamp
+from whyso.events.options import Detail, LanguageCode, ListOptions, MarketName, Options
 from whyso.model.cases import Polarity
 from whyso.model.periods import EARLIEST, LATEST, Period
 

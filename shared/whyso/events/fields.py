@@ -8,19 +8,9 @@ from typing import Any, get_args
 import msgspec
 
 from whyso import limits
-from whyso.events import (
-    Action,
-    CorrectVote,
-    Experiment,
-    Id,
-    Order,
-    Placement,
-    Stars,
-    Stop,
-    StoreProduct,
-    Weight,
-)
+from whyso.events import Action, CorrectVote, Experiment, Order, Placement, Stop, StoreProduct, Weight
 from whyso.events.declared import Reader, reader_for
+from whyso.events.field_types import Id, Stars
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MARKET_PATTERN = f"^[A-Za-z0-9_-]{{1,{limits.NAME_BYTES}}}$"
@@ -57,29 +47,32 @@ def read_timestamp(value: object) -> datetime:
     raise ValueError("send ISO 8601, such as 2024-03-01T04:00:00Z, or Unix seconds or milliseconds")
 
 
-def read_stars(value: object) -> float:
+def _number_within(value: object, low: float, high: float) -> float | None:
+    """The number that a value is or spells, if it lies within these bounds."""
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        return None
     with suppress(ValueError, OverflowError):
-        if isinstance(value, str | int | float) and not isinstance(value, bool) and 1 <= float(value) <= 5:
+        if low <= float(value) <= high:
             return float(value)
-    raise ValueError("send a number of stars from 1 to 5")
+    return None
+
+
+def read_stars(value: object) -> float:
+    if (stars := _number_within(value, 1, 5)) is None:
+        raise ValueError("send a number of stars from 1 to 5")
+    return stars
 
 
 def read_price(value: object) -> float:
-    with suppress(ValueError, OverflowError):
-        if (
-            isinstance(value, str | int | float)
-            and not isinstance(value, bool)
-            and 0 <= float(value) <= limits.AMOUNT
-        ):
-            return float(value)
-    raise ValueError(f"send a number from 0 to {limits.AMOUNT:,}, with no currency")
+    if (price := _number_within(value, 0, limits.AMOUNT)) is None:
+        raise ValueError(f"send a number from 0 to {limits.AMOUNT:,}, with no currency")
+    return price
 
 
 def read_quantity(value: object) -> float:
-    with suppress(ValueError):
-        if quantity := read_price(value):
-            return quantity
-    raise ValueError("send a number above 0; a return or a cancellation is no purchase")
+    if not (quantity := _number_within(value, 0, limits.AMOUNT)):
+        raise ValueError("send a number above 0; a return or a cancellation is no purchase")
+    return quantity
 
 
 def read_currency(value: object) -> str:
@@ -182,14 +175,12 @@ READERS: dict[str, Reader] = {
     **_as_declared(CorrectVote),
     **_as_declared(StoreProduct, "platform", "state", "details", "variants", "variation_ids"),
     **_as_declared(Order, "buyer_aliases"),
-    **dict.fromkeys(
-        ["id", "item_id", "user_id", "review_id", "previous_id", "recommendation_id", "order_id"], read_id
-    ),
-    "price": read_price,
-    "quantity": read_quantity,
-    **dict.fromkeys(["refund_id", "visitor_id", "order_alias", "digest", "handle", "parent_id"], read_id),
-    **dict.fromkeys(["discount", "refunded", "amount"], read_price),
+    **dict.fromkeys(["id", "item_id", "user_id", "review_id", "previous_id", "recommendation_id"], read_id),
+    **dict.fromkeys(["order_id", "order_alias", "refund_id", "visitor_id"], read_id),
+    **dict.fromkeys(["digest", "handle", "parent_id"], read_id),
+    **dict.fromkeys(["price", "discount", "refunded", "amount"], read_price),
     **dict.fromkeys(["cancelled", "partial", "unpaid", "shares_stock", "has_more_variants"], read_flag),
+    "quantity": read_quantity,
     "currency": read_currency,
     "market": read_market,
     "updated": read_timestamp,

@@ -16,7 +16,6 @@ from whyso.events import (
     Context,
     Event,
     Feedback,
-    Id,
     Item,
     ItemEvent,
     Line,
@@ -32,6 +31,7 @@ from whyso.events import (
 )
 from whyso.events import fields as readers
 from whyso.events.declared import Reader, taken_apart
+from whyso.events.field_types import Id
 
 Schema = dict[str, Any]
 

@@ -8,10 +8,10 @@ import msgspec
 from fastapi import Request
 
 from whyso.errors import InvalidError, choose_from, shown
-from whyso.events import Options
 from whyso.events.codec import MALFORMED, read_field
 from whyso.events.declared import Reader, taken_apart
 from whyso.events.fields import declared_reader
+from whyso.events.options import Options
 from whyso.web.bodies import body_of
 from whyso.web.openapi import Json, schema
 

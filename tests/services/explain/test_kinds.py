@@ -6,7 +6,7 @@ from typing import get_args
 import pytest
 
 from tests.support.events import alias, click, erase, feedback, item, review
-from whyso.events import Kind
+from whyso.events.options import Kind
 
 DAY = 86_400
 

@@ -7,8 +7,9 @@ import pytest
 from starlette.requests import Request
 
 from whyso.errors import InvalidError
-from whyso.events import ListOptions, Placement
+from whyso.events import Placement
 from whyso.events.codec import decode, encode, read
+from whyso.events.options import ListOptions
 from whyso.model.placements import Placements
 from whyso.web.options import OptionsReader
 from whyso_explain.schema.queries import ComplaintsQuery, ExplanationQuery, RecommendationQuery
@@ -66,7 +67,7 @@ def test_a_required_option_must_be_given(given, message):
 
 def test_openapi_lists_every_option_of_a_list():
     parameters = {each["name"]: each for each in READER.as_parameters()["parameters"]}
-    assert parameters.keys() == {*ListOptions.__struct_fields__, "user_id", "placement"}
+    assert parameters.keys() == {*ListOptions.__struct_fields__, "user_id", "follow_up", "placement"}
     assert parameters["exclude"]["description"] == "Items to leave out."
     assert parameters["limit"]["schema"] == {"type": "integer", "minimum": 1, "maximum": 100, "default": 10}
 
