@@ -11,6 +11,7 @@ from starlette.routing import BaseRoute
 
 from whyso.web.access import Admits
 from whyso.web.credentials import Role
+from whyso.web.generated_clients import suit_generators
 from whyso.web.problems import Problem
 
 Json = dict[str, Any]
@@ -87,6 +88,7 @@ def document(routes: Sequence[BaseRoute]) -> Json:
                 _add_security_and_errors(operation, admitted(route))
                 _move_definitions(operation, schemas)
     components |= {"schemas": dict(sorted(schemas.items())), "securitySchemes": _SCHEMES}
+    suit_generators(whole)
     return whole
 
 

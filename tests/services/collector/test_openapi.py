@@ -48,6 +48,24 @@ def test_every_route_declares_its_answer_and_its_examples_fit(name):
             )
 
 
+def test_a_generated_client_gets_no_default_to_send_over_a_placements():
+    in_the_query = {
+        each["name"]: each["schema"] for each in OPERATIONS["GET /v1/recommendations"]["parameters"]
+    }
+    in_the_body = SERVED["components"]["schemas"]["RecommendationQuery"]["properties"]
+    for options in (in_the_query, in_the_body):
+        assert [name for name, option in options.items() if "default" in option] == []
+        assert options["limit"]["description"] == "By default 10."
+
+
+def test_the_schemas_avoid_what_generators_stumble_on():
+    schemas = SERVED["components"]["schemas"]
+    assert [name for name, schema in schemas.items() if schema["title"] != name] == []
+    assert '"items": false' not in json.dumps(SERVED)
+    assert schemas["ExplainedItem"]["properties"]["attributes"]["additionalProperties"] is True
+    assert schemas["Placement"]["properties"]["event"] == {"type": "string", "const": "placement"}
+
+
 def test_a_route_lists_its_credentials_and_errors():
     cases = OPERATIONS["GET /v1/cases"]
     assert cases["security"] == [{"secretKey": []}, {"viewerKey": []}, {"userToken": []}]
