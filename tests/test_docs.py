@@ -9,11 +9,15 @@ import pytest
 from tools.settings_page import PAGE, page
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+MANUAL = sorted((ROOT / "docs").glob("*.md"))
+BESIDE_THE_CODE = [
+    ROOT / folder / "README.md" for folder in ("shared/whyso/store", "tests", "tools/training")
+]
+PAGES = [ROOT / "README.md", *MANUAL, *BESIDE_THE_CODE]
 SOURCES = ["services", "shared", "cli", "web", "deploy", "tests", "tools", "examples"]
 # What `whyso learn` writes, in a folder that is named like one of the source.
 USERS_FILES = {"paper/features.toml", "paper/clusters.toml", "paper/patterns.toml"}
-each_page = pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+each_page = pytest.mark.parametrize("path", PAGES, ids=lambda path: str(path.relative_to(ROOT)))
 
 
 def test_the_page_of_settings_is_current(monkeypatch):
@@ -22,19 +26,26 @@ def test_the_page_of_settings_is_current(monkeypatch):
     assert PAGE.read_text() == page(), "run `make docs`"
 
 
-@each_page
-def test_links_lead_somewhere_and_variables_exist(path):
-    text = path.read_text()
-    for target, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text):
+@pytest.mark.parametrize(
+    "path", [*PAGES, ROOT / "CHANGELOG.md"], ids=lambda path: str(path.relative_to(ROOT))
+)
+def test_links_lead_somewhere(path):
+    for target, heading in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", path.read_text()):
         linked = path.parent / target if target else path
         assert linked.exists(), target
         assert not heading or heading in _anchors(linked), f"{target}#{heading}"
+
+
+@each_page
+def test_every_variable_that_a_page_names_exists(path):
+    text = path.read_text()
     declared = PAGE.read_text() + (ROOT / "docker-compose.yml").read_text()
     assert {name for name in re.findall(r"WHYSO_[A-Z_]*[A-Z]\b", text) if name not in declared} == set()
 
 
 def test_the_readme_lists_every_page():
-    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
+    readme = (ROOT / "README.md").read_text()
+    assert [page.name for page in MANUAL if f"(docs/{page.name})" not in readme] == []
 
 
 @each_page
@@ -61,8 +72,8 @@ def test_every_test_that_a_page_names_exists(path):
 
 
 def test_every_guarantee_has_a_row_that_names_its_test():
-    promised = _rows("operations.md", "| Promise | Limits |")
-    held = _rows("contributing.md", "| Promise | Test |")
+    promised = _rows("docs/guarantees.md", "| Promise | Limits |")
+    held = _rows("tests/README.md", "| Promise | Test |")
     assert len(held) >= len(promised) > 20
     assert [row for row in held if "`tests/" not in row] == []
 
@@ -72,7 +83,7 @@ def _exists(name):
 
 
 def _rows(name, header):
-    tables = re.findall(rf"{re.escape(header)}\n.*\n((?:\|.*\n)+)", (ROOT / "docs" / name).read_text())
+    tables = re.findall(rf"{re.escape(header)}\n.*\n((?:\|.*\n)+)", (ROOT / name).read_text())
     return [row for table in tables for row in table.splitlines()]
 
 

@@ -38,7 +38,7 @@ class Product(NamedTuple):
 
 
 def written() -> list[Product]:
-    """Reads the files in `clauses/`, whose format is in docs/contributing.md."""
+    """Reads the files in `clauses/`, whose format is in README.md."""
     products: list[Product] = []
     for path in sorted(CLAUSES.glob("*.txt")):
         for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):

@@ -113,5 +113,5 @@ def test_a_migration_that_is_killed_at_any_point_ends_the_same(redis, monkeypatc
 def test_the_format_page_lists_every_key_in_the_fixture():
     with ZipFile(HERE / f"format-{FORMAT_VERSION}.zip") as archive:
         stored = {entry.key.split(b":")[1].decode() for entry in read_frames(archive, KEYS, Entry)}
-    page = (HERE.parents[3] / "docs/architecture.md").read_text().partition("### Redis keys")[2]
+    page = (HERE.parents[3] / "shared/whyso/store/README.md").read_text().partition("## Redis keys")[2]
     assert stored - set(re.findall(r"^\| `(\w+)", page, re.M)) == set()
