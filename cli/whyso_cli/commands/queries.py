@@ -44,7 +44,7 @@ def recommend(
     language: Annotated[str | None, Option(help="The language of the wording.")] = None,
     market: Annotated[str | None, Option(help="The market whose items, names and prices to use.")] = None,
     filters: Annotated[
-        list[str] | None, Option("--filter", help="Such as city:Paris or price:50..120.")
+        list[str] | None, Option("--filter", help="Such as brand:Acme or price:50..120.")
     ] = None,
     like: Annotated[
         list[str] | None, Option(help="Start from this item, not from the user's clicks.")

@@ -15,7 +15,7 @@ FILTER_PATTERN = r"^[^:]+:[\s\S]"
 FilterText = Annotated[
     str,
     Meta(pattern=FILTER_PATTERN, max_length=limits.NODE_CHARACTERS),
-    Cure(f"send NAME:VALUE, such as city:Paris, in at most {limits.NODE_CHARACTERS} characters"),
+    Cure(f"send NAME:VALUE, such as brand:Acme, in at most {limits.NODE_CHARACTERS} characters"),
 ]
 Filters = Annotated[list[FilterText], Meta(max_length=100)]
 LanguageCode = Annotated[
@@ -69,7 +69,7 @@ class ListOptions(Options, frozen=True, kw_only=True):
     filter: Annotated[
         Filters,
         Meta(
-            description="`city:Paris`, or a range of numbers or dates: `price:50..120`. "
+            description="`brand:Acme`, or a range of numbers or dates: `price:50..120`. "
             "OR within an attribute, AND between."
         ),
     ] = []
