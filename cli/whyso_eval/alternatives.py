@@ -40,8 +40,9 @@ def comparison_sets(snapshot: Snapshot, likeness: Likeness) -> dict[str, list[st
     sets = {}
     for nodes in groups.values():
         choose = _nearest if likeness.near else _recommended
-        for node, others in choose(nodes, snapshot, likeness).items() if len(nodes) > ALTERNATIVES else ():
-            sets[snapshot.index.item_id(node)] = list(map(snapshot.index.item_id, (node, *others)))
+        if len(nodes) > ALTERNATIVES:
+            for node, others in choose(nodes, snapshot, likeness).items():
+                sets[snapshot.index.item_id(node)] = list(map(snapshot.index.item_id, (node, *others)))
     if not sets:
         raise InvalidError(
             f"no item has {ALTERNATIVES} alternatives: check that the catalogue has the attributes of "

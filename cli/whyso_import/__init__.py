@@ -65,7 +65,9 @@ def _read(
 
 
 def _purchases(order: Order) -> Iterator[Click]:
-    for line in () if order.cancelled else order.lines:
+    if order.cancelled:
+        return
+    for line in order.lines:
         yield Click(
             order.user_id,
             line.item_id,

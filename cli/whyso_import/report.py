@@ -78,8 +78,9 @@ class Totals:
         yield from self.figures.lines()
         for why, count in self.skipped.most_common():
             yield f"  Skipped {count:,}: {why}"
-        for cause, count in self.causes.most_common() if self.rejected > 1 else ():
-            yield f"  Rejected {count:,}: {cause}"
+        if self.rejected > 1:
+            for cause, count in self.causes.most_common():
+                yield f"  Rejected {count:,}: {cause}"
         if self.lone_returns.count:
             yield f"  Returns without their order: {self.lone_returns.count:,}{self.lone_returns}"
             yield "  They take back revenue only if an order has the same id."

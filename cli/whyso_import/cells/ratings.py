@@ -23,7 +23,8 @@ class Ratings:
     def __init__(self, scale: str | None) -> None:
         self._is_declared = scale is not None
         self._low, self._high = _scale(scale or "5")
-        self._count = self._above = 0
+        self._count = 0
+        self._above = 0
         self._highest = (0.0, 0)
         self._lowest = 5.0
 

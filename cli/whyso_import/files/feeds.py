@@ -23,9 +23,10 @@ class ProductFeed(Source):
     def __init__(self, content: Content) -> None:
         super().__init__(content)
         names: dict[str, None] = {}
-        for row in self._rows() if content.kind == "items" else ():
-            names |= dict.fromkeys(row.cells)
-            check_names(names)
+        if content.kind == "items":
+            for row in self._rows():
+                names |= dict.fromkeys(row.cells)
+                check_names(names)
         if "id" not in names:
             raise InvalidError(_OTHER_XML)
         self.names = list(names)

@@ -52,7 +52,9 @@ class Nested(Source):
             yield row
 
     def _inside(self, name: str, cell: object, depth: int) -> Iterator[tuple[str, Any]]:
-        for key, value in _object(cell).items() if depth else ():
+        if not depth:
+            return
+        for key, value in _object(cell).items():
             column = f"{name}.{key}"
             is_field = self.kind == "clicks" and isinstance(cell, str) and squashed(key) in _FIELDS
             if is_field or squashed(column) in self._wanted:

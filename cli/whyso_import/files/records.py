@@ -132,7 +132,8 @@ def _split(text: IO[str]) -> Iterator[str]:
     named = None if window.startswith("[") else _LIST.search(window)
     if named and _OWN_ID.search(window, 0, named.start()):
         named = None  # a record's own list
-    at = start = named.end() if named else int(window.startswith("["))
+    start = named.end() if named else int(window.startswith("["))
+    at = start
     while True:
         if len(window) - at < LINE_CHARACTERS and (more := text.read(LINE_CHARACTERS)):
             window = window[at:] + more

@@ -48,8 +48,9 @@ def named_rows(
             line, raw = row
             values = [_text(cell) if isinstance(cell, str) else cell for cell in raw]
             cells = {n: v for n, v in zip(header, values, strict=False) if n and v not in _EMPTY}
-            for name in () if _ERRORS.isdisjoint(values) else [n for n in cells if cells[n] in _ERRORS]:
-                content.unreadable[name].add(cells.pop(name))
+            if not _ERRORS.isdisjoint(values):
+                for name in [n for n in cells if cells[n] in _ERRORS]:
+                    content.unreadable[name].add(cells.pop(name))
             if not cells or cells == titles:
                 continue
         if previous:
@@ -105,7 +106,8 @@ class Delimited(Source):
 
     def _whole_rows(self) -> Iterator[tuple[int, list[str]] | Rejected]:
         """The rows under the header. A last row that is cut short is rejected: it may lack its status."""
-        full = short = 0
+        full = 0
+        short = 0
         for row in islice(self._cells(), 1, None):
             if not isinstance(row, Rejected) and len(row[1]) >= len(self._header):
                 full += 1

@@ -24,7 +24,8 @@ class Attribute:
         self.column = column
         self.name = name
         self._is_table = is_table
-        self._relation = relation = domain.relations.get(name)
+        relation = domain.relations.get(name)
+        self._relation = relation
         self._is_public = name in domain.public_attributes
         self._is_amount = bool(relation.bands) if relation else name == "price"
         is_list = split is not None or (not self._is_amount and (relation is not None or name == "tags"))

@@ -39,9 +39,11 @@ class ClickReader(Reader):
         self._id = columns.one("id")
         self._recommendation = columns.one("recommendation_id")
         self._flags = {field: columns.one(field) for field in ("teaches", "verified", "opens_page")}
-        self._actions = actions = Actions(columns, self.options.action)
+        actions = Actions(columns, self.options.action)
+        self._actions = actions
         self._times = Times(columns, self.options.date_order)
-        self._orders = orders = Orders(columns, self.options, [*self._users, *self._times.names])
+        orders = Orders(columns, self.options, [*self._users, *self._times.names])
+        self._orders = orders
         self.require_items(self._items)
         self._listing = [
             name for name in self._items if any(map(self._listed_items, columns.samples[name].cells.values()))

@@ -1,7 +1,7 @@
 """What a product or one of its variants offers: its stock, its price and its options."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime, time, timedelta
 from functools import partial
 from itertools import chain
@@ -36,9 +36,10 @@ class Stock:
     def __init__(self, columns: Columns, platform: Platform, statuses: list[str]) -> None:
         self._columns = columns
         self._platform = platform
-        self._sold_out, self._orderable, self._tracked, self._oversells = (
-            columns.use("stock", columns.candidates(field)) for field in self.FIELDS
-        )
+        self._sold_out = columns.use("stock", columns.candidates("sold_out"))
+        self._orderable = columns.use("stock", columns.candidates("orderable"))
+        self._tracked = columns.use("stock", columns.candidates("tracked"))
+        self._oversells = columns.use("stock", columns.candidates("oversells"))
         # An `availability` of "weekends" is no stock level, but `available` is Whyso's own field.
         given = [*columns.named("available"), *columns.mapped.get("available", [])]
         levels = (
@@ -115,15 +116,18 @@ class Prices:
         """An update may give a sale price alone."""
         self._columns = columns
         self.regular = regular
-        self._sale = columns.use("sale_price", columns.best("sale_price") if regular or is_update else [])
-        self._surcharge, self._discount, self._discount_kind = (
-            columns.use(field, columns.best(field) if regular else [])
-            for field in ("surcharge", "discount", "discount_kind")
-        )
-        self._starts, self._ends, self._period, self._is_on = (
-            columns.use(field, columns.best(field) if self._sale else [])
-            for field in ("sale_starts", "sale_ends", "sale_period", "on_sale")
-        )
+
+        def column_of(field: str, is_needed: object) -> list[str]:
+            return columns.use(field, columns.best(field)) if is_needed else []
+
+        self._sale = column_of("sale_price", regular or is_update)
+        self._surcharge = column_of("surcharge", regular)
+        self._discount = column_of("discount", regular)
+        self._discount_kind = column_of("discount_kind", regular)
+        self._starts = column_of("sale_starts", self._sale)
+        self._ends = column_of("sale_ends", self._sale)
+        self._period = column_of("sale_period", self._sale)
+        self._is_on = column_of("on_sale", self._sale)
         self.numbers = Numbers(next(iter(regular + self._sale), ""), amounts=True)
         self.dates = Dates(order)
         self.scanners: list[tuple[str, ColumnScanner]] = [
@@ -216,9 +220,9 @@ class ProductOptions:
         for name, column in self._pairs:
             title = next((str(row[name]) for row in chain([variant], rows) if name in row), "Title")
             if title != "Title" and variant.get(column) is not None:
-                found[title] = _distinct(iter(self._listed(column, str(variant[column]))))
+                found[title] = _distinct(self._listed(column, str(variant[column])))
         plain = {column: [str(variant[column])] for column in self._plain if variant.get(column) is not None}
-        return {column: _distinct(iter(values)) for column, values in plain.items()} | found
+        return {column: _distinct(values) for column, values in plain.items()} | found
 
     def _listed(self, column: str, cell: str) -> list[str]:
         if self._separator:
@@ -229,12 +233,12 @@ class ProductOptions:
     def packed(self, rows: list[Cells]) -> dict[str, list[str]]:
         """The attributes in cells such as `color=Red,size=S|M`."""
         found: dict[str, list[str]] = {}
-        for row in rows if self._packed else ():
+        for row in rows:
             for name, values in _PAIR.findall(str(first(row, self._packed) or "")):
                 name = "brand" if name == "manufacturer" else attribute_name(name)
-                found[name] = _distinct(iter([*found.get(name, ()), *values.split("|")]))
+                found[name] = _distinct([*found.get(name, ()), *values.split("|")])
         return found
 
 
-def _distinct(values: Iterator[str]) -> list[str]:
+def _distinct(values: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(map(unescaped, values)))

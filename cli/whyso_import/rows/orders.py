@@ -89,9 +89,10 @@ class Orders:
         self.are_in_file = True
         for reductions in self._reductions.values():
             reductions.observe(row.line, order, row.cells)
-        for name in self._statuses if len(self._unknown) < _NAMED_WORDS else ():
-            if not is_null(value := row.cells.get(name)) and _word(value) not in self._sold:
-                self._unknown.setdefault((name, str(value)[:50]), row.line)
+        if len(self._unknown) < _NAMED_WORDS:
+            for name in self._statuses:
+                if not is_null(value := row.cells.get(name)) and _word(value) not in self._sold:
+                    self._unknown.setdefault((name, str(value)[:50]), row.line)
         shared = {name: row.cells[name] for name in self._shared if not is_null(row.cells.get(name))}
         if not is_null(order) and (str(order) != self._observed[0] or len(shared) > self._observed[1]):
             self._observed = str(order), len(shared)

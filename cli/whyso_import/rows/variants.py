@@ -52,10 +52,8 @@ class Variants:
         self._images = columns.best("image")
         self._views = columns.best("store_view")
         # A record's keys are the site's own attributes, but for the one that product feeds define.
-        parents, groups = (
-            columns.best(field) if is_table or field in columns.mapped else []
-            for field in ("variant_of", "variant_group")
-        )
+        parents = columns.best("variant_of") if is_table or "variant_of" in columns.mapped else []
+        groups = columns.best("variant_group") if is_table or "variant_group" in columns.mapped else []
         self._parent = columns.use("a variant's product", parents)
         self._group = columns.use("a variant's product", groups or columns.named("item group id"))
         self._children = columns.use("a product's variants", columns.best("variants"))
@@ -109,7 +107,9 @@ class Variants:
     def _owners(self, rows: Callable[[], Rows]) -> DiskMap:
         """The product that each id or SKU means, and that of each variant which a product lists."""
         owners = DiskMap()
-        for row in rows() if self._parent or self._group or self._children else ():
+        if not (self._parent or self._group or self._children):
+            return owners
+        for row in rows():
             if isinstance(row, Row) and self._pointer(row.cells) is None and (key := self._id(row.cells)):
                 owners.put(f"id:{key}", key)
                 for name in (row.cells[column] for column in self._names if column in row.cells):

@@ -46,7 +46,8 @@ def export_events(redis: Redis, folder: Path) -> Counter[str]:
     """Writes the files, all or none, and returns how many events each holds."""
     counts: Counter[str] = Counter()
     files: dict[str, IO[bytes]] = {}
-    part = size = 0
+    part = 0
+    size = 0
     with within_one_epoch(redis), ExitStack() as stack:
         for event in chain(_catalogue(redis), _reviews(redis), _people(redis)):
             line = encode(event) + b"\n"

@@ -60,12 +60,12 @@ class OrderExport:
         for user_id, clicked in order.clicked:
             for line in clicked:
                 if recommendation_id := self._earned_by(order, line):
-                    self._credited_clicks[user_id, line.item_id, as_datetime(line.time or 0)] = (
-                        recommendation_id
-                    )
-        for refund_id, refund in () if order.is_erased else order.refunds.items():
-            returned = [ReturnedLine(item_id, quantity) for item_id, quantity in refund.units]
-            yield Refund(order_id, refund_id, market, returned or None, refund.amount)
+                    purchase = user_id, line.item_id, as_datetime(line.time or 0)
+                    self._credited_clicks[purchase] = recommendation_id
+        if not order.is_erased:
+            for refund_id, refund in order.refunds.items():
+                returned = [ReturnedLine(item_id, quantity) for item_id, quantity in refund.units]
+                yield Refund(order_id, refund_id, market, returned or None, refund.amount)
 
     def with_credit(self, click: Click) -> Click:
         """A purchase click with the list that earned it, once `events` has seen its order."""

@@ -45,7 +45,7 @@ class Attribution:
         self._sums.placements[time // DAY_MS, served.placement, "impressions"] += 1
         # Nobody joins before their arm was chosen, whatever time the impression claims.
         time = max(time, served.time)
-        for name, run in self._placements.experiments.items() if served.arm else ():
+        for name, run in self._placements.experiments.items():
             if served.arm and served.subject == subject_of(name, user_id) and time <= (run.ended or time):
                 self._joining.setdefault(user_id, []).append(Enrolment(name, (time, stamp), served.arm))
                 self.reconsider(user_id, time)

@@ -82,9 +82,10 @@ class Recount:
             if run and (amount := spent_within(run, total.enrolment, lines, order.stamp)) is not None:
                 new = Spending(run.experiment.name, total.holder, currency, amount, total.is_anonymous)
                 break
-        for spending, sign in ((old, -1), (new, +1)) if old != new else ():
-            if spending:
-                add_spending(self._transaction, spending, sign, self._sums)
+        if old and old != new:
+            add_spending(self._transaction, old, -1, self._sums)
+        if new and new != old:
+            add_spending(self._transaction, new, +1, self._sums)
         return new
 
     def _await_unknown(

@@ -34,10 +34,12 @@ class OrderBook:
                 listed.pop(name, None)
                 transaction.put(ORDERS_OF, user_id, listed or None)
         self._listed_by[name] = earners
-        for user_id in earners if order else ():
+        if order is None:
+            return
+        for user_id in earners:
             # Written even if it is unchanged, so that a list never expires before a record in it.
             listed = transaction.edit(ORDERS_OF, user_id, dict)
-            listed[name] = order.time if order else 0
+            listed[name] = order.time
             if len(listed) > ORDERS_KEPT:
                 self._drop_oldest(user_id, listed)
 

@@ -48,12 +48,11 @@ class Histories:
                 order.taught += [
                     line.start for line in clicked if line.teaches and line.start not in order.taught
                 ]
-            outdated = [line for line in held if line.market == market] + clicked * (user_id in buyers_ids)
-            if (
-                user_id == order.buyer
-                and _facts(outdated) == _facts(lines)
-                and not self._untaught(order, lines)
-            ):
+            outdated = [line for line in held if line.market == market]
+            if user_id in buyers_ids:
+                outdated += clicked
+            is_unchanged = user_id == order.buyer and _facts(outdated) == _facts(lines)
+            if is_unchanged and not self._untaught(order, lines):
                 lines = []
             elif outdated:
                 remove_purchases(self._transaction, user_id, outdated.__contains__)
@@ -138,12 +137,14 @@ def remove_purchases(transaction: Transaction, user_id: str, is_removed: Callabl
 def mark_returns(book: OrderBook, name: str, order: OrderRecord, lines: list[NetLine], names: Names) -> None:
     """Marks the lines that were refunded whole or cancelled. They stay, so that their copies are known."""
     order_id = order_id_of(name)
+    if not order_id:
+        return
     returned = {line.item_id for line in lines if line.is_returned}
     returned -= {line.item_id for line in lines if not line.is_returned}
     # A browser may have reported the item by another of its ids.
     kept = {names.resolve(line.item_id) for line in lines if not line.is_returned}
     gone = set(names.resolve_all(list(returned))) - kept
-    for user_id in book.all_ids(order.earners) if order_id else ():
+    for user_id in book.all_ids(order.earners):
         history = book.transaction.get(PURCHASES, user_id) or []
         for place, line in enumerate(history):
             if line.order_id == order_id and line.market in (None, market_of(name)):

@@ -154,9 +154,8 @@ class Recorder:
 
     def _take_over_clicks(self, name: str, order: OrderRecord) -> None:
         """Lets an order take the place of the other records that its people's purchase clicks have made."""
-        for other_name, other in self._book.with_order_id(
-            self._book.all_ids(order.earners), order_id_of(name)
-        ).items():
+        user_ids = self._book.all_ids(order.earners)
+        for other_name, other in self._book.with_order_id(user_ids, order_id_of(name)).items():
             if other_name != name and other.clicked:
                 self._book.open(other_name)
                 order.take_over(other)

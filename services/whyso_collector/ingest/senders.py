@@ -30,9 +30,8 @@ class AdmitsSender(Admits):
             return caller
         # Whoever has yet to say who they are pays as a visitor, and is paid back if they are none.
         rate_limit.admit(address := address_of(request))
-        body = request.state.body = await read_body(
-            request, rate_limit, address, limit=self._limit, inflate=True
-        )
+        body = await read_body(request, rate_limit, address, limit=self._limit, inflate=True)
+        request.state.body = body
         rate_limit.charge(address, -1)
         caller = authenticator.admit(request, self._key_in(body), self.roles)
         if caller.address is None:

@@ -79,7 +79,8 @@ def translate(
         if not account or not (previous := _id("previousId", message.previous_id)):
             raise InvalidError("userId or previousId is missing: an alias needs both")
         # Segment does not say whether previousId was an anonymousId or a userId.
-        return _aliases(account, [as_anonymous(previous), *[previous] * may_join_accounts])
+        earlier = [as_anonymous(previous), previous] if may_join_accounts else [as_anonymous(previous)]
+        return _aliases(account, earlier)
     return []
 
 

@@ -137,14 +137,13 @@ def experiment_report(
 ) -> ExperimentReport:
     experiment = run.experiment
     arms = arm_results(experiment, sums, exchange)
-    times = as_datetime(run.started), None if run.ended is None else as_datetime(run.ended)
-    warning = _MISMATCH if sizes_mismatch(arms) else None
     return ExperimentReport(
-        experiment.name,
-        experiment.control,
-        *times,
-        arms,
-        warning,
-        [*reversed(placements.experiments)],
-        exchange.currency,
+        name=experiment.name,
+        control=experiment.control,
+        started=as_datetime(run.started),
+        ended=None if run.ended is None else as_datetime(run.ended),
+        arms=arms,
+        warning=_MISMATCH if sizes_mismatch(arms) else None,
+        experiments=[*reversed(placements.experiments)],
+        currency=exchange.currency,
     )

@@ -68,7 +68,8 @@ class Language:
         if words.singular:
             return words
         if (name := relation.singular.removeprefix("has the ")) != relation.singular and "{}" not in name:
-            singular, plural = (self.say(key, name=self.word(name)) for key in ("has", "have"))
+            singular = self.say("has", name=self.word(name))
+            plural = self.say("have", name=self.word(name))
             return RelationWords(singular, plural, words.nothing)
         return RelationWords(relation.singular, relation.plural, words.nothing)
 
@@ -82,7 +83,8 @@ class Language:
         """The label of a node that is a band of numbers: "between 50 and 100"."""
         if ".." not in node or not (band := _BAND.fullmatch(node)) or band[1] not in self._banded:
             return None
-        low, high = (boundary and self._amount(float(boundary), band[1]) for boundary in band.groups()[1:])
+        low = band[2] and self._amount(float(band[2]), band[1])
+        high = band[3] and self._amount(float(band[3]), band[1])
         return self.say("between" if low and high else "at_least" if low else "under", low=low, high=high)
 
     def lacks_currency(self, node: str) -> bool:

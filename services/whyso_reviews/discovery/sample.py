@@ -23,7 +23,8 @@ def draw(reviews: Iterable[Review]) -> Sample:
     """Keeps the reviews whose texts have the lowest hashes."""
     kept: dict[int, Review] = {}
     highest_first: list[int] = []
-    total = characters = 0
+    total = 0
+    characters = 0
     cut = 1 << 64
     for review in reviews:
         total += 1

@@ -38,7 +38,8 @@ class Plain:
         """The part of the raw text that `text[start:end]` came from."""
         if len(self._starts) == 1:
             return self.raw[start:end]
-        first, last = (bisect_right(self._starts, place) - 1 for place in (start, end - 1))
+        first = bisect_right(self._starts, start) - 1
+        last = bisect_right(self._starts, end - 1) - 1
         raw_end = self._raw_starts[last] + end - self._starts[last]
         if last % 2:  # odd pieces stand for markup, which is taken whole
             raw_end = self._raw_starts[last + 1]

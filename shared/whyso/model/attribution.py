@@ -72,9 +72,11 @@ def credit_lines(
     by_item: dict[str, list[ListClick]] = {}
     for click in clicks:
         by_item.setdefault(names.resolve(click.item_id), []).append(click)
+    if not by_item:
+        return [], []
     credits: dict[ListClick, None] = {}
     earnings = []
-    for line in lines if by_item else ():
+    for line in lines:
         item_id = names.resolve(line.item_id)
         if last := last_click(by_item.get(item_id, ()), line.time):
             credits[last] = None

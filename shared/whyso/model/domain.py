@@ -164,9 +164,8 @@ def parse_domain(text: str) -> Domain:
         tables = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise InvalidError(f"this is not valid TOML: {error}") from None
-    aspects, relations = (
-        _table(dict[str, Any], tables.pop(name, {}), name) for name in ("aspects", "relations")
-    )
+    aspects = _table(dict[str, Any], tables.pop("aspects", {}), "aspects")
+    relations = _table(dict[str, Any], tables.pop("relations", {}), "relations")
     domain = _table(Domain, tables, "the top level")
     if domain.rates and not domain.currency:
         raise InvalidError(

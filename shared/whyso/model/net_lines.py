@@ -71,7 +71,8 @@ def _less(values: list[int], reduction: int) -> list[int]:
         return values
     left = max(0, total - reduction)
     shares = []
-    running = given = 0
+    running = 0
+    given = 0
     for value in values:
         running += value
         shares.append(running * left // total - given)
@@ -85,7 +86,9 @@ def _units_by_line(lines: list[SoldLine], returned: Iterable[tuple[str, float]],
     wanted: dict[str, float] = {}
     for item_id, quantity in returned:
         wanted[item_id] = wanted.get(item_id, 0) + quantity
-    for name_of in (str, names.resolve) if wanted else ():
+    if not wanted:
+        return units
+    for name_of in (str, names.resolve):
         left: dict[str, float] = {}
         for item_id, quantity in wanted.items():
             left[name_of(item_id)] = left.get(name_of(item_id), 0) + quantity

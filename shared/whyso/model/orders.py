@@ -205,8 +205,9 @@ class OrderRecord(Struct, array_like=True, omit_defaults=True):
                 self._date_by_report(max(times), other.stamp)
             self.stamp = min(self.stamp, other.stamp)
         other.clicked = []
-        for user_id, lines in () if self.is_stated else clicked:
-            self.add_clicked(user_id, lines, other.stamp)
+        if not self.is_stated:
+            for user_id, lines in clicked:
+                self.add_clicked(user_id, lines, other.stamp)
         self.credits = [*self.credits, *other.credits]
 
     def refund(self, refund: Refund, stamp: Stamp) -> bool:

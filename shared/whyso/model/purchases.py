@@ -62,12 +62,13 @@ def _is_copy(new: Purchase, old: Purchase, has_id: bool) -> bool:
 
 def verify_purchase(history: list[Purchase], copy: Purchase) -> bool:
     """Lets the site's own report of a purchase replace a browser's. False if there was none."""
-    for line in history if copy.is_verified else ():
+    if not copy.is_verified:
+        return False
+    for line in history:
         if line.is_verified or line.start != copy.start:
             continue
-        if (line.fingerprint and line.fingerprint == copy.fingerprint) or (
-            line.order_id and line.order_id == copy.order_id
-        ):
+        is_same_event = line.fingerprint and line.fingerprint == copy.fingerprint
+        if is_same_event or (line.order_id and line.order_id == copy.order_id):
             history.remove(line)
             insort(history, replace(copy, teaches=line.teaches, stamp=line.stamp), key=by_time)
             return True

@@ -80,10 +80,8 @@ def sighting_of(
         return None
     done[item_id] = earlier | action
     seen = {item_id}
-    before, after = (
-        _nearest(places, item_ids, actions, seen, window)
-        for places in (range(place - 1, -1, -1), range(place + 1, len(item_ids)))
-    )
+    before = _nearest(range(place - 1, -1, -1), item_ids, actions, seen, window)
+    after = _nearest(range(place + 1, len(item_ids)), item_ids, actions, seen, window)
     places = [*reversed(before), place, *after]
     times = trail.times(0, len(item_ids))
     around = [item_ids[at] for at in places]

@@ -101,7 +101,8 @@ def _count(transaction: Transaction, stored: StoredReview, sign: int) -> None:
     transaction.add(keys.MINED, stored.live.miner, sign)
     transaction.add(keys.FOREIGN, "reviews", sign * contribution.foreign)
     for quote in counted.shown_quotes:
-        for language in ("en",) if quote.language == "en" else (quote.language, keys.OTHER_LANGUAGES):
+        languages = ["en"] if quote.language == "en" else [quote.language, keys.OTHER_LANGUAGES]
+        for language in languages:
             key = keys.quotes(review.item_id, quote.aspect, quote.polarity, language)
             _list(transaction, key, quote.score, review.review_id, sign)
     if review.user_id is not None:
@@ -133,7 +134,8 @@ def read_reviews(
     """The reviews that name these ids and were written in the period, newest first, read as needed."""
     reading = redis.pipeline(transaction=False)
     wanted = set(item_ids)
-    for key in [keys.OVERRULED] if only_overruled else map(keys.reviewed, item_ids):
+    lists = [keys.OVERRULED] if only_overruled else [keys.reviewed(item_id) for item_id in item_ids]
+    for key in lists:
         reading.zrangebyscore(key, period.start, period.end - 1, withscores=True)
     dated = sorted(
         ((time, name.decode()) for found in reading.execute() for name, time in found), reverse=True

@@ -56,7 +56,8 @@ async def follow_kafka(feeder: Feeder, log: KafkaLog, settings: Kafka) -> None:
         stream_processing_timeout=float("inf"),
         loop=asyncio.get_running_loop(),
     )
-    transport = app.transport = Transport([URL("kafka://")], app, loop=app.loop)
+    transport = Transport([URL("kafka://")], app, loop=app.loop)
+    app.transport = transport
     transport.settings = settings
     transport.feeding = feeding
     names = (topic_names(settings)[topic] for topic in worker.handlers)

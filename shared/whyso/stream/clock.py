@@ -26,7 +26,8 @@ class Clock:
         era_field = keys.VERSIONS, keys.ERA
         latest_field = keys.clock(scope(log, partition)), str(partition)
         latest_era, latest = map(int, (self._read(transaction, latest_field) or b"0 0").split())
-        era = first_era = min(max(int(self._read(transaction, era_field) or 0), latest_era), LAST_ERA)
+        first_era = min(max(int(self._read(transaction, era_field) or 0), latest_era), LAST_ERA)
+        era = first_era
         timed = []
         for record in records:
             time = min(record.time, LAST_TIME)

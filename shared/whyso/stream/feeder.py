@@ -42,7 +42,8 @@ _TRUST_SECONDS = 0.5
 
 def batches(span: RecordRange) -> Iterator[RecordRange]:
     partition, since, until, records = span
-    first = size = 0
+    first = 0
+    size = 0
     for end, record in enumerate(records[:-1], 1):
         size += len(record.value)
         if size >= BATCH_BYTES:

@@ -101,7 +101,8 @@ class KafkaLog:
 
     def bounds(self, partition: Partition) -> tuple[int, int]:
         self.layout()
-        start, end = (self._offsets([partition], spec) for spec in (OffsetSpec.EARLIEST, OffsetSpec.LATEST))
+        start = self._offsets([partition], OffsetSpec.EARLIEST)
+        end = self._offsets([partition], OffsetSpec.LATEST)
         return start[partition], end[partition]
 
     def oldest_waiting(self, checkpoints: Offsets) -> int | None:

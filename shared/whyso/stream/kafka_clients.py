@@ -99,7 +99,8 @@ class Client:
 
     def _made(self) -> Any:
         with _acquired(self._making):
-            client = self._client = self._client or _started(self._kind, self._options)
+            client = self._client or _started(self._kind, self._options)
+            self._client = client
         return client
 
 

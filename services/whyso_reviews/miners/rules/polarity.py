@@ -46,7 +46,8 @@ def opinions_in(clauses: list[Clause], words: list[str], rating: float | None) -
         for mention in clause.mentions:
             if not mention.aspect or (mention.start < clause.start and not mention.score):
                 continue
-            score = wording = mention.score * (_HINTED if mention.naming == HINT else 1)
+            wording = mention.score * (_HINTED if mention.naming == HINT else 1)
+            score = wording
             if abs(wording) < _CLEAR_FROM and clause.mood not in UNASSERTED:
                 tone = _tone(clauses) if tone is None else tone
                 score = _with_context(wording, _context(mention, clause, tone), rating)
@@ -131,7 +132,8 @@ def _confidence(strength: float, mention: Mention, clause: Clause) -> float:
 
 def _excerpt(mention: Mention, clauses: list[Clause], number: int) -> tuple[int, int]:
     """The whole clauses that a mention's score comes from."""
-    first = last = number
+    first = number
+    last = number
     while first and clauses[first].start > mention.first:
         first -= 1
     while last + 1 < len(clauses) and clauses[last].end < mention.last:

@@ -104,7 +104,8 @@ class Vocabulary:
             if node is None or start < done:
                 continue
             term = node.term
-            end = place = start + 1
+            place = start + 1
+            end = place
             while node.next and place < count:
                 if words[place] == DASH and place + 1 < count:  # "run - down"
                     place += 1

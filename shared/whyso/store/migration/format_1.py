@@ -78,7 +78,8 @@ def _convert_links(transaction: Transaction, item_ids: Sequence[str]) -> None:
         summary["day"] = (version or 0) / 1000 // DAY_MS
         summary["viewers"] = viewers
         summary["popularity"] = viewers
-        summary["evidence"] = summary["incoming"] = old["strength"].sum()
+        summary["evidence"] = old["strength"].sum()
+        summary["incoming"] = summary["evidence"]
         transaction.put(COUNTS, item_id, Counts(summary.tobytes(), pairs.tobytes()))
         transaction.put(_LEARNED, item_id, None)
         transaction.touch(COUNTS_FEED, item_id)
