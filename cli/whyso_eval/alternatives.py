@@ -56,7 +56,7 @@ def _size(node: int, snapshot: Snapshot, likeness: Likeness) -> float:
 
 
 def _nearest(nodes: list[int], snapshot: Snapshot, likeness: Likeness) -> dict[int, list[int]]:
-    """By ratio, as prices are compared."""
+    """Each item's nearest alternatives by ratio, as prices are compared."""
     ranked = sorted((_size(node, snapshot, likeness), snapshot.index.item_id(node), node) for node in nodes)
     nearest = {}
     for place, (size, _, node) in enumerate(ranked):

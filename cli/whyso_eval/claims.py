@@ -18,7 +18,7 @@ Stars = Mapping[tuple[str, str], float]
 
 
 def mean_stars(reviews: Iterable[Review], site: OfflineSite) -> Stars:
-    """By item and aspect."""
+    """The mean of the reviews' own stars, by item and aspect."""
     aspects = site.snapshot.domain.aspects
     names = {squashed(spelling): name for name in aspects for spelling in (aspects[name].label, name)}
     given = defaultdict(list)

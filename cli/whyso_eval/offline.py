@@ -45,7 +45,7 @@ class OfflineSite:
         self._mentions: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._evidence: list[Evidence] = []
         self._counts: dict[tuple[float, ...], dict[str, Counts]] = {}
-        """By the settings that counting depends on."""
+        """The counted links, by the settings that counting depends on."""
         histories: defaultdict[str, ItemHistory] = defaultdict(ItemHistory)
         for item in items:
             histories[item.id].apply(item, self._stamp())

@@ -12,7 +12,10 @@ TEST_SHARE = 0.1
 class Split(NamedTuple):
     training: list[Click]
     test: list[Click]
-    """In order. Each is predicted, and then joins its user's history without teaching any link."""
+    """The held-out clicks, in order.
+
+    Each is predicted, and then joins its user's history without teaching any link.
+    """
     unscored: int = 0
     """How many of the first test clicks only join their user's history."""
 
@@ -37,7 +40,10 @@ def day_one(clicks: Sequence[Click]) -> Split:
 
 
 def by_time(clicks: Sequence[Click]) -> Split:
-    """Unlike leaving the last out, this lets nothing be learned from the future."""
+    """Holds out the latest clicks.
+
+    Unlike leaving the last out, this lets nothing be learned from the future.
+    """
     cut = round(len(clicks) * (1 - TEST_SHARE))
     return Split(list(clicks[:cut]), list(clicks[cut:]))
 

@@ -89,7 +89,7 @@ def having(columns: Columns, look: Look) -> list[Sample]:
 
 
 def refuse_unread(columns: Columns, *looks: Look | str) -> None:
-    """Raises StopError for the unread columns that have one of these looks."""
+    """Stops the import if a column that fills no field looks like one of these fields."""
     doubts: dict[str, Doubt] = {}
     for look in (LOOKS[each] if isinstance(each, str) else each for each in looks):
         fitting = [column for column in having(columns, look) if column.column not in doubts]

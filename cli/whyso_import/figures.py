@@ -17,7 +17,7 @@ class Figures:
         self.counts: Counter[str] = Counter()
         self._buyers = DiskCounter()
         self._revenue: dict[str, int] = defaultdict(int)
-        """In thousandths, by currency."""
+        """The net revenue in thousandths, by currency."""
         self._days: set[date] = set()
 
     def add(self, event: Imported) -> None:

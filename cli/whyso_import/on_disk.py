@@ -93,7 +93,7 @@ class TimeOrder(_Table):
         super().__init__("(time REAL, line INTEGER, json BLOB)")
         self._last = "", math.inf
         self._steps: Counter[tuple[bool, bool]] = Counter()
-        """From one click to the next at another time: whether it is the same user's, and whether earlier."""
+        """Counts the changes of time between rows, by whether the user is the same and the time earlier."""
 
     def add(self, user_id: str, timestamp: datetime | None, line: int, json: bytes = b"") -> None:
         time = timestamp.timestamp() if timestamp else math.inf

@@ -38,7 +38,7 @@ class OrderPart(Struct, array_like=True, omit_defaults=True):
     """Whether the file would say so if the order were cancelled."""
     currency: str | None = None
     discount: tuple[float, bool] | None = None
-    """With `refunded`, an amount and whether it is this line's part only."""
+    """The amount, and whether it is only this line's part. `refunded` has the same form."""
     refunded: tuple[float, bool] | None = None
     came_back: float = 0
     """The units of this line that were returned, where its own row says so."""

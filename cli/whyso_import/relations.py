@@ -85,7 +85,7 @@ class Relations:
         return share(orders, lambda found: found == {str(n + 1) for n in range(len(found))}) > _NEARLY_ALL
 
     def _choose_price(self) -> None:
-        """A unit's price times the quantity gives the total."""
+        """Chooses the column of prices by arithmetic: a unit's price times the quantity gives the total."""
         usual = self._first("price")
         # Where the header names a price, only the proof that it is a total overrules that.
         others = [c for c in self._columns.unread() if KINDS["amounts"](c) and "cost" not in c.name]

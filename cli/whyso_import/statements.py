@@ -35,39 +35,36 @@ class OrderRows:
     def __init__(self, market: str | None) -> None:
         self._market = market
         self._groups = RowGroups()
-        self._run: list[OrderPart] = []
+        self._latest: list[OrderPart] = []
         """The latest rows, which are of one order and are stored together."""
 
     def add(self, part: OrderPart) -> None:
-        if self._run and self._run[0].order_id != part.order_id:
-            self._store_run()
-        self._run.append(part)
+        if self._latest and self._latest[0].order_id != part.order_id:
+            self._store_latest()
+        self._latest.append(part)
 
     def __iter__(self) -> Iterator[Statement]:
-        self._store_run()
+        self._store_latest()
         for order_id, runs in self._groups:
             parts = [part for run in runs for part in _parts.decode(run.cells[_PARTS])]
             sold_rows = sum(part.state == "sold" and part.item_id is not None for part in parts)
+            line = parts[0].line
             if any(part.state == "rejected" for part in parts):
-                yield Statement(
-                    parts[0].line, order_id, [], sold_rows, "another line of its order was rejected"
-                )
+                yield Statement(line, order_id, [], sold_rows, "another line of its order was rejected")
             elif len({part.user_id for part in parts if part.user_id}) > 1:
-                yield Statement(parts[0].line, order_id, [*_purchase_clicks(parts)], sold_rows)
+                yield Statement(line, order_id, [*_purchase_clicks(parts)], sold_rows)
             else:
-                yield Statement(
-                    parts[0].line, order_id, _events(_without_copies(parts), self._market), sold_rows
-                )
+                yield Statement(line, order_id, _events(_without_copies(parts), self._market), sold_rows)
 
-    def _store_run(self) -> None:
-        if self._run:
-            first = self._run[0]
-            self._groups.add(first.order_id, Row(first.line, {_PARTS: msgspec.msgpack.encode(self._run)}))
-            self._run = []
+    def _store_latest(self) -> None:
+        if self._latest:
+            first = self._latest[0]
+            self._groups.add(first.order_id, Row(first.line, {_PARTS: msgspec.msgpack.encode(self._latest)}))
+            self._latest = []
 
 
 def _without_copies(parts: list[OrderPart]) -> list[OrderPart]:
-    """A log may hold an event twice. Of rows that each list the whole order, the last stands."""
+    """Drops the events that a log holds twice. Of rows that each list the whole order, the last stands."""
     last_list = max((part.line for part in parts if part.is_listed), default=0)
     first_lines: dict[tuple[str, str | None], int] = {}
     return [
@@ -182,7 +179,7 @@ def _of_whole_order(cells: list[tuple[float, bool] | None]) -> float | None:
 
 
 def _refund(parts: list[OrderPart], market: str | None) -> Refund:
-    """Returns whose order is not in the file. The same rows give the same id, so they count once."""
+    """A refund for returned lines whose order is not in the file. The same rows give the same id."""
     returned = [ReturnedLine(part.item_id, part.quantity) for part in parts if part.item_id]
     content = sorted((part.item_id or "", part.quantity, str(part.timestamp)) for part in parts)
     digest = blake2b(msgspec.json.encode(content), digest_size=12).hexdigest()
@@ -190,22 +187,22 @@ def _refund(parts: list[OrderPart], market: str | None) -> Refund:
 
 
 def _purchase_clicks(parts: list[OrderPart]) -> Iterator[Click]:
-    """For an id that several buyers share, such as each customer's own count of their orders."""
+    """The sold lines as purchase clicks, for an order id that several buyers share."""
     repeats: Counter[tuple[str, str]] = Counter()
     for part in parts:
         if part.state == "sold" and part.user_id and part.item_id:
             earlier = repeats[part.user_id, part.item_id]
             repeats[part.user_id, part.item_id] += 1
+            line_id = f"line {earlier} of {part.order_id}"[: limits.ID_CHARACTERS] if earlier else None
             yield Click(
                 part.user_id,
                 part.item_id,
-                part.event_id
-                or (f"line {earlier} of {part.order_id}"[: limits.ID_CHARACTERS] if earlier else None),
-                "purchase",
-                part.timestamp,
-                part.recommendation_id,
-                part.teaches,
-                part.order_id,
-                part.price,
-                part.quantity,
+                id=part.event_id or line_id,
+                action="purchase",
+                timestamp=part.timestamp,
+                recommendation_id=part.recommendation_id,
+                teaches=part.teaches,
+                order_id=part.order_id,
+                price=part.price,
+                quantity=part.quantity,
             )

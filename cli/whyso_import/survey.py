@@ -71,7 +71,7 @@ class Survey:
     attributes: dict[str, AttributeStats]
     """Over a random sample of the published items."""
     categories: dict[str, list[str]]
-    """Of every published item, by its id and by each alias."""
+    """The categories of every published item, by its id and by each alias."""
     sample: list[Item]
     currency: str
 

@@ -24,7 +24,7 @@ _BLANK = ItemHistory()
 
 
 class ItemBatch:
-    """Changes items within one transaction. What grows with an item is done once.
+    """Changes items within one transaction. Each is measured and stored once, however often it changes.
 
     An item and an update that names it by an alias are in different partitions, so either may come first.
     An update that names nothing known waits in the row of its name, until an item gains that name.
@@ -35,9 +35,9 @@ class ItemBatch:
         self._names = names
         self._items: dict[str, ItemHistory] = {}
         self._sizes: dict[str, int] = {}
-        """Of the items whose latest event was a plain update."""
+        """The size in bytes of each item whose latest event left its variants and markets alone."""
         self._earlier_aliases: dict[str, tuple[str, ...]] = {}
-        """Of the items that may have gained a name, those that they had before the batch."""
+        """For each item that may have gained a name, the aliases that it had before the batch."""
         self.new_names: set[str] = set()
         """The ids and aliases of those items, once the batch is finished."""
 
@@ -46,7 +46,7 @@ class ItemBatch:
         return {item_id: history.attributes for item_id, history in self._items.items()}
 
     def apply(self, events: Sequence[Stamped]) -> list[Stamped]:
-        """Returns the events that changed an item."""
+        """Applies the batch's events about items, and returns those that changed one."""
         changes = [(each, each.event) for each in events if isinstance(each.event, ItemChange | StoreProduct)]
         store_products = StoreProducts(self._transaction, self._history, self._names_among)
         self._transaction.fetch(ITEMS, (event.id for _, event in changes))
@@ -139,7 +139,10 @@ class ItemBatch:
             return False
 
     def _change(self, event: ItemChange, stamp: Stamp, item_id: str) -> bool:
-        """Raises InvalidError if the item would no longer fit in one event, as an export must write it."""
+        """Applies one event to an item, and returns whether that changed it.
+
+        Raises InvalidError if the item would no longer fit in one event, as an export must write it.
+        """
         history = self._history(item_id)
         alias = None if event.id == item_id else event.id
         if isinstance(event, UpdateItem) and alias is None and is_plain(event):

@@ -13,7 +13,10 @@ from whyso.store.transaction import Transaction
 
 
 class StoreProducts:
-    """Reads the catalogue through a batch's `history_of` and `names_among`, which show its own changes."""
+    """Turns a store's products into changes to items.
+
+    Reads the catalogue through a batch's `history_of` and `names_among`, which show its own changes.
+    """
 
     def __init__(
         self,
@@ -26,7 +29,10 @@ class StoreProducts:
         self._names_among = names_among
 
     def changes_for(self, event: StoreProduct) -> list[ItemChange]:
-        """Empty for a copy or a late retry. Raises InvalidError if the product makes no valid item."""
+        """The changes that bring the product's item up to date.
+
+        Empty for a copy or a late retry. Raises InvalidError if the product makes no valid item.
+        """
         listing = self._transaction.edit(LISTINGS, _row(event, event.id), Listing)
         if not listing.takes(event):
             return []
@@ -89,12 +95,15 @@ class StoreProducts:
     def _change_variation(
         self, event: StoreProduct, parent_id: str, stated: StoreVariant | None
     ) -> list[ItemChange]:
-        """A variation is remembered too, since its product may be a draft so far."""
+        """Changes one variation of a product.
+
+        It is also remembered, since its product may be a draft so far.
+        """
         self._transaction.edit(LISTINGS, _row(event, parent_id), Listing).variations[event.id] = stated
         return self._with_variation(event, self._item_of(event, parent_id), stated)
 
     def _remove_imported_variation(self, event: StoreProduct) -> list[ItemChange]:
-        """A deletion gives only a number, which may be that of a variation."""
+        """Removes the variation with a deletion's number, if an import made one."""
         return self._with_variation(event, self._item_with_variant(event, event.id), None)
 
     def _with_variation(
@@ -138,7 +147,10 @@ class StoreProducts:
         return f"{event.market}:{wanted}" if self._history_of(wanted).exists else wanted
 
     def _is_another_products(self, event: StoreProduct, item_id: str, number: str) -> bool:
-        """A handle may pass from one product to another, whose webhooks come in any order."""
+        """Whether an item stands for another of the store's products.
+
+        A handle may pass from one product to another, whose webhooks come in any order.
+        """
         return self._transaction.get(LISTED_AS, _row(event, item_id)) not in (None, number)
 
     def _note_item(self, event: StoreProduct, listing: Listing, item_id: str | None) -> None:

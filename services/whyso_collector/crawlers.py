@@ -23,7 +23,7 @@ _CRAWLERS.append(re.compile(re.escape("Android 11; moto g power (2022))")))
 
 
 def without_crawlers(sent: Sequence[Sent]) -> list[Sent]:
-    """The same events, less crawlers' impressions. Their clicks teach nothing, and count for no list."""
+    """Drops crawlers' impressions, and keeps their clicks from teaching or counting for a list."""
     kept = []
     for each in sent:
         if not is_crawler(each.agent):

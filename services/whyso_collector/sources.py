@@ -39,16 +39,16 @@ class Source(Struct):
     platform: Platform
     market: str | None
     last_delivery: datetime | None
-    """Of those with a right signature."""
+    """When the latest delivery with a right signature came."""
     topics: dict[str, datetime]
     """When each topic last came, the latest first."""
     accepted: int
     ignored: int
-    """Those that Whyso has no use for."""
+    """The deliveries that Whyso has no use for."""
     refused: int
-    """Those that were signed, but could not be read."""
+    """The deliveries that were signed, but could not be read."""
     unsigned: int
-    """Those with a wrong signature."""
+    """The deliveries with a wrong signature."""
     refusals: list[RefusedDelivery]
     """The latest of the `refused`."""
     problem: str | None = None

@@ -137,5 +137,6 @@ def _record_read(transaction: Transaction, event: ReviewRead, stamp: Stamp) -> b
         return False
     before = transaction.get(READS, event.user_id) or {}
     reads = before | {event.review_id: max(stamp, before.get(event.review_id, b""))}
-    transaction.put(READS, event.user_id, dict(sorted(reads.items(), key=lambda read: read[1])[-READS_KEPT:]))
+    latest = sorted(reads.items(), key=lambda read: read[1])[-READS_KEPT:]
+    transaction.put(READS, event.user_id, dict(latest))
     return event.review_id not in before

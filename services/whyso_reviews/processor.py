@@ -37,7 +37,7 @@ class ReviewProcessor:
         return [self.count(*dated, found) for dated, found in zip(reviews, mined, strict=True)]
 
     def mine(self, reviews: Sequence[Review]) -> list[Mined]:
-        """The slow half of `process`."""
+        """Finds each review's opinions, which is the slow half of `process`."""
         mined = []
         for some in constrained_batches(
             reviews, _CHARACTERS_AT_ONCE, REVIEWS_AT_ONCE, get_len=_characters, strict=False
@@ -47,7 +47,7 @@ class ReviewProcessor:
         return mined
 
     def count(self, review: Review, time: int, mined: Mined) -> LiveReview:
-        """The quick half of `process`."""
+        """Turns a review's opinions into votes and quotes, which is the quick half of `process`."""
         added = contribution(review, mined, self._domain, self._settings, as_datetime(time))
         note_progress()
         return LiveReview(

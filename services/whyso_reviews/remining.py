@@ -56,7 +56,10 @@ class Reminer:
         return is_in_use
 
     def _stale_fingerprints(self) -> set[str]:
-        """Those on the reviews that mining again would change. Also reports why the unread must wait."""
+        """The fingerprints on reviews that mining again would change.
+
+        Also notes why unread ones must wait.
+        """
         ours = self._processor.fingerprint
         stale = reviews_by_miner(self._redis).keys() - {ours}
         if unread_by(ours) in stale and self._loader() is None:

@@ -75,7 +75,10 @@ class Workbook(Source):
             yield number, cells
 
     def _merged_down(self) -> dict[int, list[tuple[int, int]]]:
-        """By their first rows, the merged cells' columns and last rows. Streaming, openpyxl skips these."""
+        """The column and last row of each merged cell, by its first row.
+
+        openpyxl skips these as it streams.
+        """
         merged = defaultdict(list)
 
         def note(tag: str, attributes: dict[str, str]) -> None:

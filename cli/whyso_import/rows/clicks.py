@@ -154,7 +154,7 @@ class ClickReader(Reader):
         return Accepted(line, click, part)
 
     def attempt(self, *rows: Row) -> Outcome:
-        """A faulty row keeps its whole order back, which would otherwise replace a fuller statement."""
+        """Reads a row. A faulty one holds back its whole order, which would replace a fuller statement."""
         outcome = super().attempt(*rows)
         if isinstance(outcome, Rejected):
             with suppress(InvalidError):

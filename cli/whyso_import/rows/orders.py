@@ -75,7 +75,9 @@ class Orders:
         self._heads = DiskMap()
         """Each order's shared cells."""
         self._observed = "", 0
+        """The id of the order that was last put in `_heads`, and how many shared cells its row had."""
         self._above: tuple[Any, Cells] = None, {}
+        """The id and the shared cells of the order in the row above."""
 
     def is_line(self, cells: Cells) -> bool:
         return self._has_columns and any(not is_null(cells.get(name)) for name in (*self.id, *self._quantity))
@@ -155,12 +157,9 @@ class Orders:
     def part_of(self, line: int, purchase: Click, cells: Cells, is_sold: bool) -> OrderPart | None:
         """What a row says of its order. `purchase` has no item's id if the row has none."""
         sign = None if is_sold else self._sign(cells)
-        if (
-            purchase.order_id is None
-            or is_nobody(purchase.order_id)
-            or not purchase.verified
-            or sign == "none"
-        ):
+        if purchase.order_id is None or is_nobody(purchase.order_id):
+            return None
+        if sign == "none" or not purchase.verified:
             return None
         line_discount = self._reductions["line_discount"].read(cells)
         refunds = self._reductions["refunded"]
@@ -228,7 +227,7 @@ class Orders:
         return cells.get(_LISTED) or (first(cells, self.price), quantity)
 
     def _sign(self, cells: Cells) -> Literal["returned", "credited", "none"] | None:
-        """What a row is whose quantity is not above 0, or whose price is below it."""
+        """`returned` for a quantity below 0, `none` for one of 0, and `credited` for a price below 0."""
         price, quantity = self._cells(cells)
         if answer(quantity, {}) is False:
             return "returned" if answer(unsigned(quantity), {}) else "none"
@@ -268,7 +267,7 @@ def _read_currency(cell: object) -> str:
 
 
 def _read_alias(cell: object) -> str | None:
-    """None for a number that a spreadsheet has rounded, such as 5.5E+12."""
+    """The order's number in its store. None for one that a spreadsheet has rounded, such as 5.5E+12."""
     return str(cell) if re.fullmatch(r"[0-9]{1,20}", str(cell)) else None
 
 

@@ -126,7 +126,7 @@ class Reader(ABC):
         columns.require("item_id", found)
 
     def known_item(self, candidates: list[str]) -> str:
-        """Of a row's handle, product id and SKU, the first that the catalogue knows."""
+        """The first of a row's handle, product id and SKU that the catalogue knows."""
         if not candidates:
             raise InvalidError(NO_ITEM)
         if len(candidates) == 1 or self.catalogue is None:

@@ -20,7 +20,7 @@ class Reductions:
         header = squashed(self.column[0]) if self.column else ""
         self._is_by_line = "line" in header or "item" in header
         self._may_be_shares = field not in columns.mapped and header.endswith("discount")
-        """Until a cell holds 1 or more."""
+        """Whether the column may hold fractions of the price: true until a cell holds 1 or more."""
         self._fraction: tuple[int, Any] | None = None
         self._percentage: tuple[int, Any] | None = None
         self._above: tuple[Any, Any] = None, None

@@ -20,6 +20,9 @@ Role = Literal["own", "variant", "extra"]
 
 _VARIANT_ROWS = words("variant_rows")
 _EXTRA_ROWS = words("extra_rows")
+# These keys begin with a line break, so that they never collide with an id.
+_LISTED_CHILD = "\n"
+_ROW_WITHOUT_ID = "\n"
 _CHILD = re.compile(r"(?:^|\|)sku=([^,|]+)")
 
 
@@ -46,7 +49,7 @@ class Variants:
         self.numbers = [name for name in self._codes if squashed(name).startswith("variantid")]
         not_skus = {*ids[:1], *columns.named("id", "product id"), *self.numbers}
         self.skus = [name for name in aliases if name not in not_skus]
-        """With `numbers`, the columns that name one variant, other than the column of ids."""
+        """The columns of SKUs. They and `numbers` name one variant, besides the column of ids."""
         self._names = [*ids, *aliases]
         self._labels = columns.candidates("label")
         self._images = columns.best("image")
@@ -110,12 +113,16 @@ class Variants:
         if not (self._parent or self._group or self._children):
             return owners
         for row in rows():
-            if isinstance(row, Row) and self._pointer(row.cells) is None and (key := self._id(row.cells)):
+            if (
+                isinstance(row, Row)
+                and self._parent_named(row.cells) is None
+                and (key := self._id(row.cells))
+            ):
                 owners.put(f"id:{key}", key)
                 for name in (row.cells[column] for column in self._names if column in row.cells):
                     owners.put(name_in(name), key)
                 for child in _CHILD.findall(str(first(row.cells, self._children))):
-                    owners.put(f"\n{child}", key)
+                    owners.put(f"{_LISTED_CHILD}{child}", key)
         return owners
 
     def _place(self, row: Row, owners: DiskMap, above: str) -> tuple[str, Role]:
@@ -125,16 +132,16 @@ class Variants:
         if (kind := squashed(str(first(cells, self._kind)))) in (*_VARIANT_ROWS, *_EXTRA_ROWS):
             # Sorting a sheet parts a row from its product, which only a shared id survives.
             product = id_ if self._platform.rows_share_id else above
-            return product or f"\n{row.line}", "variant" if kind in _VARIANT_ROWS else "extra"
-        if self._children and (owner := owners.get(f"\n{id_}")):
+            return product or f"{_ROW_WITHOUT_ID}{row.line}", "variant" if kind in _VARIANT_ROWS else "extra"
+        if self._children and (owner := owners.get(f"{_LISTED_CHILD}{id_}")):
             return owner, "variant"
-        if (pointer := self._pointer(cells)) is not None:
-            if owner := owners.get(pointer) or (first(cells, self._group) is not None and pointer):
+        if (parent := self._parent_named(cells)) is not None:
+            if owner := owners.get(parent) or (first(cells, self._group) is not None and parent):
                 return owner, "variant"
             if self._platform.name:
                 return "", "variant"
         continued = above if self._platform.blank_id_continues else ""
-        return id_ or continued or f"\n{row.line}", "own"
+        return id_ or continued or f"{_ROW_WITHOUT_ID}{row.line}", "own"
 
     def _versions(self, rows: list[Row]) -> list[list[Row]]:
         """Splits a plain table's rows of one id where a row replaces the product, rather than adds to it."""
@@ -178,7 +185,7 @@ class Variants:
         )
         name = re.sub(r"( [-–/|])+( [-–/|])", r"\2", name).strip(" ,-–/|:")
         own = {label: name} if label and name else {}
-        return Row(line, cells | own | {self._ids[0]: None if key.startswith("\n") else key})
+        return Row(line, cells | own | {self._ids[0]: None if key.startswith(_ROW_WITHOUT_ID) else key})
 
     def _has_view(self, row: Row) -> bool:
         return first(row.cells, self._views) is not None
@@ -186,7 +193,7 @@ class Variants:
     def _id(self, cells: Cells) -> str:
         return "" if (id_ := first(cells, self._ids)) is None else name_in(id_)
 
-    def _pointer(self, cells: Cells) -> str | None:
+    def _parent_named(self, cells: Cells) -> str | None:
         """The other product that a row says it is a variant of."""
         value = first(cells, [*self._group, *self._parent])
         return None if is_null(value) or name_in(value) in ("0", self._id(cells)) else name_in(value)

@@ -58,7 +58,7 @@ class Entry(Struct, frozen=True, array_like=True):
     expires: int
     """In Unix milliseconds, or -1."""
     value: bytes | list[Any]
-    """As GET, HGETALL, SMEMBERS, ZRANGE WITHSCORES or XRANGE gives it."""
+    """The value as GET, HGETALL, SMEMBERS, ZRANGE WITHSCORES or XRANGE gives it."""
 
 
 def snapshot(redis: Redis) -> Generator[Entry, None, None]:

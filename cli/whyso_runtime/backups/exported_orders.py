@@ -23,7 +23,10 @@ class OrderExport:
         self._credited_clicks: dict[tuple[str, str, datetime | None], str] = {}
 
     def events(self, name: str, order: OrderRecord) -> Iterator[Order | Refund]:
-        """An order of purchase clicks gives only its refunds, and one without a buyer gives nothing."""
+        """The statement and the refunds of an order.
+
+        An order of purchase clicks gives only its refunds, and one without a buyer gives nothing.
+        """
         order_id = order_id_of(name)
         market = market_of(name) or None
         if order.lines:

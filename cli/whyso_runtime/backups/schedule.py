@@ -90,7 +90,7 @@ class Schedule(Collector):
         return max((taken for taken in self._backups() if taken <= self._clock()), default=otherwise)
 
     def _backups(self) -> dict[float, Path]:
-        """Its own files by their times."""
+        """The scheduled backups in the folder, by their times."""
         found = {}
         for file in self._folder.glob("*"):
             with suppress(ValueError):

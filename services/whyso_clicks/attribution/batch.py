@@ -32,11 +32,14 @@ class Attribution:
         self._names = names
         self._sums = Sums()
         self._since: dict[str, int] = {}
-        """The ids whose orders may now be credited otherwise, each with the time of the first such order."""
+        """The users whose orders must be credited again, each with the time of the first such order."""
         self._joining: dict[str, list[Enrolment]] = {}
 
     def see(self, impression: Impression, stamp: Stamp) -> bool:
-        """False for a copy, and for an id that is made up, too old or from no placement."""
+        """Counts an impression, and enrols its user in the list's arm.
+
+        False for a copy, and for an id that is made up, too old or from no placement.
+        """
         served = self._served(impression, stamp)
         user_id = impression.user_id
         if not (served and served.placement and self._exposure(user_id).see(served)):

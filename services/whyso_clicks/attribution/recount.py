@@ -43,14 +43,14 @@ class Recount:
                 del changed[name]
 
     def _count(self, name: str, order: OrderRecord) -> None:
+        """Takes back what the reports held of an order, and adds what it earns now."""
         lines = net_lines(order, self._names)
         user_ids = self._book.all_ids(order.earners)
         self._transaction.fetch(EXPOSURES, user_ids)
         exposures = filter(None, (self._transaction.get(EXPOSURES, user_id) for user_id in user_ids))
         clicks = [*order.credits, *(click for exposure in exposures for click in exposure.clicks)]
-        currency = (
-            order.currency.value if order.currency else self._markets.get(market_of(name), Market()).currency
-        )
+        market = self._markets.get(market_of(name), Market())
+        currency = order.currency.value if order.currency else market.currency
         order.credits, earnings = credit_lines(lines, clicks, self._names)
         counted = Counted(currency, earnings, self._move_spending(order, lines, currency))
         self._sums.add_order(order.counted, -1)

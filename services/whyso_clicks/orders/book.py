@@ -9,7 +9,10 @@ from whyso.store.users import ids_of
 
 
 class OrderBook:
-    """Whoever opens a record must save it, so that every id which it holds has it in their list."""
+    """The orders of one transaction.
+
+    Whoever opens a record must save it, so that every id which it holds has it in their list.
+    """
 
     def __init__(self, transaction: Transaction) -> None:
         self.transaction = transaction
@@ -50,7 +53,7 @@ class OrderBook:
         return {name: time for listed in lists for name, time in listed.items()}
 
     def with_order_id(self, user_ids: list[str], order_id: str) -> dict[str, OrderRecord]:
-        """Those of some users' orders that have this id, in any market, by name."""
+        """These users' orders that have this id, in any market, by the names of their records."""
         ending = f":{order_id}"
         names = [
             name

@@ -96,7 +96,10 @@ class Histories:
 
 
 def _purchases(order: OrderRecord, market: str, order_id: str, stamp: Stamp) -> list[Purchase]:
-    """They have no fingerprint: the record knows copies, and a tombstone must keep no trace of the order."""
+    """A stated order's lines as entries of a purchase history.
+
+    They have no fingerprint: the record knows copies, and a tombstone must keep no trace of the order.
+    """
     time = order.time
     may_teach = order.taught is not None
     return [

@@ -26,13 +26,13 @@ from whyso_clicks.orders.histories import Histories
 
 
 class Precedence(Enum):
-    """What a statement that came earlier leaves to a purchase click for the same order."""
+    """What becomes of a purchase click, depending on whether its order has been stated already."""
 
     UNSTATED = auto()
     REPLACED = auto()
-    """Nothing: the statement has taken its place."""
+    """The click is dropped, since the statement has taken its place."""
     FROM_VISITOR = auto()
-    """It joins the history of the browser that placed the order, but neither teaches nor counts."""
+    """The click joins the history of the browser that placed the order, but neither teaches nor counts."""
 
 
 class Recorder:
@@ -42,7 +42,10 @@ class Recorder:
         self._histories = histories
 
     def state(self, statement: Order, stamp: Stamp, credits: list[ListClick]) -> bool:
-        """Returns whether the statement changed what is held. `credits` are those that its lines give."""
+        """Applies an `order` event, and returns whether it changed the record.
+
+        `credits` are the clicks on lists that its lines name.
+        """
         name = order_name(statement.market, statement.order_id)
         held = self._transaction.get(ORDERS, name)
         if held is None and name in (self._transaction.get(ORDERS_OF, statement.user_id) or ()):
@@ -70,7 +73,7 @@ class Recorder:
         return _facts(order) != before
 
     def refund(self, refund: Refund, stamp: Stamp) -> bool:
-        """A refund for an order that is not known waits in a record of its own."""
+        """Applies a refund. One for an order that is not known waits in a record of its own."""
         name = order_name(refund.market, refund.order_id)
         name = self._transaction.get(ORDER_ALIASES, name) or name
         order = self._book.open(name)
@@ -134,7 +137,7 @@ class Recorder:
                     self._histories.show(name, order, [], stamp)
 
     def _take_alias(self, alias: str, name: str, order: OrderRecord) -> None:
-        """Leads refunds from an alias to its order, with those that have waited there."""
+        """Points an `order_alias` at its order, and takes over the refunds that waited under it."""
         waiting = self._transaction.get(ORDERS, alias)
         if waiting and waiting.stamp:
             return  # another order has this as its own id

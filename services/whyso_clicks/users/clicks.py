@@ -17,7 +17,10 @@ def record(
     names: Names,
     settings: Spreading,
 ) -> list[Evidence] | None:
-    """None if the event is a copy, or too old to keep. A purchase needs its user's history."""
+    """Adds an event to its user's trail and purchases, and returns what it teaches.
+
+    None if the event is a copy, or too old to keep. A purchase needs its user's history.
+    """
     trail = user.trail
     is_undated_import = event.timestamp is None and (event.id or "").startswith(DERIVED_ID)
     if is_undated_import and not user.note_imported(visit):
@@ -43,7 +46,10 @@ def record(
 def add_to_trail(
     user: User, visit: Visit, person: int, window: int, names: Names, teaches: bool
 ) -> list[Evidence] | None:
-    """None if the visit is a copy, or too old for a full trail."""
+    """Adds a visit to a user's trail, and returns what it teaches.
+
+    None if the visit is a copy, or too old for a full trail.
+    """
     trail = user.trail
     oldest = trail[0] if len(trail.starts) >= TRAIL_LENGTH else None
     if (place := trail.add(visit)) is None:

@@ -105,7 +105,7 @@ class _Batch:
         self._orders = Recorder(self.book, Histories(self.book, names, settings, self.evidence))
 
     def apply(self, event: UserEvent, stamp: Stamp) -> bool:
-        """Whether the event changed anything. One that is past a limit becomes a dead letter."""
+        """Applies an event, and says whether it changed anything. One past a limit becomes a dead letter."""
         try:
             match event:
                 case Click() | Context():
@@ -113,7 +113,7 @@ class _Batch:
                 case Impression():
                     return self.attribution.see(event, stamp)
                 case Feedback():
-                    return self._steer(event, stamp)
+                    return self._apply_feedback(event, stamp)
                 case Alias():
                     return self._log_in(event, stamp)
                 case Order():
@@ -167,19 +167,23 @@ class _Batch:
         self.evidence += taught or ()
         return taught is not None
 
-    def _steer(self, event: Feedback, stamp: Stamp) -> bool:
+    def _apply_feedback(self, event: Feedback, stamp: Stamp) -> bool:
         tombstone = self._transaction.get(TOMBSTONES, event.user_id)
         if tombstone and stamp < tombstone.stamp:
             return False
+        choice = choice_of(event, stamp)
         # The wider capacity, so that what the collector accepted just before a login still fits.
-        choices_of(self._transaction, event.user_id).add(choice := choice_of(event, stamp), JOINED_CAPACITY)
+        choices_of(self._transaction, event.user_id).add(choice, JOINED_CAPACITY)
         user = self._transaction.edit(USERS, event.user_id, User)
         before = user.feedback
         user.feedback = to_store([*user.feedback, choice], USER_CAPACITY)
         return steering(before) != steering(user.feedback)
 
     def _log_in(self, alias: Alias, stamp: Stamp) -> bool:
-        """What the visitor taught becomes the account's, so that one person on many devices counts once."""
+        """Joins a visitor to an account.
+
+        What the visitor taught becomes the account's, so that one person on many devices counts once.
+        """
         # A login may turn out to be an erasure, which must find every order counted.
         if self._transaction.get(TOMBSTONES, alias.user_id):
             self.attribution.finish()

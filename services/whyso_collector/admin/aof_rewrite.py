@@ -10,7 +10,7 @@ from whyso.store.sentinel import replicas_of
 logger = logging.getLogger(__name__)
 
 _FIRST_AFTER_SECONDS = 600
-"""So that the file is also rewritten on a machine that never runs for a whole period."""
+"""The delay of the first rewrite. It is short, since a machine may never run for a whole period."""
 
 
 class AofRewrite:

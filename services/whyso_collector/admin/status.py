@@ -46,14 +46,14 @@ class Status(Struct):
     items: int
     users: int
     clicks: int
-    """Those in the users' trails, which keep the last 100 of each."""
+    """The clicks in the users' trails, which keep the last 100 of each."""
     users_and_clicks_are_estimates: bool
     """True on a large site, where they are counted in a sample."""
     reviews: int
     reviews_not_in_english: int
     reviews_to_mine_again: int
     reviews_unread: int
-    """Those of them that wait for the sentence encoder. Their ratings already count."""
+    """The reviews to mine again that wait for the sentence encoder. Their ratings already count."""
     unread_reason: str | None
     events: dict[str, int]
     """How many were `applied`, changed nothing (`duplicate`) or could not be read (`dead`)."""

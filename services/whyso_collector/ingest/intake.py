@@ -92,7 +92,10 @@ class Intake:
             raise
 
     def _over_storage_limit(self, sent: Sequence[Sent], caller: Caller) -> dict[int, Rejection]:
-        """Raises 429 for a visitor. A pipeline relays many, and loses only the events of those past it."""
+        """Rejects the events of each address that has stored too much today.
+
+        Raises 429 for a visitor. A pipeline relays many, and loses only the events of those past it.
+        """
         places: defaultdict[str, list[int]] = defaultdict(list)
         rejected: dict[int, Rejection] = {}
         for place, each in enumerate(sent):

@@ -14,9 +14,9 @@ from whyso.store.checkpoints import backlog, read_checkpoints
 from whyso.stream import Log
 
 _LEAST_ROOM = 0.05
-"""Of Redis's memory. Shares that shrank to nothing would reject events for good, in place of a 503."""
+"""The least share of Redis's memory that visitors divide. With none, a rejection would replace the 503."""
 _ASSUMED_MEMORY = 2 * 1024**3
-"""Of a Redis that has no limit, or does not tell it."""
+"""The bytes assumed for a Redis that has no limit, or does not tell it."""
 _RECHECK_SECONDS = 0.5
 _REMOVALS = (DeleteItem, DeleteReview, EraseUser)
 

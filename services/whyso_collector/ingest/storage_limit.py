@@ -28,7 +28,7 @@ _DAY_SECONDS = 86_400
 
 
 def stored_size(event: Event) -> int:
-    """At least the bytes that an event takes in Redis, besides what a click teaches."""
+    """An upper bound on the bytes that an event takes in Redis, besides what a click teaches."""
     size = _KEY_BYTES + len(encode(event)) * 5 // 4  # Redis's allocator rounds up by a quarter at most
     if isinstance(event, Click):
         # A purchase is also kept among the purchases, and a click on a list among those.

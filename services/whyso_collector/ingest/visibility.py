@@ -29,7 +29,7 @@ class _Waiter:
         self._offsets: Offsets | None = None
 
     def hear(self, checkpoints: Offsets) -> None:
-        """May be called from any thread."""
+        """Notes announced checkpoints, and wakes the request once they pass its events. For any thread."""
         self._checkpoints.update(checkpoints)
         if self._offsets and reached(self._checkpoints, self._offsets):
             self._loop.call_soon_threadsafe(self._is_reached.set)

@@ -30,7 +30,7 @@ class OrderMessage(NamedTuple):
 
 
 def order_events(message: OrderMessage, known_ids: KnownIds, may_state: bool) -> list[Fields]:
-    """Only a sender that `may_state` orders is believed about them. A page's are purchase clicks."""
+    """The events of a message about an order. A sender that may not state orders gets purchase clicks."""
     products = products_of(message.properties)
     if message.change == "completed" and not (may_state and message.order_id):
         return _purchase_clicks(message, products, known_ids, must_read_amounts=may_state)
@@ -91,7 +91,7 @@ def _statement(message: OrderMessage, lines: list[Fields]) -> Fields:
 
 
 def _refund(message: OrderMessage, **extent: Any) -> Fields:
-    """Without an id of its own or of its message, a refund is known by what it says."""
+    """A `refund` event. Its id is its own, or else its message's, or else a digest of what it says."""
     properties = message.properties
     digest = blake2b(msgspec.json.encode([properties, message.timestamp]), digest_size=12).hexdigest()
     refund_id = first_given(properties, "refund_id", "refundId") or message.message_id or digest
@@ -108,7 +108,7 @@ def _refund(message: OrderMessage, **extent: Any) -> Fields:
 def _purchase_clicks(
     message: OrderMessage, products: list[Fields], known_ids: KnownIds, must_read_amounts: bool
 ) -> list[Fields]:
-    """A page's count in no report, so there an amount that cannot be read is left out."""
+    """A purchase click for each line. A page's clicks count in no report, so may lack unreadable amounts."""
     clicks = []
     repeats: Counter[str] = Counter()
     order_id = message.order_id

@@ -21,7 +21,7 @@ def products_of(order: Fields) -> list[Fields]:
 
 
 def item_id_of(product: Fields, known_ids: KnownIds) -> object:
-    """Of a product's ids, the first that the catalogue knows, or else the first."""
+    """The first of a product's ids that the catalogue knows, or else the first."""
     ids = [product[name] for name in _ITEM_FIELDS if _is_given(product.get(name))]
     if not ids:
         raise InvalidError("properties.product_id is missing: send the item's id, or an alias as sku")

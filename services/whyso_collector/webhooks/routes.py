@@ -29,7 +29,7 @@ from whyso_collector.webhooks.woocommerce import WOOCOMMERCE
 
 _SENDERS: dict[Platform, Sender] = {"shopify": SHOPIFY, "woocommerce": WOOCOMMERCE}
 _STORE = Caller(Role.OWNER)
-"""A signed delivery is the shop's own word."""
+"""A signed delivery comes from the shop itself, so it has the owner's rights."""
 
 Market = Annotated[str | None, Query(description="The market that the store is. By default the home market.")]
 

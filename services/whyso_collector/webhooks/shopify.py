@@ -44,7 +44,7 @@ class _Product(Struct):
     title: str
     variants: list[_Variant] = []
     variant_gids: list[Any] = []
-    """Of all its variants. Only the first 100 are described."""
+    """The ids of all its variants. `variants` describes only the first 100."""
     status: str | None = None
     published_at: str | msgspec.UnsetType | None = msgspec.UNSET
     created_at: str | None = None
@@ -59,7 +59,10 @@ class _Product(Struct):
 
 
 class _Deletion(Struct, forbid_unknown_fields=True):
-    """The topic is not signed, so a whole product that is sent again under it must not pass."""
+    """The body of a deletion, with no other fields.
+
+    The topic is not signed, so a whole product that is sent again under it must not pass.
+    """
 
     id: int
     admin_graphql_api_id: str | None = None
@@ -210,7 +213,10 @@ def _variant(variant: _Variant, option_names: list[str | None]) -> Fields:
 
 
 def _order_events(order: _Order, market: str | None) -> list[Fields]:
-    """An order goes by its name, as it does in an export. Refunds know only its number."""
+    """An order's statement and its refunds.
+
+    An order goes by its name, as it does in an export. Refunds know only its number.
+    """
     order_id = order.name or order.id
     is_unpaid = order.financial_status in _UNPAID
     lines = [
@@ -269,7 +275,10 @@ def _refund_events(
 
 
 def _beyond_lines(refund: _Refund) -> float:
-    """Adjustments come first, since they are in the shop's currency and transactions in the buyer's."""
+    """The money that a refund paid back besides its lines and shipping.
+
+    Adjustments come first, since they are in the shop's currency and transactions in the buyer's.
+    """
     if refund.order_adjustments or refund.refund_line_items or refund.refund_shipping_lines:
         return -sum(each.amount for each in refund.order_adjustments if each.kind == "refund_discrepancy")
     paid_back = (each for each in refund.transactions if each.kind in (None, "refund"))

@@ -21,7 +21,7 @@ class _Named(Struct):
 
 
 class _Attribute(Struct):
-    """A product's has `options`, and a variation's has its own `option`."""
+    """An attribute such as Size. A product lists all its `options`, and a variation has one `option`."""
 
     name: str
     options: list[str] = []
@@ -53,7 +53,10 @@ class _Product(Struct):
 
 
 class _Deletion(Struct, forbid_unknown_fields=True):
-    """The topic is not signed, so a whole product or order that is sent again under it must not pass."""
+    """The body of a deletion, with no other fields.
+
+    The topic is not signed, so a whole product or order that is sent again under it must not pass.
+    """
 
     id: int
 
@@ -202,7 +205,10 @@ def _order_events(order: _Order, market: str | None) -> list[Fields]:
 
 
 def _is_unpaid(order: _Order) -> bool:
-    """A plugin's own status, such as `shipped`, goes by whether a payment was made."""
+    """Whether an order awaits payment.
+
+    A plugin's own status, such as `shipped`, goes by whether a payment was made.
+    """
     return order.status in _UNPAID or not (order.status in _PAID or order.date_paid_gmt)
 
 
@@ -215,7 +221,10 @@ def _refunded(order: _Order, sold: list[_Line]) -> float:
 
 
 def _in_bin(order_number: int, market: str | None) -> Fields:
-    """A deletion gives only the id, so it takes the order back as a refund, which a restore replaces."""
+    """A refund of the whole of an order that was moved to the bin.
+
+    A deletion gives only the id, so it takes the order back as a refund, which a restore replaces.
+    """
     return {"event": "refund", "order_id": order_number, "refund_id": "bin", "market": market}
 
 

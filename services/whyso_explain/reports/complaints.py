@@ -31,7 +31,10 @@ Reading = Callable[[], AbstractContextManager[tuple[Visitor, Snapshot]]]
 
 
 def rising_complaints(query: ComplaintsQuery, reading: Reading) -> Complaints:
-    """Without `since`, the period is the last three months up to the site's newest review."""
+    """The report on rising complaints.
+
+    Without `since`, the period is the last three months up to the site's newest review.
+    """
     with reading() as (_, snapshot):
         period = query.period
         latest = snapshot.cases.cases["latest"] * snapshot.graph.is_open

@@ -39,11 +39,11 @@ class PlacementFigures(Struct):
     unconverted: dict[str, float]
     """The amounts in currencies that have no rate, which `revenue` leaves out."""
     days: list[PlacementDay]
-    """Those on which anything happened, in UTC."""
+    """The days on which anything happened, in UTC."""
 
 
 class ItemFigures(Struct):
-    """An impression names no items, so an item has no count of them."""
+    """What one item earned in placements. It has no impressions, since those name no items."""
 
     item_id: str
     label: str | None

@@ -6,7 +6,7 @@ _PLAIN_MARKS = str.maketrans("‘’‚ʼ´“”„‐‑–—", "'''''\"\"\"-
 
 
 def folded(text: str) -> str:
-    """Without case, accents or typographic marks, so that "hotel" finds "Hôtel"."""
+    """The text without case, accents or typographic marks, so that "hotel" finds "Hôtel"."""
     if text.isascii():
         return text.lower()
     plain = unicodedata.normalize("NFKD", text.casefold().translate(_PLAIN_MARKS))

@@ -23,7 +23,7 @@ class Listed(Struct):
     item_id: str
     label: str
     attributes: dict[str, Any]
-    """Those that browsers may see."""
+    """The attributes that browsers may see."""
     available: bool
     hidden: bool
     reviews: int

@@ -98,7 +98,7 @@ def rises_of(
 
 
 def _times_of(node: int, periods: list[Period], snapshot: Snapshot) -> Iterator[_Times]:
-    """For periods that all have one end."""
+    """An item's counts in and before each of these periods, which all end at one time."""
     _, months, tallies = snapshot.cases.history([node])
 
     def until(moment: int) -> Tally:

@@ -120,6 +120,6 @@ def _since(language: Language, since: date | None) -> str:
 
 
 def _percent(language: Language, positive: int, negative: int) -> str:
-    """Never rounds to all or none unless it is so."""
+    """The share of praise in words. It is rounded to 0% or 100% only if that is exact."""
     percent = round(100 * positive / (positive + negative))
     return language.say("percent", number=min(max(percent, 1 if positive else 0), 99 if negative else 100))

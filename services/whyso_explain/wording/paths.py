@@ -67,7 +67,7 @@ class PathWording:
         return phrase(self._relations[code // 2].singular, self._label(value))
 
     def _sentences(self, path: Path) -> list[str]:
-        """From the item back to the start, which is the order in which a reader asks why."""
+        """A path in sentences, from the item back to the start: the order in which a reader asks why."""
         label = self._label
         nodes = path.nodes
         sentences = []
@@ -99,7 +99,7 @@ class PathWording:
         return len(codes) == 2 and turns_at_value(*codes) and bool(self._relations[codes[0] // 2].plural)
 
     def _in_common(self, parallel: list[Path]) -> str:
-        """Both A and B are directed by X and feature Y."""
+        """One sentence for parallel paths, such as "Both A and B are directed by X and feature Y"."""
         listed = self._language.listed
         values_by_wording: dict[str, list[str]] = {}
         for path in sorted(parallel, key=lambda path: path.codes[0]):

@@ -45,6 +45,9 @@ def stop_text(language: Language, stop: Stop, label_of: Callable[[str], str]) ->
 
 
 def _predicate(language: Language, words: RelationWords, value: str, is_band: bool) -> str:
-    """Such as "is in Lisbon". A common noun lacks its article, so it is quoted: offers “bar”."""
+    """What is said of the items with a value, such as "is in Lisbon".
+
+    A common noun lacks its article, so it is quoted: offers “bar”.
+    """
     is_common_noun = value[:1].islower() and not is_band
     return phrase(words.singular, language.fill("quoted", words=value) if is_common_noun else value)

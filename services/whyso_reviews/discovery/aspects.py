@@ -40,7 +40,7 @@ class Found:
     base: str
     """The built-in domain of this sort of site."""
     language: str
-    """That of the labels."""
+    """The language of the labels."""
     aspects: dict[str, Aspect]
     """The most judged first."""
     own_words: dict[str, list[str]]

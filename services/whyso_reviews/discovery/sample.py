@@ -14,7 +14,7 @@ MOST_CHARACTERS = 20_000_000
 @dataclass(frozen=True)
 class Sample:
     reviews: list[Review]
-    """With text, no two alike, and in a random order that does not depend on the file's."""
+    """Reviews with text, no two alike, in a random order that does not depend on the file's."""
     total: int
     """The reviews in the file."""
 

@@ -28,7 +28,7 @@ class Sentences:
     reviews: NDArray[np.intp]
     """The place of its review in `read`."""
     categories: NDArray[np.str_]
-    """That of its item, or an empty text."""
+    """The category of each sentence's item, or an empty text."""
 
     def count(self, chosen: NDArray[np.bool_] | list[int]) -> int:
         """The reviews that some of the sentences are from."""

@@ -38,7 +38,7 @@ class Opinion(Struct, frozen=True):
     backs_up: bool = True
     """Whether the words may be shown all the same, for a pro or con that has no better quote."""
     language: str = ENGLISH
-    """That of its sentence."""
+    """The language of its sentence."""
 
 
 class Mined(Struct, frozen=True):

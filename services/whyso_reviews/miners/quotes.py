@@ -33,7 +33,7 @@ _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)?|&")
 _UNTIDY = re.compile(r"![.!]|\.[^\s\d]|,[^\s\d]|:[^\s\d]| [\s,.]|\xa0[\s,.]|i\b(?<!\wi)")
 """Careless typing. Each part starts with a plain character, so that the search skips all others."""
 _SECOND_CAPITAL = re.compile(r"\w+ [A-Z][a-z]+ [a-z]")
-"""It may make a name of the first word."""
+"""A capitalised second word, which may make a name of the first."""
 _OBSCENE_STARTS = ("crap", "bitch", "piss", "suck", "wtf", "scheis", "scheiß", "merd", "mierda", "cazz")
 _OBSCENE = re.compile(
     r"fuck|shit|ass(?<!\wass)(?:hole)?\b|" + "|".join(rf"{start}(?<!\w{start})" for start in _OBSCENE_STARTS)

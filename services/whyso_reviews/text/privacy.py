@@ -59,7 +59,7 @@ _INFLECTED = re.compile(r"(\w{4,}?)(?:s|es|ed|ing|ly|able|ful|less|ness)")
 _DERIVED = re.compile(r"\w{3}(?:mente?|ción|ção|zione|tion|ung|ungen|keit|heit|ität|lich|ig)$")
 """Endings of adverbs and abstract nouns."""
 _GERMAN_DETERMINER = re.compile(r"d(?:as|es)|(?:k?ein|mein|dies|jed)(?:e[mnrs]?)?|[aiz]u?m|beim|vom|zur")
-"""Those that seldom stand before a name, as "der" and "die" do in speech."""
+"""The determiners that seldom stand before a name, as "der" and "die" do in speech."""
 
 
 def is_safe(text: str, language: str = ENGLISH, known: Collection[str] = ()) -> bool:

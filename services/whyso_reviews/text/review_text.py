@@ -13,7 +13,7 @@ class ReviewText(NamedTuple):
     parts: list[Plain]
     """The title and the body, if it has them, without markup and without a reply from the shop."""
     language: str
-    """That of most of it."""
+    """The language of most of the text."""
 
 
 def text_of(review: Review) -> ReviewText:

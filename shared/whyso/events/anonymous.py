@@ -6,7 +6,7 @@ from hashlib import sha256
 PREFIX = "anon:"
 BY_EMAIL = "email:"
 BY_ORDER = "order:"
-"""With `BY_EMAIL`, how the id starts that an import gives to a buyer who has none."""
+"""This and `BY_EMAIL` begin the ids that an import gives to buyers who have none."""
 _NOBODY = frozenset(
     {"undefined", "null", "none", "nil", "nan", "(not set)", "[object object]"}
     | {"00000000-0000-0000-0000-000000000000"}

@@ -20,7 +20,7 @@ def is_markets(value: object) -> TypeGuard[dict[str, dict[str, Any] | None]]:
 
 
 def names_of_variant(variant: Mapping[str, Any]) -> list[str]:
-    """Its id and, if it has one, its SKU."""
+    """A variant's id and, if it has one, its SKU."""
     return [str(name) for name in (variant["id"], variant.get("sku")) if _is_id(name)]
 
 

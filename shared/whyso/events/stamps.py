@@ -10,9 +10,9 @@ Stamp = bytes
 
 _TIME_BITS = 42
 LAST_TIME = (1 << _TIME_BITS) - 1
-"""In the year 2109."""
+"""The latest time that a stamp can hold, which is in the year 2109."""
 LAST_ERA = 63
-"""An era ends when the log's clock is set back by more than a small step."""
+"""The last era that a stamp can hold. One ends when the log's clock is set back by over `SMALL_STEP_MS`."""
 SMALL_STEP_MS = 60_000
 LIVE_MS = 3_600_000
 """An event that is dated this close to its arrival is live, rather than part of a history."""

@@ -22,7 +22,7 @@ from whyso.model.placements import ExperimentRun
 BUCKETS_PER_DOUBLING = 4
 
 DailySums = Counter[tuple[int, str, str]]
-"""By day, placement or item, and figure."""
+"""Changes to the reports' sums, by day, placement or item, and figure."""
 ArmSums = Counter[tuple[Arm, str]]
 """By arm and figure: `visitors`, and the `buyers` and the revenue of each group who spent about as much."""
 
@@ -38,7 +38,10 @@ class Sums:
         """The orders that name each currency."""
 
     def add_order(self, counted: Counted, sign: int) -> None:
-        """An order counts once in each placement that it credits, and once for each item."""
+        """Adds an order's earnings, or with -1 takes them back.
+
+        It counts once for each placement and item.
+        """
         if counted.currency:
             self.currencies[counted.currency] += sign
         for sums, subject_of in ((self.placements, "placement"), (self.items, "item_id")):

@@ -87,7 +87,7 @@ class Market(Struct, forbid_unknown_fields=True, omit_defaults=True):
     language: str = ""
     """The language of its wording, where a request names none. By default the domain's."""
     currency: Currency = ""
-    """That of its prices, and of its orders unless one names its own. By default the domain's."""
+    """The currency of its prices, and of orders that name none. By default the domain's."""
 
 
 class Domain(Struct, forbid_unknown_fields=True, omit_defaults=True):

@@ -23,7 +23,7 @@ _CAPPED_SHARE = 0.01
 _TIGHTEST_AT = 1_000
 """The number of buyers around which the interval is narrowest for its size."""
 _SMALLEST_LIFT = 0.05
-"""A verdict on a smaller lift than this is not planned for."""
+"""The smallest lift for which `more_visitors` is estimated."""
 _MISMATCH_CHANCE = 0.0005
 
 Buckets = dict[int, tuple[float, float]]
@@ -44,7 +44,7 @@ class ArmResult(Struct):
     lift_low: float | None = None
     lift_high: float | None = None
     more_visitors: int | None = None
-    """In the whole experiment, for a verdict on the lift seen so far, or on one of 5% if greater."""
+    """How many more the experiment needs for a verdict on the lift seen so far, or on 5% if that is more."""
     unconverted: dict[str, float] = {}
     """What its visitors spent in currencies that have no rate. It is in no other figure."""
 

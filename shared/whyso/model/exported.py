@@ -23,7 +23,7 @@ def events_of_user(user_id: str, user: User, purchases: list[Purchase]) -> Itera
 
 
 def _visits(user_id: str, user: User, purchases: list[Purchase]) -> Iterator[Event]:
-    """A statement's lines are left out, since its order is exported whole."""
+    """A user's clicks and contexts, without the lines of stated orders, which are exported whole."""
     visits = {visit.stamp: visit for visit in (*user.trail, *purchases)}
     for line in purchases:
         if line.market is not None:

@@ -11,7 +11,7 @@ from whyso.events.stamps import DAY_MS, Stamp
 from whyso.model.recommendation_ids import Served
 
 KEPT = 200
-"""Of a user's impressions, and of their clicks on lists."""
+"""How many of a user's impressions are kept, and how many of their clicks on lists."""
 CREDIT_DAYS = 7
 LATE_CLICK_MS = 30 * 60_000
 """How long after it was made a browser's click may arrive, and still earn an order placed meanwhile."""
@@ -54,7 +54,7 @@ class ListClick(Struct, frozen=True, array_like=True, gc=False, omit_defaults=Tr
         return self.time - self.delay <= end_of(bought) and bought - self.time <= CREDIT_DAYS * DAY_MS
 
     def anonymous(self) -> "ListClick":
-        """The same, without the list's id, which is known to whoever was given it."""
+        """This click without the list's id, which is known to whoever was given it."""
         return ListClick(0, 0, self.item_id, self.placement, self.time, self.delay)
 
 
@@ -74,20 +74,20 @@ class Exposure(Struct, array_like=True):
     impressions: list[tuple[int, int]] = []
     clicks: list[ListClick] = []
     enrolments: list[Enrolment] = []
-    """The earliest first. One outlasts its experiment, since an order may be refunded afterwards."""
+    """Oldest first. An enrolment outlasts its experiment, since an order may be refunded afterwards."""
 
     @property
     def enrolment(self) -> Enrolment | None:
-        """The latest."""
+        """The enrolment in the latest experiment."""
         return self.enrolments[-1] if self.enrolments else None
 
     def see(self, served: Served) -> bool:
-        """False for a copy."""
+        """Notes an impression. Returns False for a copy."""
         impression = (served.time, served.nonce)
         return impression not in self.impressions and _add(self.impressions, impression, tuple)
 
     def click(self, click: ListClick, resolve: Callable[[str], str]) -> bool:
-        """False if this item of this list was clicked before."""
+        """Notes a click. Returns False if this item of this list was clicked before."""
         item_id = resolve(click.item_id)
         if any(each.nonce == click.nonce and resolve(each.item_id) == item_id for each in self.clicks):
             return False
@@ -95,7 +95,7 @@ class Exposure(Struct, array_like=True):
 
 
 def _add(kept: list[Any], new: Any, key: Callable[[Any], Any]) -> bool:
-    """A copy of one that has left a full list is older than all that are in it, and so is refused too."""
+    """Inserts an entry, unless it is older than all in a full list, as a copy of a dropped one would be."""
     if len(kept) >= KEPT and key(new) < key(kept[0]):
         return False
     insort(kept, new, key=key)

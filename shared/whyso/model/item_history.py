@@ -22,12 +22,12 @@ class Fields(Struct, omit_defaults=True):
     """An item's fields in one market: those that were last given whole, and the updates since."""
 
     stamp: Stamp = b""
-    """Of the latest event that replaced or removed them all."""
+    """The stamp of the latest event that replaced or removed all the fields."""
     whole: Attributes | None = None
     """What that event gave; None after a removal, and before the first such event."""
     updates: Updates = {}
     variant_updates: dict[str, Updates] = {}
-    """By the variant's id."""
+    """The updates of each variant, by its id."""
 
     def replace(self, whole: Attributes | None, stamp: Stamp) -> None:
         if stamp > self.stamp:
@@ -37,7 +37,7 @@ class Fields(Struct, omit_defaults=True):
         self._drop_void_variant_updates()
 
     def update(self, changes: Attributes, stamp: Stamp) -> bool:
-        """Returns whether a value changed. It costs only as much as the changes hold."""
+        """Applies an update, and returns whether a value changed. Its cost does not grow with the item."""
         has_changed = False
         for name, value in changes.items():
             if stamp > self._stamp_of(name):
@@ -110,7 +110,7 @@ class Entry(Fields, omit_defaults=True):
     """An item's entry in a market other than the home market."""
 
     updated: Stamp = b""
-    """Of the latest update that gave it a value, which makes the entry if there is none."""
+    """The stamp of the latest update that gave it a value, which makes the entry if there is none."""
 
     @property
     def exists(self) -> bool:
@@ -130,17 +130,17 @@ class ItemHistory(Fields, omit_defaults=True):
     """An item's own fields, which are those of the home market, and its entries in the others."""
 
     deleted: Stamp = b""
-    """Of the latest `delete_item` without `keeps_hidden`, the one event that clears `hidden`."""
+    """The stamp of the latest `delete_item` without `keeps_hidden`, the one event that clears `hidden`."""
     arrived: Stamp = b""
-    """Of the first `item` or `market_entry`."""
+    """The stamp of the first `item` or `market_entry`."""
     withdrawn: Stamp = b""
-    """Of the latest `delete_item` that left it to other markets. Their entries still inherit its fields."""
+    """The stamp of the latest `delete_item` that left it to other markets, which still inherit its fields."""
     entries: dict[str, Entry] = {}
     entries_replaced: Stamp = b""
-    """Of the latest event that replaced or removed every entry."""
+    """The stamp of the latest event that replaced or removed every entry."""
 
     def apply(self, event: ItemChange, stamp: Stamp, name: str | None = None) -> bool:
-        """Returns whether the item changed. `name` is the alias by which an update names it, if any."""
+        """Applies an event, and says whether the item changed. `name` is the alias that an update used."""
         if isinstance(event, UpdateItem) and name is None and is_plain(event):
             return self.update(event.attributes, stamp) and self.exists
         before = self.attributes, self.is_at_home
@@ -228,7 +228,7 @@ class ItemHistory(Fields, omit_defaults=True):
 
     @property
     def arrival(self) -> int:
-        """In Unix milliseconds. A row of format 1 knows only when it was last replaced."""
+        """When the item first came, in Unix milliseconds. A row of format 1 gives its last replacement."""
         return append_time(self.arrived or self.stamp)
 
     def _stated(self) -> Attributes:
@@ -330,5 +330,5 @@ def _forget_removals(updates: Updates, whole: Attributes) -> None:
 
 
 def _size(name: str, value: Any) -> int:
-    """Of `"name":value,`."""
+    """The bytes of `"name":value,` in JSON."""
     return 0 if value is None else len(msgspec.json.encode([name, value])) - 1

@@ -27,7 +27,7 @@ class Listing(Struct, omit_defaults=True):
     handle: str | None = None
     updated: int | None = None
     digests: list[str] = []
-    """Of the deliveries with that same `updated`, which counts only whole seconds."""
+    """The digests of the deliveries with that same `updated`, which counts only whole seconds."""
     is_deleted: bool = False
     skus: list[str] = []
     stocked: list[str] = []

@@ -24,11 +24,11 @@ class SoldLine(Struct, frozen=True, array_like=True, gc=False, omit_defaults=Tru
     refunded: float = 0
     """The units that the statement says have come back so far."""
     time: int | None = None
-    """A purchase click's own. A statement's lines have the order's."""
+    """The time of a purchase click. A statement's lines have the order's time."""
 
 
 class RefundRecord(Struct, frozen=True, array_like=True):
-    """With neither units nor an amount, it refunds the whole order."""
+    """One refund. With neither units nor an amount, it refunds the whole order."""
 
     stamp: Stamp
     units: list[tuple[str, float]]
@@ -68,7 +68,7 @@ class OrderRecord(Struct, array_like=True, omit_defaults=True):
     """An order. Until a statement gives its `lines`, it consists of one person's purchase clicks."""
 
     stamp: Stamp = b""
-    """Of the first statement or purchase click."""
+    """The stamp of the first statement or purchase click."""
     clicked: list[tuple[str, list[SoldLine]]] = []
     """The verified purchase clicks, under each id of the buyer that they came with."""
     credits: list[ListClick] = []
@@ -86,7 +86,7 @@ class OrderRecord(Struct, array_like=True, omit_defaults=True):
     """When it was placed, according to statements that give no time of day."""
     currency: Stated[str] | None = None
     discount: Stated[float] | None = None
-    """With those of its lines, so that it outlasts a statement whose lines have none."""
+    """The order's discount plus its lines', so that it outlasts a statement whose lines have none."""
     refunded: Stated[float] | None = None
     cancelled: Stated[bool] | None = None
     taught: list[str] | None = []
@@ -136,7 +136,10 @@ class OrderRecord(Struct, array_like=True, omit_defaults=True):
         return max(0, round(self.discount.value - sum(line.discount for line in self.lines.value), 6))
 
     def sold_lines(self, names: Names) -> list[SoldLine]:
-        """An item that was reported under several of a person's ids counts under the first only."""
+        """The stated lines, or else the clicked ones.
+
+        An item reported under several ids of a person counts once.
+        """
         if self.lines:
             return self.lines.value
         sold: list[SoldLine] = []

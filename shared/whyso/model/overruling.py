@@ -17,7 +17,7 @@ class Overruled(Struct, frozen=True, array_like=True):
     hides_all: bool = False
     hidden_aspects: frozenset[str] = frozenset()
     corrections: dict[str, Correction] = {}
-    """By aspect."""
+    """The corrected votes, by aspect."""
     text: int | None = None
     """The checksum of the text that the corrections are about. None until the review has come."""
 

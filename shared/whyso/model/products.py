@@ -17,7 +17,7 @@ class Variant:
     id: str | None = None
     sku: str | None = None
     price: float | None = None
-    """With any sale applied."""
+    """The price with any sale applied."""
     available: bool | None = None
     options: Attributes = field(default_factory=dict)
     """By the attribute's name, such as {"size": "M"}."""

@@ -22,13 +22,13 @@ class Purchase(Visit, frozen=True, array_like=True, gc=False):
     is_in_order: bool = False
     """Whether the order's record has had the chance to count it."""
     market: str | None = None
-    """That of its order, and empty for the home market, if the line is a statement's. None for a click."""
+    """The market of a stated order, which is empty for the home market. None for a purchase click."""
     is_returned: bool = False
     """Whether it was refunded whole or cancelled. It then shows nowhere, and only keeps its copies out."""
 
     @property
     def order(self) -> Hashable:
-        """Lines without an order's id are one order if they were bought at one time."""
+        """What the lines of one order share: its id or, if they have none, their time."""
         return self.order_id or self.time
 
 
@@ -52,7 +52,10 @@ def add_purchase(history: list[Purchase], purchase: Purchase, has_id: bool = Tru
 
 
 def _is_copy(new: Purchase, old: Purchase, has_id: bool) -> bool:
-    """Of two lines for one item. A browser's, or one without an id of its own, is new once in an order."""
+    """Whether a line repeats another for the same item.
+
+    A browser's line, or one without an id of its own, counts once in an order.
+    """
     is_one_order = bool(new.order_id) and new.order_id == old.order_id
     if (new.fingerprint or new.stamp) == (old.fingerprint or old.stamp):
         # The same event in another order is another purchase.

@@ -42,7 +42,7 @@ def id_of(key: bytes, served: Served) -> str:
 
 
 def read_id(key: bytes, recommendation_id: str) -> Served | None:
-    """None for an id that this site did not give out."""
+    """The answer that an id stands for, or None for an id that this site did not give out."""
     try:
         data = urlsafe_b64decode(recommendation_id + "==")
     except ValueError:

@@ -10,7 +10,7 @@ from whyso.model.purchases import Purchase, rest_of_order
 from whyso.model.trail import CONTEXT, Trail, Visit
 
 FINGERPRINTS = (1 << 15) - 1
-"""Enough to tell three people apart, too few to tell who they are."""
+"""The number of people's fingerprints: enough to tell three apart, too few to tell who they are."""
 ORDER_WINDOW = 50
 """How many earlier lines of its order a purchase is paired with."""
 _FILTER_BYTES = 2048
@@ -22,7 +22,7 @@ class Sighting(Struct, frozen=True, array_like=True, gc=False, tag=0):
     person: int
     is_new_viewer: bool
     place: int
-    """The item's own, in the three columns."""
+    """The index of this item in `item_ids`, `actions` and `times`."""
     item_ids: list[str]
     actions: bytes
     """What was done with each: a bit for each cause."""
@@ -60,7 +60,10 @@ def fingerprint_of(user_id: str) -> int:
 def sighting_of(
     trail: Trail, place: int, departed: bytes, person: int, window: int, names: Names
 ) -> Sighting | None:
-    """None if the user has done the same with this item before. Clicks that do not teach are not there."""
+    """What the click at this place in a trail teaches, with its neighbours among the clicks that teach.
+
+    None if the user has done the same with this item before.
+    """
     item_ids = names.resolve_all(trail.starts)
     actions = trail.actions
     item_id = item_ids[place]

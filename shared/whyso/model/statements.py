@@ -8,7 +8,7 @@ from whyso.events.anonymous import BY_EMAIL, BY_ORDER, is_anonymous
 from whyso.events.stamps import Stamp, append_time, was_ahead
 
 IDS_KEPT = 5
-"""Of the buyers that an order's statements name, and of its visitors."""
+"""How many buyers, and how many visitors, are kept of those that an order's statements name."""
 
 Value = TypeVar("Value")
 
@@ -21,7 +21,7 @@ class Version(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def time(self) -> int:
-        """No statement is newer than its arrival."""
+        """When the statement was made, which is never after its arrival."""
         arrival = append_time(self.stamp)
         return arrival if self.updated is None else min(self.updated, arrival)
 

@@ -44,7 +44,7 @@ class Visit(Struct, frozen=True, array_like=True, gc=False):
     stamp: Stamp
     cause: Cause
     fingerprint: int
-    """The same for every copy of one event; 0 if copies cannot be told from repeats."""
+    """A checksum that is the same for every copy of one event; 0 if copies cannot be told from repeats."""
     teaches: bool = True
     opens_page: bool = False
 
@@ -176,7 +176,7 @@ class Trail:
         return resolve(view.start) in [resolve(self.starts[n]) for n in range(*near) if ways_in[n] == other]
 
     def packed(self) -> tuple[list[str], bytes]:
-        """As it is stored. Records differ in few bytes, so they compress well once transposed."""
+        """The trail as it is stored. Records differ in few bytes, so they compress well once transposed."""
         planes = np.ndarray((len(self.starts), _SIZE), np.uint8, self._records).tobytes("F")
         return self.starts, bytes(cramjam.snappy.compress_raw(planes))
 

@@ -55,9 +55,9 @@ class Tombstone(Struct, frozen=True, array_like=True):
 
     stamp: Stamp
     fingerprints: list[int] = []
-    """Of the erased clicks, since a copy without a timestamp looks new."""
+    """The fingerprints of the erased clicks, since a copy without a timestamp looks new."""
     imported: bytes = b""
-    """As the erased user had them."""
+    """The erased user's `User.imported`."""
 
     def noting(self, fingerprints: list[int], imported: bytes = b"") -> "Tombstone":
         latest = [*self.fingerprints, *fingerprints][-2 * TRAIL_LENGTH :]
@@ -68,7 +68,7 @@ class Tombstone(Struct, frozen=True, array_like=True):
         return stamp < self.stamp or time <= self._time(stamp)
 
     def covers_order(self, time: int, stamp: Stamp) -> bool:
-        """The same for an order. Like a click, one of the erasure's own millisecond goes by its stamp."""
+        """Whether an order is from before the erasure. Within the same millisecond, the stamp decides."""
         return self.covers_time(time + 1, stamp)
 
     def outlasting(self, timestamp: datetime | None) -> int:

@@ -37,7 +37,7 @@ def shared_metrics(data: Path) -> Iterator[dict[str, str]]:
 
 
 def keep_metrics_folder(variables: Mapping[str, str]) -> None:
-    """Call before a process starts to count. systemd empties a user's shared memory when they log out."""
+    """Makes the metrics' folder again, since systemd empties a user's shared memory when they log out."""
     if folder := variables.get(_FOLDER_VARIABLE):
         Path(folder).mkdir(mode=0o700, exist_ok=True)
 

@@ -44,7 +44,7 @@ class Commit(NamedTuple):
 
 _NO_COMMIT = Commit(0, 0, b"")
 _last_seen: WeakKeyDictionary[Any, Commit] = WeakKeyDictionary()
-"""By connection pool, which all the threads of a process share."""
+"""The latest commit seen through each connection pool, which all the threads of a process share."""
 
 
 def last_seen(redis: Redis) -> Commit:

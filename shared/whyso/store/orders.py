@@ -20,7 +20,7 @@ ORDER_ALIASES = Table("order_alias", str)
 ANONYMOUS_TOTALS = Table("spent", Enrolment)
 """What erased people spent in an experiment, each under the name of one of their orders."""
 ORDERS_KEPT = 1_000
-"""In one user's list. An older order stays in the reports, but no longer names that user."""
+"""The most orders in one user's list. An older one stays in the reports, but no longer names that user."""
 AWAITING_KEPT = 5_000
 _EXAMPLES = 5
 _UNNAMED = "/"

@@ -27,14 +27,14 @@ class LiveReview(Struct, frozen=True, array_like=True):
     time: int
     """When it was written, in Unix milliseconds."""
     contribution: Contribution
-    """As the miner found it. `StoredReview.counted` has the owner's corrections."""
+    """The votes and quotes as mined. `StoredReview.counted` has the owner's corrections."""
     miner: str
     """The fingerprint of the miner that found the contribution."""
 
 
 class StoredReview(Struct, frozen=True, array_like=True):
     stamp: Stamp = b""
-    """Of the latest `review` or `delete_review`."""
+    """The stamp of the latest `review` or `delete_review`."""
     live: LiveReview | None = None
     quotes_hidden: bool = False
     erased: int = 0
@@ -44,7 +44,7 @@ class StoredReview(Struct, frozen=True, array_like=True):
     hidden_aspects: list[str] = []
     corrections: dict[str, Correction] = {}
     corrected_text: int | None = None
-    """With `quotes_hidden`, which earlier formats stored alone, these three are the fields of `Overruled`."""
+    """These last three and `quotes_hidden` are the fields of `Overruled`, stored flat."""
 
     @property
     def overruled(self) -> Overruled:

@@ -38,7 +38,7 @@ class PromptConnection:
         self._connection: AbstractConnection | None = None
 
     def round_trip(self, commands: Sequence[Command]) -> list[Any]:
-        """For one thread alone. Raises WouldWaitError in place of any failure."""
+        """Sends commands, from one thread only. Raises WouldWaitError in place of any failure."""
         if (connection := self._connection) is None:
             raise WouldWaitError("there is no connection to Redis")
         try:
@@ -48,7 +48,7 @@ class PromptConnection:
             raise WouldWaitError(str(error)) from None
 
     def reconnect(self) -> None:
-        """May block, so it is for another thread."""
+        """Connects if there is no connection. It may block, so call it from another thread."""
         if self._connection is None:
             self._connection = self._pool.get_connection()
 

@@ -78,7 +78,7 @@ class PrimaryPool(SentinelConnectionPool, BlockingConnectionPool):  # type: igno
     """
 
     def reset(self) -> None:
-        """Called when the pool is made, and again after a fork, which no thread survives."""
+        """Starts the thread that watches the sentinels: when the pool is made, and again after a fork."""
         super().reset()
         Thread(target=_watch, args=[weakref.ref(self)], name="sentinel", daemon=True).start()
 

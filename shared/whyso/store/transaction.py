@@ -22,7 +22,7 @@ from whyso.store.table import Row, Table
 Argument = str | bytes | int | float
 _LUA = LUA_FUNCTIONS + Path(__file__).with_suffix(".lua").read_bytes()
 _SCRIPT = Script(b"#!lua\n" + _LUA)
-"""Its first line makes a full Redis refuse the script whole, never half way."""
+"""The script that commits. Its first line makes a full Redis refuse the script whole, never half way."""
 _DRAINING_SCRIPT = Script(b"#!lua flags=allow-oom\n" + _LUA)
 _KEYS = keys.SNAPSHOT, keys.VERSIONS, keys.COMMITS, keys.LATEST_TIME
 _SECONDS_IN_DOUBT = 30 * 86_400
@@ -45,7 +45,7 @@ class Transaction:
         self.refused: list[tuple[Stamped, str]] = []
         """The events that a handler found to be past a limit, with the reasons. They become dead letters."""
         self.versions: Versions | None = None
-        """As they were when it last read rows, which spares a mirror a round trip."""
+        """The feeds' versions when rows were last read, which spares a mirror a round trip."""
         self._idle_seconds = idle_days * 86_400
         self._guards: list[tuple[Argument, ...]] = []
         self._writes: list[tuple[Argument, ...]] = []
@@ -53,7 +53,7 @@ class Transaction:
         self._changed: defaultdict[Table[Any], dict[str, Any]] = defaultdict(dict)
         self._found: dict[str, bytes] = {}
         self._absent: list[str] = []
-        """With `_found`, the keys of the rows that were read."""
+        """The keys that were read and held no row. `_found` has the others, with their values."""
         self._counts: Counter[tuple[str, str]] = Counter()
         self._touched: defaultdict[str, dict[str, None]] = defaultdict(dict)
         self._increments: Counter[Metric] = Counter()
@@ -68,7 +68,7 @@ class Transaction:
         self.fetch_all({table: names})
 
     def fetch_all(self, names: Mapping[Table[Any], Iterable[str]]) -> None:
-        """The same for several tables."""
+        """Reads many rows of several tables in one round trip."""
         wanted = {table: set(given).difference(self._rows[table]) for table, given in names.items()}
         unread = [table.prefix + name for table, new in wanted.items() for name in new]
         if not unread:

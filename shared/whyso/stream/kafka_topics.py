@@ -33,7 +33,7 @@ _PROTECTED = PolicyViolationError, InvalidConfigurationError, InvalidRequestErro
 
 class Layout(NamedTuple):
     id: str | None
-    """None on brokers that give topics no id, such as Kafka before 2.8."""
+    """The topic's id. None on brokers that give topics no id, such as Kafka before 2.8."""
     partitions: int
 
 

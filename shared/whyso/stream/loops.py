@@ -63,7 +63,7 @@ def follow_streams(
     trim_at = 0.0
 
     def trim(positions: Offsets) -> None:
-        """Not in every round, since each trim is a write that Redis must flush to its disk."""
+        """Trims the log now and then, since each trim is a write that Redis must flush to its disk."""
         nonlocal trim_at
         if time.monotonic() >= trim_at:
             for partition, checkpoint in positions.items() - trimmed.items():

@@ -8,7 +8,7 @@ _listener: ContextVar[Callable[[], None]] = ContextVar("progress", default=lambd
 
 
 def note_progress() -> None:
-    """Call after each bounded piece of work. It does nothing in a thread that is not applying a batch."""
+    """Shows that a batch is still being applied. Call it after each bounded piece of work, in any thread."""
     _listener.get()()
 
 

@@ -78,7 +78,10 @@ class ModelMiner:
     def _opinions(
         self, sentences: list[Sentence], readings: dict[Wording, Reading], rating: float | None
     ) -> Iterator[Opinion]:
-        """At most one for each sentence and aspect. Its gist is the clause that matched."""
+        """The opinions, at most one for each sentence and aspect.
+
+        An opinion's gist is the clause that matched.
+        """
         read = [readings[_wording(sentence)] for sentence in sentences]
         # Dividing by one more makes the tone of a short review count for less.
         tone = sum(reading.tone for reading in read) / (len(read) + 1)

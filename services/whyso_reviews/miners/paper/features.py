@@ -70,7 +70,7 @@ class Finder:
         self._longest = max((len(feature.split()) for feature in self._features), default=0)
 
     def mentions(self, sentence: Sentence) -> Iterator[Mention]:
-        """From left to right, and the longest first: "room service" is no mention of "room"."""
+        """The features in a sentence, the longest first: "room service" is no mention of "room"."""
         start = 0
         while start < len(sentence):
             mention = self._longest_at(sentence, start)

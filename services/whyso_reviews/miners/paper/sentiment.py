@@ -18,7 +18,7 @@ LONGEST_PATTERN = 20
 
 
 def sentiment_words(sentence: Sentence, lexicon: Mapping[str, float]) -> list[int]:
-    """Their places. A negation term is not one, though some lexicons list "no"."""
+    """The places of the sentiment words. A negation term is not one, though some lexicons list "no"."""
     return [
         place
         for place, word in enumerate(sentence)
@@ -55,5 +55,5 @@ def is_negated(sentence: Sentence, w_min: int) -> bool:
 
 
 def polarity(sentence: Sentence, w_min: int, lexicon: Mapping[str, float]) -> Polarity:
-    """That of w_min in the lexicon, reversed by negation."""
+    """The polarity of w_min in the lexicon, reversed by negation."""
     return "positive" if (lexicon[sentence[w_min].text] > 0) != is_negated(sentence, w_min) else "negative"

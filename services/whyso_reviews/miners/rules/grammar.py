@@ -92,7 +92,7 @@ def _add_mention(scope: Scope, start: int, end: int, term: Term, own: Verdict | 
 
 
 def _add_emoji(scope: Scope, clauses: list[Clause], emoji: Verdict) -> Scope:
-    """An emoji is the verdict of a clause without another, and parts it from the next like a comma."""
+    """Makes an emoji the verdict of a clause that has no other, and ends the clause as a comma would."""
     clause = scope.clause
     leads = EMOJI.match(scope.sentence.words[0]) is not None
     if leads and clause.mentions:  # "👍 pool 👎 wifi"

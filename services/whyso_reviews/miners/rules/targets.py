@@ -147,7 +147,7 @@ def _tie_cue(verdict: Verdict, noun: Mention, clause: Clause) -> float:
 
 
 def _blame_nouns(clause: Clause, nouns: list[Mention], complaining: bool) -> None:
-    """After "my only complaint" or "could do with", naming a thing is enough to fault it."""
+    """Makes a complaint of each thing that is named after "my only complaint" or "could do with"."""
     for noun in [m for m in nouns if not m.oblique] or nouns:
         if noun.start >= clause.start and (complaining or not noun.score):
             noun.score -= _ANNOUNCED_FAULT if complaining else FAULT

@@ -22,7 +22,10 @@ _PLAIN = 1.2
 _FAILURE = 0.9
 _FAINT = 0.5
 _PRAISE = 0.75
-"""For praise that the lexicon lacks. "Five minutes from" is often a mere fact, so it is doubtful."""
+"""The strength of praise that the lexicon lacks.
+
+"Five minutes from" is often a mere fact, so it is doubtful.
+"""
 _CORRECTABLE = 7
 """The letters that a word needs before a misspelling of it can be told from another word."""
 _INFLECTED = 4
