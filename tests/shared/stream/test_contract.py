@@ -37,7 +37,12 @@ def letters(rig):
 
 
 def move_checkpoint(rig, partition, offset):
-    rig.redis.hset(keys.checkpoints(scope(rig.log.identity(), partition)), str(partition), offset)
+    """As in the store, a checkpoint of 0 is one that is absent."""
+    field = keys.checkpoints(scope(rig.log.identity(), partition)), str(partition)
+    if offset:
+        rig.redis.hset(*field, offset)
+    else:
+        rig.redis.hdel(*field)
 
 
 def test_events_with_one_key_stay_in_order_across_records(rig):
