@@ -7,16 +7,11 @@ from playwright.sync_api import Page
 
 from tests.web.chromium import chromium
 from tests.web.servers import Demo
-from whyso_demo.sample import VISITOR
+from whyso_demo.sample.traffic import VISITOR
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 MARGIN = 24
-DRESS = """(widget, attributes) => {
-  const template = widget.appendChild(document.createElement("template"));
-  const button = { className: "button primary", textContent: "See rooms" };
-  template.content.append(Object.assign(document.createElement("button"), button));
-  Object.entries(attributes).forEach((pair) => widget.setAttribute(...pair));
-}"""
+SET = "(element, attributes) => Object.entries(attributes).forEach((pair) => element.setAttribute(...pair))"
 
 
 def save(page: Page, name: str, top: str, bottom: str) -> None:
@@ -34,17 +29,16 @@ def take_widget(page: Page, demo: Demo) -> None:
     page.goto(demo.url)
     page.get_by_role("button", name="Yes, personalise").click()
     token = demo.http.post("/v1/tokens", json={"user_id": VISITOR}).json()["token"]
-    given = {"token": token, "filter": "amenities:terrace", "facts": '["neighbourhood", "price"]'}
-    page.locator("whyso-recommendations").evaluate(DRESS, given)
-    page.locator(".because").first.wait_for()
+    page.locator("[placement=demo-home]").evaluate(SET, {"token": token, "limit": 6})
+    page.get_by_text("Because you viewed").first.wait_for()
     page.wait_for_load_state("networkidle")
     save(page, "widget.png", "whyso-recommendations", ".card")
 
 
 def take_reviews(page: Page, demo: Demo) -> None:
-    page.set_viewport_size({"width": 720, "height": 1600})
-    page.goto(f"{demo.url}/item?id=lis-05")
-    page.locator("whyso-reviews").evaluate("(reviews) => reviews.setAttribute('filter', 'city:Lisbon')")
+    page.set_viewport_size({"width": 900, "height": 2400})
+    page.goto(f"{demo.url}/item?id=moorland-boot")
+    page.locator("whyso-reviews").evaluate(SET, {"filter": "category:Boots"})
     page.locator("whyso-reviews").evaluate("(reviews) => reviews.parentNode.replaceWith(reviews)")
     page.wait_for_load_state("networkidle")
     page.locator(".topic.cons > summary").first.click()

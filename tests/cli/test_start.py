@@ -7,7 +7,6 @@ from importlib.metadata import version
 import pytest
 
 from tests.support.site import WHYSO
-from whyso_demo.sample import FOLDER
 
 HEAVY = {"fastapi", "faust", "kafka", "matplotlib", "numba", "numpy", "redis", "scipy", "spacy"}
 
@@ -16,14 +15,17 @@ HEAVY = {"fastapi", "faust", "kafka", "matplotlib", "numba", "numpy", "redis", "
     ("words", "unused"),
     [
         (["--help"], {"httpx", "pydantic_settings"}),
-        (["init", FOLDER / "items.jsonl"], {"httpx", "pydantic_settings"}),
-        (["import", "items", FOLDER / "items.jsonl", "--dry-run", "--domain", "hotels"], set()),
+        (["init", "items.csv"], {"httpx", "pydantic_settings"}),
+        (["import", "items", "items.csv", "--dry-run", "--domain", "products"], set()),
     ],
     ids=["help", "init", "import"],
 )
-def test_a_command_loads_no_library_that_it_does_not_use(words, unused):
+def test_a_command_loads_no_library_that_it_does_not_use(words, unused, tmp_path):
+    (tmp_path / "items.csv").write_text(
+        "id,title,brand\n" + "".join(f"{n},Mug {n},B{n % 2}\n" for n in range(9))
+    )
     command = [sys.executable, "-X", "importtime", WHYSO, *words]
-    ran = subprocess.run(command, capture_output=True, text=True, check=True)
+    ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     loaded = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
     assert "typer" in loaded and not loaded & (HEAVY | unused)
 

@@ -8,7 +8,10 @@ import sys
 import pytest
 
 from whyso_cli.main import main
-from whyso_demo.sample import FOLDER
+from whyso_demo.sample import DOMAIN, today
+from whyso_demo.sample.catalogue import item_events
+from whyso_demo.sample.reviews import review_events
+from whyso_demo.sample.traffic import shopping_events
 
 # Libraries keep the modules, since their Linux builds need them and their Windows builds do not.
 AS_ON_WINDOWS = """
@@ -34,13 +37,18 @@ for words in json.loads(sys.argv[1]):
 
 
 def test_commands_need_nothing_that_windows_lacks(site, tmp_path):
-    items, clicks, reviews = FOLDER / "items.jsonl", FOLDER / "clicks.jsonl", tmp_path / "reviews.jsonl"
-    reviews.write_bytes(b"".join((FOLDER / "reviews.jsonl").read_bytes().splitlines(keepends=True)[:20]))
+    def written(name, events):
+        (tmp_path / name).write_text("".join(f"{json.dumps(event)}\n" for event in events))
+        return tmp_path / name
+
+    items = written("items.jsonl", (each | {"markets": None} for each in item_events(today())))
+    reviews = written("reviews.jsonl", review_events(today())[:20])
+    clicks = written("clicks.jsonl", (each for each in shopping_events(today()) if each["event"] == "click"))
     commands = [
         ["--help"],
         ["init", items, "--out", tmp_path / "domain.toml"],
-        ["mine", reviews, "--domain", "hotels"],
-        ["evaluate", "clicks", items, clicks, "--domain", "hotels", "--sample", "5"],
+        ["mine", reviews, "--domain", DOMAIN],
+        ["evaluate", "clicks", items, clicks, "--domain", DOMAIN, "--sample", "5"],
         ["import", "items", items],
         ["recommend", "ann"],
         *([name] for name in ("status", "doctor", "dead-letters", "write-key")),

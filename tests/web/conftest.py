@@ -20,20 +20,20 @@ def _other_origin():
 
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory, _other_origin):
-    """The sample, and in the city of Mallory two hotels whose every text is hostile."""
+    """The sample, and two items of the brand Mallory whose every text is hostile."""
     variables = {
         "WHYSO_ORIGINS": _other_origin.url,
         "WHYSO_REQUESTS_PER_MINUTE": "100000",
         "WHYSO_TEACHING_CLICKS_PER_DAY": "0",  # so that no test changes another's recommendations
     }
     with Demo(tmp_path_factory.mktemp("demo"), **variables) as demo:
-        hostile = {"city": "Mallory", "neighbourhood": HOSTILE, "cost": 41.5}
+        hostile = {"brand": "Mallory", "material": HOSTILE, "cost": 41.5}
         demo.send(
             item(HOSTILE_ID, label=HOSTILE, url=" JavaScript:hacked=1", image="data:text/html,x", **hostile),
             item("plain", label="Plain" + "x" * 200, url="/plain", **hostile),
-            *(review(f"<b>{n}", HOSTILE_ID, text=f"The breakfast was superb. {HOSTILE}") for n in range(8)),
-            *rated("plain", "breakfast", 0, 8),
-            *rated("plain", "service", 8),  # or it would be too poorly reviewed to be offered
+            *(review(f"<b>{n}", HOSTILE_ID, text=f"The comfort was superb. {HOSTILE}") for n in range(8)),
+            *rated("plain", "comfort", 0, 8),
+            *rated("plain", "delivery", 8),  # or it would be too poorly reviewed to be offered
             click(HOSTILE, HOSTILE_ID),
         )
         demo.settle()

@@ -11,7 +11,7 @@ from tests.support.site import eventually
 from tests.web.looking import HOSTILE, HOSTILE_ID, assert_accessible, assert_only_text, enter
 from whyso.store import keys
 from whyso.store.dead_letters import DeadLetter
-from whyso_demo.sample import VISITOR
+from whyso_demo.sample.traffic import VISITOR
 
 
 def test_a_visitors_token_does_not_open_the_console(page, demo):
@@ -52,10 +52,10 @@ def test_dead_letters_are_shown_replayed_and_discarded(page, site, redis):
 
 
 def test_an_items_case_stands_against_its_peers_as_its_explanation_does(page, demo):
-    enter(page, demo, "items", q="sete janelas")
-    page.get_by_role("link", name="Hotel Sete Janelas").click()
-    peers = demo.recommended("nobody", like="lis-05", limit=9)
-    explained = demo.get("explanations", item_id=["lis-05", *peers], rank_by="given", detail="full")
+    enter(page, demo, "items", q="moorland")
+    page.get_by_role("link", name="Moorland Boot").click()
+    peers = demo.recommended("nobody", like="moorland-boot", limit=9)
+    explained = demo.get("explanations", item_id=["moorland-boot", *peers], rank_by="given", detail="full")
     pro = explained["items"][0]["pros"][0]
     row = page.locator(".aspect").filter(has=page.get_by_text(pro["label"], exact=True))
     expect(row).to_contain_text(f"Better than {len(pro['alternatives'])} of 9")
@@ -63,8 +63,8 @@ def test_an_items_case_stands_against_its_peers_as_its_explanation_does(page, de
 
 
 def test_a_complaint_leads_to_its_reviews_where_a_quote_is_hidden_and_shown_again(page, demo):
-    [complaint, *_] = demo.get("reports/complaints", since="2025-07-01")["complaints"]
-    enter(page, demo, "complaints", since="2025-07-01")
+    [complaint, *_] = demo.get("reports/complaints")["complaints"]
+    enter(page, demo, "complaints")
     expect(page.locator(".columns").first.locator("li")).to_have_count(len(complaint["months"]))
     page.get_by_role("link", name=f"{complaint['negative']} complaints").first.click()
     expect(page.locator(".review")).to_have_count(complaint["negative"])
@@ -74,19 +74,19 @@ def test_a_complaint_leads_to_its_reviews_where_a_quote_is_hidden_and_shown_agai
     row = page.locator(".review").filter(has=page.get_by_text(hidden["review_id"], exact=True))
     row.get_by_text("Hide", exact=True).click()
     page.get_by_text("This quote is hidden from shoppers").wait_for()
-    [after, *_] = demo.get("reports/complaints", since="2025-07-01")["complaints"]
+    [after, *_] = demo.get("reports/complaints")["complaints"]
     assert after["negative"] == complaint["negative"] and hidden not in after["quotes"]
     row.get_by_text("Show", exact=True).click()
     page.get_by_text("Shoppers may see this quote again").wait_for()
-    assert demo.get("reports/complaints", since="2025-07-01")["complaints"][0] == complaint
+    assert demo.get("reports/complaints")["complaints"][0] == complaint
 
 
 def test_an_aspect_that_was_not_compared_says_so_and_its_count_leads_to_its_reviews(page, demo):
-    demo.send(item("lone", label="Lone"), review("lone-1", "lone", text="The gym was superb."))
+    demo.send(item("lone", label="Lone"), review("lone-1", "lone", text="The grip was superb."))
     enter(page, demo, "item", id="lone")
     expect(page.locator(".standing")).to_have_text("Too few opinions to compare")
     page.get_by_role("link", name="1 positive").click()
-    expect(page.locator(".review .text")).to_have_text("The gym was superb.")
+    expect(page.locator(".review .text")).to_have_text("The grip was superb.")
 
 
 def test_search_has_pages_and_tells_items_of_one_name_apart(page, demo):
@@ -158,12 +158,12 @@ def test_no_two_nodes_of_the_drawing_overlap_and_no_link_skips_a_column(demo):
 
 
 def test_why_not_answers_about_the_item_that_was_asked_for(page, demo):
-    demo.send(item("shy", label="Shy Lodge", hidden=True))
+    demo.send(item("shy", label="Shy Clog", hidden=True))
     enter(page, demo, "user", id=VISITOR)
     for asked, answer in (
-        ("tilemaker", demo.get("why-not", user_id=VISITOR, item_id="lis-02")["text"]),
-        ("shy lodge", demo.get("why-not", user_id=VISITOR, item_id="shy")["text"]),
-        ("118", "No item has that name or id."),  # the price of one
+        ("ridge boot", demo.get("why-not", user_id=VISITOR, item_id="ridge-boot")["text"]),
+        ("shy clog", demo.get("why-not", user_id=VISITOR, item_id="shy")["text"]),
+        ("139", "No item has that name or id."),  # the price of one
     ):
         page.get_by_label("Item name or id").fill(asked)
         page.keyboard.press("Enter")
@@ -173,11 +173,11 @@ def test_why_not_answers_about_the_item_that_was_asked_for(page, demo):
 def test_a_pasted_review_is_mined_and_not_stored(page, demo):
     before = demo.get("status")["reviews"]
     enter(page, demo, "miner")
-    page.get_by_label("Review").fill(f"The breakfast was awful. The staff were lovely {HOSTILE}")
+    page.get_by_label("Review").fill(f"The comfort was awful. The delivery was lovely {HOSTILE}")
     page.get_by_role("button", name="Read it").click()
-    expect(page.get_by_text("Breakfast 1 negative vote")).to_be_visible()
-    expect(page.get_by_text("Service 1 positive vote")).to_be_visible()
-    expect(page.locator("mark").first).to_have_text("The breakfast was awful.")
+    expect(page.get_by_text("Comfort 1 negative vote")).to_be_visible()
+    expect(page.get_by_text("Delivery 1 positive vote")).to_be_visible()
+    expect(page.locator("mark").first).to_have_text("The comfort was awful.")
     assert_only_text(page)
     assert demo.get("status")["reviews"] == before
 
@@ -194,7 +194,7 @@ def test_hostile_labels_and_ids_stay_text(page, demo):
 
 def test_a_view_that_fails_says_so_and_can_be_tried_again(page, demo):
     page.route("**/v1/console/item?*", lambda route: route.abort(), times=1)
-    enter(page, demo, "item", id="lis-05")
+    enter(page, demo, "item", id="moorland-boot")
     page.get_by_role("alert").get_by_role("button", name="Try again").click()
     expect(page.get_by_role("heading", name="Topic by topic")).to_be_visible()
 

@@ -21,7 +21,7 @@ REACT_APP = """
 import { createRoot } from "react-dom/client";
 import { Recommendations } from "./Recommendations.jsx";
 createRoot(document.querySelector("#app")).render(
-  <Recommendations placement="product" viewing="lis-02" consent={true}
+  <Recommendations placement="product" viewing="ridge-boot" consent={true}
     onOpen={(id) => (window.opened = id)} onAddToCart={(id) => (window.added = id)} />);
 """
 SHOPIFY = """
@@ -70,12 +70,12 @@ def test_a_server_rendered_page_discloses_escapes_and_counts(demo, monkeypatch):
     example = runpy.run_path(EXAMPLES / "server_page.py")
     example["whyso"].timeout = 60
     browser, (impressions, clicks) = TestClient(example["app"], cookies={"user": "ssr"}), figures(demo)
-    page = browser.get("/product?id=lis-02").text
+    page = browser.get("/product?id=ridge-boot").text
     assert page.count("<li>") == 3 and "The shop promotes" in page and HOSTILE not in page
 
     browser.get(page.split('href="')[1].split('"')[0].replace("&amp;", "&"))
     eventually(lambda: figures(demo) == (impressions + 2, clicks + 1), 30)
-    assert demo.clicked("ssr") == [HOSTILE_ID, "lis-02"]
+    assert demo.clicked("ssr") == [HOSTILE_ID, "ridge-boot"]
 
 
 def test_the_react_component_uses_the_apps_router_and_cart(run_tool, page, shop):
@@ -94,7 +94,7 @@ def snippet(run_tool, whyso, page_type, locale="", in_cart=(), **given):
         "request": {"page_type": page_type},
         "routes": {"root_url": locale or "/", "cart_update_url": f"{locale}/cart/update"},
         "cart": {"item_count": len(in_cart), "items": [{"product": {"handle": each}} for each in in_cart]},
-        "product": {"handle": "lis-02"},
+        "product": {"handle": "ridge-boot"},
     }
     context = json.dumps(store | given | {"whyso": whyso})
     return run_tool("liquidjs", "--template", "@whyso.liquid", "--context", context)
@@ -122,13 +122,14 @@ def test_the_shopify_snippet_names_the_visitor_only_while_they_consent(run_tool,
     assert page.evaluate("localStorage.length") == 0
     assert put_on_cart(page, lambda: page.evaluate("choose(true)")) == visitor_of(page)
 
-    visit("cart", in_cart=["lis-02", "lis-03", "lis-02"])
-    expect(page.locator("[placement=cart][state=ready]")).to_have_attribute("like", '["lis-02","lis-03"]')
+    visit("cart", in_cart=["ridge-boot", "scree-boot", "ridge-boot"])
+    in_cart = page.locator("[placement=cart][state=ready]")
+    expect(in_cart).to_have_attribute("like", '["ridge-boot","scree-boot"]')
 
     assert put_on_cart(page, lambda: visit("index")) == visitor_of(page)
     assert put_on_cart(page, lambda: page.evaluate("choose(false)")) == ""
     assert page.evaluate("localStorage.length") == 0
-    assert put_on_cart(page, lambda: visit("index", in_cart=["lis-02"])) == ""
+    assert put_on_cart(page, lambda: visit("index", in_cart=["ridge-boot"])) == ""
 
 
 def test_the_shopify_snippet_links_within_its_own_store(run_tool):

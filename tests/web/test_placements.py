@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.support.events import click, order, refund
 from tests.support.site import eventually
 from tests.web.looking import assert_accessible, enter, names, posts_to, visitor_of, widget
+from whyso_demo.storefront.placements import PLACEMENTS
 
 
 def impressions(demo, name):
@@ -19,13 +20,13 @@ def test_a_placement_goes_from_the_console_through_a_click_and_an_order_to_its_r
     enter(console, demo, "placements")
     console.get_by_role("link", name="New placement").click()
     console.get_by_label("Name").fill(name)
-    console.get_by_label("Only items with").fill("citty:Dublin")
+    console.get_by_label("Only items with").fill("categry:Hats")
     console.get_by_role("button", name="Save").click()
-    expect(console.get_by_role("alert")).to_contain_text("did you mean city")
-    console.get_by_label("Only items with").fill("city:Dublin")
-    console.get_by_label("Pin first").fill("dub-03")
+    expect(console.get_by_role("alert")).to_contain_text("did you mean category")
+    console.get_by_label("Only items with").fill("category:Hats")
+    console.get_by_label("Pin first").fill("tarn-hat")
     console.get_by_role("button", name="Preview").click()
-    expect(console.locator(".preview li").first).to_contain_text("dub-03 Pinned")
+    expect(console.locator(".preview li").first).to_contain_text("tarn-hat Pinned")
     console.get_by_role("button", name="Save").click()
     expect(console.locator("pre")).to_contain_text(f'placement="{name}"')
     expect(console.locator("pre")).to_contain_text(f'<script async type="module" src="{demo.url}/widget.js">')
@@ -34,12 +35,14 @@ def test_a_placement_goes_from_the_console_through_a_click_and_an_order_to_its_r
     visitor = new_page()
     visitor.goto(shop.publish(widget(placement=name, consent="true")))
     assert names(visitor) == console.locator(".preview a").all_inner_texts()
-    expect(visitor.locator(".card", has_text="Promoted by the shop")).to_have_attribute("data-item", "dub-03")
+    expect(visitor.locator(".card", has_text="Promoted by the shop")).to_have_attribute(
+        "data-item", "tarn-hat"
+    )
     visitor.locator(".card h3 .name").first.click()
     user_id = visitor_of(visitor)
     eventually(lambda: demo.clicked(user_id) and impressions(demo, name), 30)
     demo.send(
-        click(user_id, "dub-03", action="purchase", order_id="o1", price=60.25, quantity=2, teaches=False)
+        click(user_id, "tarn-hat", action="purchase", order_id="o1", price=60.25, quantity=2, teaches=False)
     )
 
     console.get_by_role("link", name="Placements").click()
@@ -49,16 +52,18 @@ def test_a_placement_goes_from_the_console_through_a_click_and_an_order_to_its_r
         console.get_by_role("button", name="Download CSV").click()
     assert f"\n'{name}," in Path(download.value.path()).read_text()
 
-    in_yen = order("o2", user_id, ("dub-03", 1700), currency="JPY", teaches=False)
-    demo.send(refund("o1", "r1", amount=20), in_yen, order("o3", user_id, ("dub-03", 90_000), teaches=False))
+    in_yen = order("o2", user_id, ("tarn-hat", 1700), currency="JPY", teaches=False)
+    demo.send(
+        refund("o1", "r1", amount=20), in_yen, order("o3", user_id, ("tarn-hat", 90_000), teaches=False)
+    )
     console.reload()
     expect(row.get_by_role("cell")).to_contain_text(["1", "1", "100.0", "3", "90,100.50", "1,700"])
     best = console.locator("section", has_text="Earnings by item").get_by_role("row").nth(1)
-    expect(best.get_by_role("link")).to_have_attribute("href", re.compile("dub-03"))
+    expect(best.get_by_role("link")).to_have_attribute("href", re.compile("tarn-hat"))
     assert_accessible(console)
     with console.expect_download() as download:
         console.get_by_role("button", name="Download all items as CSV").click()
-    assert re.match(r"dub-03,.*,1700 JPY,EUR", Path(download.value.path()).read_text().splitlines()[1])
+    assert re.match(r"tarn-hat,.*,1700 JPY,GBP", Path(download.value.path()).read_text().splitlines()[1])
 
 
 def test_an_impression_needs_consent_and_the_list_in_view(page, shop, demo):
@@ -102,7 +107,9 @@ def test_an_experiment_starts_counts_even_an_empty_list_and_ends(new_page, shop,
     for arm, cards in (("none", 0), ("unexplained", 2)):
         token = demo.http.post("/v1/tokens", json={"user_id": users[arm]}).json()["token"]
         with visitor.expect_request("**/v1/events"):
-            visitor.goto(shop.publish(widget(placement="tested", like="lis-02", consent="true", token=token)))
+            visitor.goto(
+                shop.publish(widget(placement="tested", like="ridge-boot", consent="true", token=token))
+            )
         expect(visitor.locator(".card")).to_have_count(cards)
         expect(visitor.locator(".more, .because, .finding, .state")).to_have_count(0)
     eventually(lambda: impressions(demo, "tested") == 2, 30)
@@ -120,7 +127,7 @@ def test_the_viewer_key_opens_only_reports_and_items(any_page, demo, viewer_key)
     for view, content in (
         ("placements", ".columns"),
         ("experiments?name=synthetic-launch", ".range"),
-        ("complaints?since=2025-07-01", ".columns"),
+        ("complaints", ".columns"),
         ("item?id=plain", ".aspect"),
     ):
         any_page.goto(f"{demo.url}/console#{view}")
@@ -129,8 +136,8 @@ def test_the_viewer_key_opens_only_reports_and_items(any_page, demo, viewer_key)
         assert_accessible(any_page)
 
 
-def test_the_samples_placements_and_experiment_are_named_synthetic(demo):
+def test_the_sample_fills_the_reports_of_its_placements_and_its_experiment(demo):
     report = demo.get("reports/experiment", name="synthetic-launch")
-    assert report["ended"] and sum(arm["visitors"] for arm in report["arms"]) == 400
+    assert report["ended"] and sum(arm["visitors"] for arm in report["arms"]) == 300
     earning = [each for each in demo.get("reports/placements")["placements"] if len(each["days"]) > 2]
-    assert [each["name"].startswith("synthetic-") for each in earning] == [True, True]
+    assert {each["name"] for each in earning if each["revenue"]} == PLACEMENTS.keys()

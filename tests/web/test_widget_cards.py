@@ -18,7 +18,7 @@ from tests.web.looking import (
     widget,
 )
 
-THREE = ["lis-02", "lis-03", "lis-05"]
+THREE = ["ridge-boot", "scree-boot", "moorland-boot"]
 
 
 def opened(page, shop, **attributes):
@@ -34,7 +34,7 @@ def card_of(page, item):
 
 
 def test_cards_show_every_item_with_its_claims_in_order(page, shop):
-    items = opened(page, shop, like=json.dumps(["lis-02", "lis-03"]), limit=10)
+    items = opened(page, shop, like=json.dumps(["ridge-boot", "scree-boot"]), limit=10)
     assert names(page) == [item["label"] for item in items] and len(items) == 10
     assert any(item["pros"] for item in items) and any(item["cons"] for item in items)
     for item in items:
@@ -48,13 +48,13 @@ def test_cards_show_every_item_with_its_claims_in_order(page, shop):
 
 
 def test_a_reason_opens_to_its_paths_and_a_comparison_to_its_alternatives(page, shop):
-    items = opened(page, shop, like="lis-02", limit=10)
+    items = opened(page, shop, like="ridge-boot", limit=10)
     item = next(item for item in items if item["pros"])
     card = card_of(page, item)
     expect(card.locator(".because li")).to_be_hidden()
     assert item["summary"].startswith(item["strongest_link"])
     card.get_by_text(item["strongest_link"]).click()
-    expect(card.locator(".because summary")).to_have_text("Related to The Tilemaker's House.")
+    expect(card.locator(".because summary")).to_have_text("Related to Ridge Boot.")
     expect(card.get_by_text(item["reasons"][0]["text"])).to_be_visible()
 
     card.locator(".pros summary").first.press("Enter")
@@ -75,7 +75,7 @@ def test_a_bar_shows_its_quotes_until_escape(new_page, shop, how):
 
 
 def test_more_shows_every_claim_against_the_same_items(page, shop, demo):
-    items = opened(page, shop, like="lis-02")
+    items = opened(page, shop, like="ridge-boot")
     ids = [item["item_id"] for item in items]
     in_full = demo.get("explanations", item_id=ids, detail="full", rank_by="given")["items"]
     full = next(
@@ -104,7 +104,7 @@ def test_a_card_leaves_roundabout_paths_to_more(page, shop):
         route.fulfill(response=answer, json=body)
 
     page.route("**/v1/recommendations", with_a_long_path)
-    page.goto(shop.publish(widget(like="lis-02")))
+    page.goto(shop.publish(widget(like="ridge-boot")))
     page.locator(".because summary").first.click()
     expect(page.locator(".because li").first).to_have_text("Direct.")
     page.locator(".more").first.click()
@@ -113,30 +113,30 @@ def test_a_card_leaves_roundabout_paths_to_more(page, shop):
 
 @pytest.fixture(scope="module")
 def rivals(demo):
-    """The second has a pro. It is beaten on breakfast, yet liked too well for that to be a con."""
+    """The second has a pro. It is beaten on comfort, yet liked too well for that to be a con."""
     demo.send(
-        *(an_item(name, label=name, city="Rivalry") for name in ("First", "Second", "Unreviewed")),
-        *rated("First", "breakfast", 40),
-        *rated("Second", "breakfast", 32, 8),
-        *rated("First", "pool", 0, 8),
-        *rated("Second", "pool", 8),
+        *(an_item(name, label=name, brand="Rivalry") for name in ("First", "Second", "Unreviewed")),
+        *rated("First", "comfort", 40),
+        *rated("Second", "comfort", 32, 8),
+        *rated("First", "grip", 0, 8),
+        *rated("Second", "grip", 8),
     )
     return widget(items=json.dumps(["First", "Second", "Unreviewed"]), layout="table")
 
 
-def breakfast(page):
-    return page.get_by_role("row").filter(has_text="Breakfast").get_by_role("cell")
+def comfort(page):
+    return page.get_by_role("row").filter(has_text="Comfort").get_by_role("cell")
 
 
 def test_a_table_shows_the_figure_of_an_item_that_has_no_pro_or_con(page, shop, rivals):
     page.goto(shop.publish(rivals))
-    expect(breakfast(page)).to_contain_text(["Better than 1 of 2 others", "80%", "No opinions yet"])
+    expect(comfort(page)).to_contain_text(["Better than 1 of 2 others", "80%", "No opinions yet"])
 
 
 def test_a_table_does_without_cases_that_do_not_load(page, shop, rivals):
     page.route("**/v1/cases?*", lambda route: route.abort())
     page.goto(shop.publish(rivals))
-    expect(breakfast(page).last).to_have_text("No clear pro or con")
+    expect(comfort(page).last).to_have_text("No clear pro or con")
 
 
 def test_three_items_fit_side_by_side_on_a_phone_and_their_names_stay_in_view(new_page, shop):
@@ -168,37 +168,39 @@ def test_hostile_labels_ids_quotes_and_addresses_stay_text(page, shop):
 
 def test_the_page_sets_colours_and_words(page, shop):
     shop.pages["/shop.css"] = ":root { --accent: rgb(1, 2, 3); --whyso-accent: var(--accent) }"
-    strings = json.dumps({"more": "Mehr", "fact_price": "{value} € die Nacht"})
-    opened(page, shop, candidate="lis-02", heading="Für dich", facts="price", strings=strings)
+    strings = json.dumps({"more": "Mehr", "fact_price": "{value} € das Paar"})
+    opened(page, shop, candidate="ridge-boot", heading="Für dich", facts="price", strings=strings)
     expect(page.get_by_role("heading", name="Für dich")).to_be_visible()
-    expect(page.locator(".facts")).to_contain_text("132 € die Nacht")
+    expect(page.locator(".facts")).to_contain_text("139 € das Paar")
     expect(page.get_by_text("Mehr")).to_have_css("color", "rgb(1, 2, 3)")
 
 
 def test_a_card_has_stars_a_price_and_the_pages_own_button(page, shop, demo):
     button = (
-        """<template><button data-name="{label}" title="{city}" class="{city}">Book</button></template>"""
+        """<template><button data-name="{label}" title="{brand}" class="{brand}">Buy</button></template>"""
     )
-    page.goto(shop.publish(widget(button, candidate="lis-02", currency="EUR", layout="row", consent="true")))
-    rating = demo.get("cases", item_id="lis-02")["rating"]
+    page.goto(
+        shop.publish(widget(button, candidate="ridge-boot", currency="EUR", layout="row", consent="true"))
+    )
+    rating = demo.get("cases", item_id="ridge-boot")["rating"]
     expect(page.get_by_role("img", name=f"{rating:.1f} out of 5 stars")).to_be_visible()
-    expect(page.locator(".row .price")).to_have_text("€132")
-    own = page.get_by_role("button", name="Book")
+    expect(page.locator(".row .price")).to_have_text("€139")
+    own = page.get_by_role("button", name="Buy")
     assert own.evaluate("e => [e.dataset.name, e.title, e.className]") == [
-        "The Tilemaker's House",
-        "Lisbon",
-        "{city}",
+        "Ridge Boot",
+        "Brackenwick",
+        "{brand}",
     ]
     own.click()
     user_id = visitor_of(page)
-    assert eventually(lambda: demo.clicked(user_id), 30) == ["lis-02"]
+    assert eventually(lambda: demo.clicked(user_id), 30) == ["ridge-boot"]
 
 
 def test_the_language_words_the_widget_its_prices_and_whysos_answer(page, shop, demo):
-    options = {"like": "lis-02", "candidate": "lis-01"}
+    options = {"like": "ridge-boot", "candidate": "meadow-boot"}
     page.goto(shop.publish(f'<div lang="de-DE">{widget(currency="EUR", **options)}</div>'))
     expect(page.get_by_role("heading", name="Das könnte Ihnen auch gefallen")).to_be_visible()
-    expect(page.locator(".price")).to_have_text("118\u00a0€")
+    expect(page.locator(".price")).to_have_text("109\u00a0€")
     [german] = demo.get("recommendations", language="de", **options)["items"]
     page.locator(".because summary").click()
     expect(page.locator(".because li")).to_have_text(german["reasons"][0]["text"])
@@ -207,16 +209,16 @@ def test_the_language_words_the_widget_its_prices_and_whysos_answer(page, shop, 
 def test_a_site_adds_a_language_with_a_file(page, shop):
     polish = {"more": "Więcej", "reviews": "{count} opinii", "reviews_few": "{count} opinie"}
     shop.pages["/pl.json"] = json.dumps(polish)
-    page.goto(shop.publish(widget(candidate="lis-13", language="pl", strings="/pl.json")))
+    page.goto(shop.publish(widget(candidate="swift-boot", language="pl", strings="/pl.json")))
     expect(page.locator(".card")).to_contain_text("3 opinie")
     expect(page.locator(".more")).to_have_text("Więcej")
 
 
 def test_a_classic_script_tag_works_too_and_a_changed_attribute_asks_again(page, shop):
-    page.goto(shop.publish(widget(filter="city:Dublin"), script="async"))
-    expect(page.locator(".facts", has_text="Dublin")).to_have_count(6)
+    page.goto(shop.publish(widget(filter="category:Jackets"), script="async"))
+    expect(page.locator(".facts", has_text="Jackets")).to_have_count(6)
     page.locator("whyso-recommendations").evaluate(
-        "element => element.setAttribute('filter', 'city:Nowhere')"
+        "element => element.setAttribute('filter', 'brand:Nowhere')"
     )
     expect(page.locator("[state=empty]")).to_contain_text("try fewer filters")
 
@@ -224,7 +226,7 @@ def test_a_classic_script_tag_works_too_and_a_changed_attribute_asks_again(page,
 @pytest.mark.parametrize("lost", ["**/widget.js", "**/widget/elements.js", "**/v1/**"])
 def test_when_whyso_is_down_the_page_shows_its_own_content(page, shop, lost):
     page.route(lost, lambda route: route.abort())
-    page.goto(shop.publish(widget("<p>Our bestsellers</p>", consent="true", viewing="lis-02")))
+    page.goto(shop.publish(widget("<p>Our bestsellers</p>", consent="true", viewing="ridge-boot")))
     page.wait_for_load_state("networkidle")
     expect(page.get_by_text("Our bestsellers")).to_be_visible()
     expect(page.get_by_role("heading")).to_have_text(["Shop"])
@@ -241,7 +243,7 @@ def test_the_widget_is_accessible_with_its_default_colours(any_page, shop):
     # A dark page that names no colour scheme is the hard case.
     shop.pages["/shop.css"] = "@media (prefers-color-scheme: dark) { html { background: #111; color: #eee } }"
     table = widget(items=json.dumps([*THREE, "plain"]), layout="table")
-    any_page.goto(shop.publish(widget(like="lis-02", limit=3, consent="true") + table))
+    any_page.goto(shop.publish(widget(like="ridge-boot", limit=3, consent="true") + table))
     expect(any_page.locator("[state=ready]")).to_have_count(2)
     any_page.locator(".because summary").first.click()
     any_page.locator("details.comparison summary").first.click()
@@ -256,8 +258,8 @@ def test_the_widget_is_accessible_with_its_default_colours(any_page, shop):
 @pytest.mark.parametrize("layout", ["row", "grid"])
 def test_on_a_phone_no_topic_breaks_in_mid_word_and_each_sign_is_explained(new_page, shop, layout):
     page = new_page(viewport={"width": 320, "height": 640})
-    lists = widget(like="lis-02", limit=10, layout=layout, language="de")
-    page.goto(shop.publish(lists + '<whyso-reviews item="lis-02" language="de"></whyso-reviews>'))
+    lists = widget(like="ridge-boot", limit=10, layout=layout, language="de")
+    page.goto(shop.publish(lists + '<whyso-reviews item="ridge-boot" language="de"></whyso-reviews>'))
     expect(page.locator("[state=ready]")).to_have_count(2)
     broken = page.locator(".aspect:visible").evaluate_all(
         r"""names => names.flatMap(({ firstChild: text }) =>

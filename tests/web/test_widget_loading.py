@@ -70,7 +70,7 @@ def test_a_script_that_comes_late_waits_for_no_slow_picture(page, shop):
 
 def test_the_manuals_withdrawal_erases_a_visitor_although_the_script_comes_late(page, shop, demo):
     with page.expect_response("**/v1/events?wait=true"):
-        page.goto(shop.publish(widget(consent="true", viewing="lis-02")))
+        page.goto(shop.publish(widget(consent="true", viewing="ridge-boot")))
     user_id = visitor_of(page)
     held = hold(page, "**/widget.js")
     page.reload(wait_until="domcontentloaded")

@@ -9,7 +9,7 @@ from tests.support.events import click
 from tests.support.site import eventually
 from tests.web.looking import posts_to, visitor_of, widget
 
-ITEM = "lis-04"
+ITEM = "towpath-boot"
 NUMBERS = count()
 
 
@@ -143,7 +143,7 @@ def test_a_tab_that_is_still_logged_in_leaves_the_next_persons_token_alone(page,
 def test_tabs_that_open_together_without_a_token_are_one_visitor(page, shop, demo, has_locks):
     if not has_locks:
         page.context.add_init_script("delete Navigator.prototype.locks")  # as on a page without HTTPS
-    tabs = {"lis-01": page, "lis-03": page.context.new_page()}
+    tabs = {"meadow-boot": page, "scree-boot": page.context.new_page()}
     views = [posts_to(tab, "/v1/events") for tab in tabs.values()]
     held = []
     page.context.route("**/v1/tokens", lambda route: held.append(route))

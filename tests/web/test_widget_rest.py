@@ -23,17 +23,17 @@ def details_of(requests):
 
 
 @pytest.fixture
-def inns(demo, shop, page):
-    """Shows three inns of their own town, and gives their ids. The first beats the others on breakfast."""
-    town = f"Innsville {next(NUMBERS)}"
-    ids = [f"{town} {letter}" for letter in "ABC"]
+def mugs(demo, shop, page):
+    """Shows three mugs of their own brand, and gives their ids. The first beats the others on comfort."""
+    brand = f"Mugwright {next(NUMBERS)}"
+    ids = [f"{brand} {letter}" for letter in "ABC"]
     demo.send(
-        *(item(item_id, label=item_id, city=town) for item_id in ids),
-        *rated(ids[0], "breakfast", 20),
-        *rated(ids[1], "breakfast", 12, 8),
-        *rated(ids[2], "breakfast", 12, 8),
+        *(item(item_id, label=item_id, brand=brand) for item_id in ids),
+        *rated(ids[0], "comfort", 20),
+        *rated(ids[1], "comfort", 12, 8),
+        *rated(ids[2], "comfort", 12, 8),
     )
-    page.goto(shop.publish(widget(consent="true", filter=f"city:{town}")))
+    page.goto(shop.publish(widget(consent="true", filter=f"brand:{brand}")))
     expect(page.locator(".pros summary")).to_have_text("Better than both others")
     return ids
 
@@ -42,7 +42,7 @@ def inns(demo, shop, page):
 def test_the_rest_is_fetched_once_when_a_card_first_draws_interest(new_page, shop, how):
     page = new_page(has_touch=True)
     reads = posts_to(page, "/v1/recommendations")
-    page.goto(shop.publish(widget(like="lis-02", consent="true")))
+    page.goto(shop.publish(widget(like="ridge-boot", consent="true")))
     names(page)
     page.wait_for_load_state("networkidle")
     assert details_of(reads) == ["brief"]
@@ -60,7 +60,7 @@ def test_the_rest_is_fetched_once_when_a_card_first_draws_interest(new_page, sho
 
 def test_a_card_shows_its_best_quote_under_its_aspect(page, shop):
     with page.expect_response("**/v1/recommendations") as answer:
-        page.goto(shop.publish(widget(like="lis-02", limit=10)))
+        page.goto(shop.publish(widget(like="ridge-boot", limit=10)))
     quoted = [each for each in answer.value.json()["items"] if each.get("quote")]
     assert len(quoted) > 5
     for each in quoted:
@@ -72,18 +72,18 @@ def test_a_card_shows_its_best_quote_under_its_aspect(page, shop):
 
 
 def test_a_card_without_reviews_gives_its_strongest_path_at_once(page, shop, demo):
-    demo.send(*(item(name, label=name, city="Quietby") for name in ("Elm", "Oak")))
+    demo.send(*(item(name, label=name, brand="Quietby") for name in ("Elm", "Oak")))
     demo.send(click("woodsman", "Elm", teaches=False))
     page.goto(shop.publish(widget(consent="true", token=token_of(demo, "woodsman"), candidate="Oak")))
     expect(page.locator(".gist")).to_contain_text("Quietby")
 
     page.goto(shop.publish(widget(like="Elm", candidate="Oak")))
-    expect(page.locator(".because summary")).to_have_text("Like Elm, it is in Quietby.")
+    expect(page.locator(".because summary")).to_have_text("Like Elm, it is made by Quietby.")
     expect(page.locator(".gist")).to_have_count(0)
 
 
 def test_after_a_click_elsewhere_a_card_opens_to_the_reason_and_the_rivals_that_it_named(page, shop, demo):
-    demo.send(click("restless", "lis-02", teaches=False))
+    demo.send(click("restless", "ridge-boot", teaches=False))
     before = demo.get("recommendations", user_id="restless", limit=6)["items"]
     page.goto(shop.publish(widget(consent="true", token=token_of(demo, "restless"))))
     shown = names(page)
@@ -93,7 +93,7 @@ def test_after_a_click_elsewhere_a_card_opens_to_the_reason_and_the_rivals_that_
         card = page.locator(f"[data-item={each['item_id']}]")
         card.locator(".because summary").click()
         expect(card.locator(".because li")).to_have_count(1)
-        expect(card.locator(".because li")).to_contain_text("The Tilemaker's House")
+        expect(card.locator(".because li")).to_contain_text("Ridge Boot")
         claims = each["pros"][:3] + each["cons"][:2]
         rivals = [[o["label"] for o in before if o["item_id"] in claim["alternatives"]] for claim in claims]
         listed = [opened.locator("li").all_text_contents() for opened in card.locator(".alternatives").all()]
@@ -102,28 +102,28 @@ def test_after_a_click_elsewhere_a_card_opens_to_the_reason_and_the_rivals_that_
     expect(page.get_by_text(OUTDATED)).to_have_count(0)
 
 
-def test_after_new_reviews_nothing_opens_that_contradicts_the_card(page, demo, inns):
-    demo.send(*rated(inns[1], "breakfast", 400))
+def test_after_new_reviews_nothing_opens_that_contradicts_the_card(page, demo, mugs):
+    demo.send(*rated(mugs[1], "comfort", 400))
     page.locator(".pros summary").click()
     expect(page.locator(".pros details")).to_contain_text(["Better than both others" + OUTDATED])
 
-    page.get_by_role("button", name=f"More about {inns[0]}").click()
+    page.get_by_role("button", name=f"More about {mugs[0]}").click()
     dialog = page.get_by_role("dialog")
     expect(dialog.locator(".pros summary")).to_have_text("Better than both others")
     dialog.get_by_role("button", name="Update the list").last.click()
-    expect(page.locator(f"[data-item='{inns[1]}'] .percent")).to_have_text("100%")
+    expect(page.locator(f"[data-item='{mugs[1]}'] .percent")).to_have_text("100%")
     expect(page.get_by_text("Better than both others")).to_have_count(0)
 
 
-def test_an_item_that_has_sold_out_since_says_that_its_card_is_outdated(page, demo, inns):
-    demo.send({"event": "update_item", "id": inns[2], "available": False})
-    page.get_by_role("button", name=f"Not for me: {inns[2]}").click()
+def test_an_item_that_has_sold_out_since_says_that_its_card_is_outdated(page, demo, mugs):
+    demo.send({"event": "update_item", "id": mugs[2], "available": False})
+    page.get_by_role("button", name=f"Not for me: {mugs[2]}").click()
     expect(page.get_by_role("dialog")).to_contain_text(OUTDATED)
     page.get_by_role("dialog").get_by_role("button", name="Update the list").click()
-    expect(page.locator(".card h3")).to_have_text(inns[:2])
+    expect(page.locator(".card h3")).to_have_text(mugs[:2])
 
 
-def test_when_the_rest_fails_to_load_the_cards_stay_and_opening_tries_again(page, inns):
+def test_when_the_rest_fails_to_load_the_cards_stay_and_opening_tries_again(page, mugs):
     page.route("**/v1/recommendations", lambda route: route.abort())
     summary = page.locator(".pros summary")
     summary.click()
@@ -135,9 +135,9 @@ def test_when_the_rest_fails_to_load_the_cards_stay_and_opening_tries_again(page
 
 
 def test_a_placement_counts_one_impression_and_clicks_name_the_first_answer(page, shop, demo):
-    demo.send({"event": "placement", "name": "twice", "limit": 4, "pin": ["dub-03"], "detail": "full"})
+    demo.send({"event": "placement", "name": "twice", "limit": 4, "pin": ["gale-jacket"], "detail": "full"})
     with page.expect_response("**/v1/recommendations") as first:
-        page.goto(shop.publish(widget(placement="twice", like="lis-02", consent="true")))
+        page.goto(shop.publish(widget(placement="twice", like="ridge-boot", consent="true")))
     page.evaluate(
         """() => {
             window.sent = [];
@@ -159,7 +159,7 @@ def test_a_placement_counts_one_impression_and_clicks_name_the_first_answer(page
 
 @pytest.mark.parametrize("kind", ["related", "bought_together", "trending", "new", "recently_viewed"])
 def test_every_kind_of_list_opens_whole_when_nothing_has_changed(page, shop, demo, kind):
-    demo.send(*(click(f"calm-{kind}", item_id, teaches=False) for item_id in ("lis-02", "lis-03")))
+    demo.send(*(click(f"calm-{kind}", item_id, teaches=False) for item_id in ("ridge-boot", "scree-boot")))
     page.goto(shop.publish(widget(kind=kind, consent="true", token=token_of(demo, f"calm-{kind}"))))
     page.locator(".feedback").first.click()
     page.get_by_role("checkbox").first.wait_for()
@@ -178,7 +178,7 @@ def test_a_list_of_things_bought_together_says_so_on_the_card(page, shop, demo):
 
 def test_a_stop_on_a_kind_of_link_is_in_view_and_does_what_it_says(page, shop, demo):
     choice = "Never go by what other people viewed"
-    demo.send(click("wary", "lis-02", teaches=False))
+    demo.send(click("wary", "ridge-boot", teaches=False))
     items = demo.get("recommendations", user_id="wary", limit=6)["items"]
     offering = next(each for each in items if choice in [option["text"] for option in each["feedback"]])
     page.goto(shop.publish(widget(consent="true", token=token_of(demo, "wary"))))

@@ -10,22 +10,22 @@ from tests.web.looking import assert_accessible
 @pytest.fixture(scope="module", autouse=True)
 def _neighbours(demo):
     demo.send(
-        *(item(name, label=name, city="Reviewton") for name in ("Dingy", "Bright", "Unknown")),
-        *rated("Dingy", "pool", 9),
-        *rated("Dingy", "breakfast", 0, 8),
-        *rated("Bright", "breakfast", 9),
-        review("dingy-good", "Dingy", text="The breakfast was really delicious."),
-        review("dingy-bad", "Dingy", text="The breakfast was cold and awful."),
+        *(item(name, label=name, brand="Reviewton") for name in ("Dingy", "Bright", "Unknown")),
+        *rated("Dingy", "warmth", 9),
+        *rated("Dingy", "comfort", 0, 8),
+        *rated("Bright", "comfort", 9),
+        review("dingy-good", "Dingy", text="The comfort is really wonderful."),
+        review("dingy-bad", "Dingy", text="The comfort is poor and awful."),
     )
 
 
 def test_it_shows_the_case_with_quotes_from_both_sides_and_leads_to_better_items(any_page, shop, demo):
     any_page.goto(shop.publish('<whyso-reviews item="Dingy" item-url="/p/{id}"></whyso-reviews>'))
     expect(any_page.get_by_text(demo.get("cases", item_id="Dingy", detail="full")["summary"])).to_be_visible()
-    row = any_page.locator(".topic", has_text="Breakfast")
+    row = any_page.locator(".topic", has_text="Comfort")
     expect(row.locator("summary")).to_contain_text("1 positive, 9 negative")
     row.locator("summary").click()
-    expect(row.locator("q")).to_contain_text(["really delicious", "cold and awful"])
+    expect(row.locator("q")).to_contain_text(["really wonderful", "poor and awful"])
 
     any_page.get_by_role("button", name="Find one that does better").click()
     expect(row.get_by_role("link")).to_have_text(["Bright"])
@@ -34,10 +34,10 @@ def test_it_shows_the_case_with_quotes_from_both_sides_and_leads_to_better_items
 
 
 def test_it_explains_its_signs_and_offers_a_better_item_only_if_there_is_one(page, shop):
-    page.goto(shop.publish('<whyso-reviews item="Dingy" filter="city:Lisbon"></whyso-reviews>'))
+    page.goto(shop.publish('<whyso-reviews item="Dingy" filter="category:Boots"></whyso-reviews>'))
     expect(page.locator(".key > span")).to_have_text(["✓Mostly praised", "−Mostly criticised"])
     with page.expect_response("**/v1/recommendations") as asked:
-        page.locator(".topic", has_text="Breakfast").locator("summary").click()
+        page.locator(".topic", has_text="Comfort").locator("summary").click()
     assert asked.value.json()["items"] == []
     expect(page.get_by_role("button")).to_have_count(0)
 

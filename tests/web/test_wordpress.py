@@ -54,7 +54,7 @@ def test_the_visitor_reaches_both_checkouts_only_while_they_consent(page, shop, 
     demo.send(*({"event": "placement", "name": name, "limit": 3} for name in ("product", "cart")))
     shop.is_strict = False
     page.add_init_script(CONSENT_API)
-    page.goto(shop.publish(wordpress(shop.whyso, product="lis-02")["page"]))
+    page.goto(shop.publish(wordpress(shop.whyso, product="ridge-boot")["page"]))
     expect(page.locator("[state=ready]")).to_have_count(2)
     link = page.locator("[placement=product] .card h3 a").first.get_attribute("href")
     assert link.startswith("https://shop.example/fr/?post_type=product&p=") and cookies_of(page) == {}
@@ -62,8 +62,9 @@ def test_the_visitor_reaches_both_checkouts_only_while_they_consent(page, shop, 
     page.evaluate("choose(true)")
     assert wordpress(cookies=eventually(lambda: cookies_of(page), 30))["visitors"] == [visitor_of(page)] * 2
 
-    page.goto(shop.publish(wordpress(shop.whyso, cart=["lis-02", "lis-03", "lis-02"])["page"]))
-    expect(page.locator("[placement=cart][state=ready]")).to_have_attribute("like", '["lis-02","lis-03"]')
+    page.goto(shop.publish(wordpress(shop.whyso, cart=["ridge-boot", "scree-boot", "ridge-boot"])["page"]))
+    in_cart = page.locator("[placement=cart][state=ready]")
+    expect(in_cart).to_have_attribute("like", '["ridge-boot","scree-boot"]')
 
     page.goto(shop.publish(wordpress(shop.whyso)["page"]))
     expect(page.locator("#whyso-consent[consent=true][state]")).to_have_count(1)

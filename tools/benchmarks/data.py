@@ -7,7 +7,8 @@ from random import Random
 
 from tests.support.events import click, item
 from whyso.events.codec import encode
-from whyso_demo import sample
+from whyso_demo.sample import today
+from whyso_demo.sample.reviews import review_events
 from whyso_import import read_items, read_reviews
 
 _STAYS_NEAR = 0.7
@@ -82,7 +83,7 @@ def _popular(items, chance):
 
 @cache
 def _sample_reviews():
-    return _as_json(read_reviews(sample.FOLDER / "reviews.jsonl"))
+    return review_events(today())
 
 
 def _as_json(events):

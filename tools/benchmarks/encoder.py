@@ -14,8 +14,10 @@ from safetensors.torch import load_file
 from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
 from tools.benchmarks.figures import Figure
+from whyso.events import Review
 from whyso.model.domain import load_domain
 from whyso_demo import sample
+from whyso_demo.sample.reviews import review_events
 from whyso_import import read_reviews
 from whyso_reviews.miners.model.download import TOKENIZER, WEIGHTS, published_folder
 from whyso_reviews.miners.model.loading import load_encoder
@@ -48,13 +50,18 @@ def under_torch():
     return encode
 
 
+def sample_reviews():
+    for event in review_events(sample.today()):
+        yield Review(review_id=event["review_id"], item_id=event["item_id"], text=event["text"])
+
+
 def main():
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("--reviews", type=Path, default=sample.FOLDER / "reviews.jsonl")
-    parser.add_argument("--domain", default="hotels")
+    parser.add_argument("--reviews", type=Path, help="by default, those of the demo")
+    parser.add_argument("--domain", default=sample.DOMAIN)
     options = parser.parse_args()
     torch.set_num_threads(1)
-    reviews = list(islice(read_reviews(options.reviews), REVIEWS))
+    reviews = list(islice(read_reviews(options.reviews) if options.reviews else sample_reviews(), REVIEWS))
     readers = ModelMiner(load_domain(options.domain), lambda: load_encoder(None)).mine, under_torch()
     seconds = dict.fromkeys(readers, 0)
     for read in readers:

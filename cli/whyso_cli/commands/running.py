@@ -3,6 +3,7 @@
 import json
 import shlex
 import tempfile
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -74,15 +75,15 @@ def fetch() -> None:
 
 
 def demo(data: ShownData = None, port: PortOption = None, domain: DomainOption = None) -> None:
-    """Run everything with a storefront, on a sample of fictional hotels.
+    """Run everything with a small fictional shop, to click, buy, refund and review in.
 
     With --data or --domain the sample is left out, so that you can see your own catalogue.
     """
     from whyso.observability.logging import start_logging
     from whyso.settings import load_settings
     from whyso_demo import sample
+    from whyso_demo.sample.traffic import VIEWED, VISITOR
     from whyso_demo.storefront.service import own_origins
-    from whyso_import.run import import_file
     from whyso_runtime.client import Client
     from whyso_runtime.up.supervisor import running
 
@@ -96,28 +97,37 @@ def demo(data: ShownData = None, port: PortOption = None, domain: DomainOption =
             host="127.0.0.1",
             port=port,
             origins=[*default.access.origins, *own_origins(port or default.service.port)],
-            domain=sample.write_domain(Path(folder)) if is_sample else domain,
+            domain=sample.DOMAIN if is_sample else domain,
             secret_key=None if data else _default_key(default),
         )
         with running(settings, web_role="demo") as machine:
             client = Client(machine.url, machine.key)
             if is_sample:
-                for kind in ("items", "reviews", "clicks"):
-                    import_file(client, kind, sample.FOLDER / f"{kind}.jsonl")
-                client.wait_until_settled()
-                _send_sample_traffic(client)
-                print(f"\nFor {sample.VISITOR}, who viewed three hotels in Lisbon, the first 3 of 10:\n")
-            visitor = sample.VISITOR if is_sample else None
+                _load_sample(client)
+                print(f"\nFor {VISITOR}, who viewed {', '.join(VIEWED)}, the first 3 of 10:\n")
+            visitor = VISITOR if is_sample else None
             print_answer(client.get("/v1/recommendations", user_id=visitor), shown=3)
             _print_directions(machine.url, default, visitor, data)
             machine.serve_until_stopped()
 
 
-def _send_sample_traffic(client: "Client") -> None:
-    from whyso_demo.sample import traffic
+def _load_sample(client: "Client") -> None:
+    from whyso_demo.sample import catalogue, reviews, today, traffic
+    from whyso_demo.storefront.placements import PLACEMENTS
 
-    for events in (traffic.SETUP, traffic.visits(partial(client.get, "/v1/recommendations")), traffic.END):
-        client.send([json.dumps(event).encode() for event in events], wait=True)
+    def send(events: Iterable[catalogue.Event]) -> None:
+        receipt = client.send([json.dumps(event).encode() for event in events], wait=True)
+        assert not receipt["rejected"], receipt
+
+    day = today()
+    send(catalogue.item_events(day))
+    send([*reviews.review_events(day), *traffic.shopping_events(day)])
+    client.wait_until_settled()
+    send({"event": "placement", "name": name, **options} for name, options in PLACEMENTS.items())
+    send([traffic.experiment_start()])
+    send(traffic.list_events(partial(client.get, "/v1/recommendations"), list(PLACEMENTS), day))
+    send([traffic.experiment_end()])
+    client.wait_until_settled()
 
 
 def _default_key(default: "Settings") -> str:
@@ -137,7 +147,7 @@ def _print_directions(url: str, default: "Settings", visitor: str | None, data: 
     view = f"#user?id={visitor}" if visitor else ""
     where = "" if url == default.service.url else f"WHYSO_URL={url} "
     folder = f" --data {shlex.quote(str(data))}" if data else ""
-    kept = f"Clicks and reviews made here are kept in {data}." if data else "Its data goes when it stops."
+    kept = f"What shoppers do here is kept in {data}." if data else "Its data goes when it stops."
     print(
         f"Whyso is serving {url}. Ctrl-C stops it. {kept}\n"
         f"  storefront  {url}/\n"

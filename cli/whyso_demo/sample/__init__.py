@@ -1,18 +1,15 @@
-"""The synthetic hotels, reviews and clicks that `whyso demo` loads."""
+"""The fictional outdoor shop that `whyso demo` loads. All of it is synthetic and model-written.
 
+Any likeness to a real product or brand is chance. It shows what Whyso does, and is no evidence of how well.
+Its dates are counted back from today, so that there are always bestsellers, new items and recent reports.
+"""
+
+from datetime import UTC, datetime
 from pathlib import Path
 
-from whyso.model.domain import BUILT_IN
-
-FOLDER = Path(__file__).parent
-"""Holds items.jsonl, reviews.jsonl and clicks.jsonl, for the `hotels` domain."""
-
-VISITOR = "demo-visitor"
-"""A user who has looked at three hotels in Lisbon."""
+DOMAIN = str(Path(__file__).with_name("domain.toml"))
 
 
-def write_domain(folder: Path) -> str:
-    """Writes the `hotels` domain with the sample's currency, and returns its path."""
-    hotels = (BUILT_IN / "hotels.toml").read_text(encoding="utf-8")
-    (path := folder / "hotels.toml").write_text(f'currency = "EUR"\n{hotels}', encoding="utf-8")
-    return str(path)
+def today() -> datetime:
+    """The start of this day, in UTC."""
+    return datetime.now(UTC).replace(hour=0, minute=0, second=0, microsecond=0)

@@ -1,1 +1,1 @@
-"""The demo's storefront: a small site built on the widget. Only `whyso demo` serves it."""
+"""The demo's storefront: a small shop on the widget and the public HTTP API. Only `whyso demo` serves it."""

@@ -1,20 +1,32 @@
-from collections import Counter
+"""The sample's claims are true only if the miner reads each of its sentences as it was meant."""
 
-from tools.sample.generate import generate
+from whyso.events import Review
+from whyso.model.domain import load_domain
+from whyso.settings import Opinions
 from whyso_demo import sample
-from whyso_import import read_clicks, read_items, read_reviews
+from whyso_demo.sample.catalogue import catalogue
+from whyso_demo.sample.reviews import review_events, sentences
+from whyso_reviews.miners import miner_for
 
 
-def test_the_sample_is_what_its_generator_writes(tmp_path):
-    generate(tmp_path)
-    for name in ("items.jsonl", "reviews.jsonl", "clicks.jsonl"):
-        assert (tmp_path / name).read_bytes() == (sample.FOLDER / name).read_bytes()
+def mined(texts):
+    def refuse():
+        raise AssertionError("the sample must need no encoder")
+
+    reviews = [Review(review_id="r", item_id="i", text=text) for text in texts]
+    return miner_for(load_domain(sample.DOMAIN), Opinions(), refuse).mine(reviews)
 
 
-def test_the_sample_is_labelled_and_holds_new_hotels_beside_known_ones():
-    hotels = {item.id: item.attributes for item in read_items(sample.FOLDER / "items.jsonl")}
-    reviews = Counter(review.item_id for review in read_reviews(sample.FOLDER / "reviews.jsonl"))
-    clicks = list(read_clicks(sample.FOLDER / "clicks.jsonl"))
-    assert all(hotel["synthetic"] for hotel in hotels.values())
-    assert reviews.keys() < hotels.keys() and {click.item_id for click in clicks} < hotels.keys()
-    assert [hotels[c.item_id]["city"] for c in clicks if c.user_id == sample.VISITOR] == ["Lisbon"] * 3
+def test_each_sentence_is_read_as_it_was_meant():
+    meant = {text: {topic} for topic, wordings in sentences().items() for text in wordings}
+    read = [{(opinion.aspect, opinion.polarity) for opinion in each.opinions} for each in mined(meant)]
+    assert dict(zip(meant, read, strict=True)) == meant
+
+
+def test_the_reviews_need_no_encoder():
+    assert all(each.opinions for each in mined(review["text"] for review in review_events(sample.today())))
+
+
+def test_a_product_is_known_only_for_aspects_of_its_category():
+    for each in catalogue().products:
+        assert {*each.strengths, *each.weaknesses} <= {*catalogue().categories[each.category].aspects}

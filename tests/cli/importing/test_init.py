@@ -7,7 +7,6 @@ from typer import BadParameter
 from whyso.errors import InvalidError
 from whyso.model.domain import load_domain, parse_domain
 from whyso_cli.commands.importing import init
-from whyso_demo import sample
 from whyso_import import read_items
 
 
@@ -37,9 +36,12 @@ def test_a_proposal_names_attributes_as_the_import_will(proposed, exports):
     assert domain.relations.keys() <= next(read_items(exports / "shopify.csv", domain)).attributes.keys()
 
 
-def test_a_proposal_takes_the_aspects_of_the_closest_built_in_domain(proposed):
-    assert proposed(sample.FOLDER / "items.jsonl").aspects == load_domain("hotels").aspects
-    assert proposed(sample.FOLDER / "items.jsonl", like="movies").reviewers == "viewers"
+def test_a_proposal_takes_the_aspects_of_the_closest_built_in_domain(proposed, tmp_path):
+    hotels = tmp_path / "hotels.csv"
+    rows = (f"{n},Hotel {n},City {n % 2},Quarter {n % 4}\n" for n in range(20))
+    hotels.write_text("id,name,city,neighbourhood\n" + "".join(rows))
+    assert proposed(hotels).aspects == load_domain("hotels").aspects
+    assert proposed(hotels, like="movies").reviewers == "viewers"
 
 
 def test_a_catalogues_text_cannot_write_into_the_proposal(proposed):

@@ -1,20 +1,22 @@
 """`whyso serve`, each service in a process of its own."""
 
-import json
 import signal
 
 from tests.support.cluster import Cluster
-from tests.support.events import click, item
+from tests.support.events import click, item, review
 from tests.support.kafka import Broker
 from tests.support.redis_server import RedisServer
 from tests.support.site import eventually, free_port
 from whyso.store import keys
-from whyso_demo.sample import FOLDER as SAMPLE
 
 
-def sample(kind):
-    lines = (SAMPLE / f"{kind}s.jsonl").read_text().splitlines()
-    return [{"event": kind, **json.loads(line)} for line in lines]
+def reviewed_hotels():
+    items = [item(f"hotel-{n}", city=f"City {n % 4}", price=50 + 3 * n) for n in range(50)]
+    texts = ["The breakfast was superb.", "The room was dirty.", "Lovely staff, but a noisy street."]
+    return items, [
+        review(f"r{n}", f"hotel-{n % 50}", text=texts[n % 7 % 3], timestamp=1_700_000_000 + n)
+        for n in range(1_400)
+    ]
 
 
 def answers(site, hotels):
@@ -26,7 +28,7 @@ def answers(site, hotels):
 
 
 def test_two_workers_a_service_answer_as_one_machine_does_while_they_come_and_go(kafka, site, tmp_path):
-    items, reviews = sample("item"), sample("review")
+    items, reviews = reviewed_hotels()
     hotels = [event["id"] for event in items]
     site.send(*items, *reviews)
     with RedisServer(tmp_path) as store, Cluster(tmp_path, kafka.servers, store.url) as cluster:

@@ -1,24 +1,38 @@
 // The storefront: shows the page that the address names.
 
-import { fill } from "../widget/dom.js";
-import { joinAuthor } from "./author.js";
 import { browsePage } from "./browse.js";
-import { comparePage } from "./compare.js";
-import { askConsent } from "./consent.js";
-import { itemPage } from "./item.js";
-import { showCount } from "./shortlist.js";
+import { cartPage } from "./cart.js";
+import { showConsent } from "./consent.js";
+import { joinGuest } from "./customer.js";
+import { address, fill, h } from "./dom.js";
+import { shopName, showHeader } from "./header.js";
+import { homePage } from "./home.js";
+import { ordersPage } from "./orders.js";
+import { productPage } from "./product.js";
+import { revenuePage } from "./revenue.js";
+import { loadSite, say } from "./site.js";
 
-const PAGES = { "/": browsePage, "/item": itemPage, "/compare": comparePage };
+const PAGES = { "/": homePage, "/browse": browsePage, "/item": productPage, "/cart": cartPage, "/orders": ordersPage, "/revenue": revenuePage };
+const main = document.querySelector("main");
 
-fill(document.querySelector("main"), PAGES[location.pathname](new URLSearchParams(location.search)));
-document.querySelector(`nav a[href="${location.pathname}"]`)?.setAttribute("aria-current", "page");
-askConsent();
-showCount();
+async function show() {
+  const params = new URLSearchParams(location.search);
+  await loadSite();
+  showHeader(params);
+  showConsent();
+  fill(main, await PAGES[location.pathname](params));
+  document.title = `${main.querySelector("h1").textContent} · ${shopName()}`;
+}
 
-addEventListener("whyso-load", ({ target, detail: { user_id } }) => {
-  if (target.localName !== "whyso-recommendations") return;
-  if (user_id) joinAuthor(user_id).catch(console.warn);
-  document.querySelector("#console").hash = user_id ? `user?${new URLSearchParams({ id: user_id })}` : "";
+show().catch((error) => {
+  console.warn(error);
+  fill(main, h("p", { role: "alert" }, say("failed")));
 });
-// A page that the back button restores would show an old shortlist and an old consent.
+
+addEventListener("whyso-load", ({ detail: { user_id } }) => {
+  if (!user_id) return;
+  joinGuest(user_id).catch(console.warn);
+  document.querySelector("#console").hash = address("user", { id: user_id });
+});
+// A page that the back button restores would show an old cart and an old consent.
 addEventListener("pageshow", (event) => event.persisted && location.reload());

@@ -5,8 +5,6 @@ import pytest
 from whyso.events import Review
 from whyso.model.domain import Domain, load_domain, parse_domain
 from whyso.settings import Opinions
-from whyso_demo import sample
-from whyso_import import read_reviews
 from whyso_reviews.miners import miner_for
 from whyso_reviews.miners.model.download import TUNING
 from whyso_reviews.miners.model.miner import _is_accepted
@@ -201,10 +199,3 @@ def test_without_the_encoder_only_the_reviews_that_need_it_are_unread():
 
 def test_the_weights_that_ship_stay_small():
     assert TUNING.stat().st_size <= 25_000_000
-
-
-def test_the_demos_reviews_need_no_encoder():
-    reviews = list(read_reviews(sample.FOLDER / "reviews.jsonl"))
-    assert any(
-        answer.opinions for answer in miner_for(load_domain("hotels"), Opinions(), refuse).mine(reviews)
-    )
