@@ -2,6 +2,7 @@
 
 import stat
 import subprocess
+from pathlib import Path
 from uuid import uuid4
 
 import httpx
@@ -23,6 +24,13 @@ def test_the_demo_prints_the_sample_visitors_recommendations_and_serves(demo):
     assert f"storefront {demo.url}/ console {demo.url}/console" in printed
     assert demo.key not in printed
     assert "<title>Whyso demo" in httpx.get(demo.url, trust_env=False).text
+
+
+def test_the_readme_quotes_what_the_demo_prints(demo):
+    printed = " ".join(demo.output.read_text().split())
+    quoted = (Path(__file__).parents[2] / "README.md").read_text().split("```")[3].split("...")
+    assert "You viewed" in "".join(quoted)
+    assert [part for part in quoted if " ".join(part.split()) not in printed] == []
 
 
 def test_a_data_folder_gets_no_sample_keeps_its_domain_and_stays_on_loopback(tmp_path):
