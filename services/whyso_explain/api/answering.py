@@ -10,7 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from whyso.store.round_trips import WouldWaitError
 from whyso.web.access import Caller, authenticator_of
-from whyso.web.pacing import COSTLY_SECONDS, Pacing
+from whyso.web.admission import COSTLY_SECONDS, Admission
 from whyso.web.problems import json_response
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.snapshot.store import SnapshotBusyError, Store
@@ -22,24 +22,32 @@ Read = Callable[[Visitor, Snapshot], object]
 class Answering:
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._pacing = Pacing()
+        self._admission = Admission()
         self._queue = asyncio.Lock()
 
     async def answer(
-        self, request: Request, caller: Caller, user_id: str | None, read: Read, blocks: bool = False
+        self,
+        request: Request,
+        caller: Caller,
+        user_id: str | None,
+        read: Read,
+        estimate: float = 0.0,
+        blocks: bool = False,
     ) -> Response:
-        """Runs a read for a caller, and gives its response.
+        """Runs a read for a caller once it is admitted, and gives its response.
 
-        `blocks` says that the read does I/O of its own, and so needs a thread. A costly read counts as
-        several requests in the rate limit.
+        `estimate` forecasts its CPU seconds. `blocks` says that it does I/O of its own, and so needs a
+        thread. A costly read counts as several requests in the rate limit.
         """
         caller.must_be(user_id)
-        done = None if blocks else await self._promptly(user_id, read)
-        response, cpu_seconds = done or await run_in_threadpool(self._run, user_id, read, False)
+
+        async def run() -> tuple[Response, float]:
+            done = None if blocks else await self._promptly(user_id, read)
+            return done or await run_in_threadpool(self._run, user_id, read, False)
+
+        response, cpu_seconds = await self._admission.run(caller, estimate, run)
         if cpu_seconds >= COSTLY_SECONDS and caller.address is not None:
             authenticator_of(request).rate_limit.charge(caller.address, int(cpu_seconds / COSTLY_SECONDS))
-        if delay := self._pacing.delay(caller.address, cpu_seconds):
-            await asyncio.sleep(delay)
         return response
 
     async def _promptly(self, user_id: str | None, read: Read) -> tuple[Response, float] | None:

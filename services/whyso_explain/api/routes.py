@@ -21,6 +21,7 @@ from whyso_explain.answers.profile import profile_of
 from whyso_explain.answers.why_not import why_not
 from whyso_explain.api.answering import Answering
 from whyso_explain.api.downloads import csv_response
+from whyso_explain.api.estimates import seconds_to_explain, seconds_to_recommend
 from whyso_explain.reports.complaints import rising_complaints, table_of
 from whyso_explain.reports.review_pages import page_of, reviewed_items
 from whyso_explain.schema.answers import Answer, CaseAnswer, Complaints, Profile, ReviewPage, Source, WhyNot
@@ -76,14 +77,14 @@ def read_routes(store: Store) -> APIRouter:
             answer = recommend(query, visitor, snapshot, caller.is_owner)
             return answer if query.follow_up else counted(answer)
 
-        return await answering.answer(request, caller, query.user_id, read)
+        return await answering.answer(request, caller, query.user_id, read, seconds_to_recommend(query))
 
     async def explained(caller: Caller, request: Request, query: ExplanationQuery) -> Response:
         def read(visitor: Visitor, snapshot: Snapshot) -> Answer:
             answer = explain(query, visitor, snapshot, caller.is_owner)
             return answer if query.follow_up else counted(answer)
 
-        return await answering.answer(request, caller, query.user_id, read)
+        return await answering.answer(request, caller, query.user_id, read, seconds_to_explain(query))
 
     @router.get(
         "/v1/recommendations", responses=responses(Answer), openapi_extra=_RECOMMENDATION.as_parameters()

@@ -1,0 +1,102 @@
+"""Who waits before a read starts, on an event loop whose clock jumps over every wait."""
+
+import asyncio
+from collections import Counter
+from contextlib import suppress
+from selectors import DefaultSelector
+
+import pytest
+from fastapi import HTTPException
+
+from whyso.web.access import Caller
+from whyso.web.admission import LONGEST_WAIT, Admission
+from whyso.web.credentials import Role
+
+USUAL = 0.0005
+DEAR = 0.05
+OWNER = Caller(Role.OWNER)
+
+
+class Process(DefaultSelector):
+    """A process whose reads take just as long as they are told to."""
+
+    def __init__(self):
+        super().__init__()
+        self.now = 0.0
+        self.worked = Counter()
+        self.admission = Admission(lambda: self.now)
+
+    def select(self, timeout=None):
+        self.now += timeout or 0
+        return []
+
+    def run(self, *senders):
+        loop = asyncio.SelectorEventLoop(self)
+        loop.time = lambda: self.now
+
+        async def together():
+            return await asyncio.gather(*senders)
+
+        with asyncio.Runner(loop_factory=lambda: loop) as runner:
+            return runner.run(together())
+
+    async def ask(self, caller, seconds, estimate=None):
+        """Returns how long the read waited before it started."""
+
+        async def read():
+            waited = self.now - asked
+            self.now += seconds
+            self.worked[caller.user_id] += seconds
+            return waited, seconds
+
+        asked = self.now
+        return (await self.admission.run(caller, seconds if estimate is None else estimate, read))[0]
+
+    async def keep_asking(self, caller, seconds, estimate=None, pause=0.0, until=60):
+        waits = []
+        while self.now < until:
+            with suppress(HTTPException):
+                waits.append(await self.ask(caller, seconds, estimate))
+            await asyncio.sleep(pause)
+        return waits
+
+
+def browser(name):
+    return Caller(Role.USER, name, f"address of {name}")
+
+
+@pytest.mark.parametrize(("seconds", "estimate"), [(DEAR, DEAR), (0.003, 0.003), (DEAR, USUAL)])
+def test_six_senders_of_costly_reads_get_little_time_while_another_asks(seconds, estimate):
+    process = Process()
+    heavy = [process.keep_asking(browser(n), seconds, estimate) for n in range(6)]
+    waits, *_ = process.run(process.keep_asking(browser("usual"), USUAL, pause=0.05), *heavy)
+    assert set(waits) == {0}
+    assert 0.015 < sum(process.worked[n] for n in range(6)) / process.now < 0.065
+
+
+def test_costly_reads_do_not_wait_while_nobody_else_asks():
+    process = Process()
+    own_usual = process.keep_asking(browser("one"), USUAL, pause=0.05, until=5)
+    _, waits = process.run(own_usual, process.keep_asking(browser("one"), DEAR, until=5))
+    assert max(waits) == 0
+
+
+def test_the_sites_servers_and_a_shoppers_large_pages_never_wait():
+    process = Process()
+    heavy = [process.keep_asking(browser(n), DEAR) for n in range(6)]
+    owner = process.keep_asking(OWNER, DEAR, pause=0.5)
+    by_owner, by_shopper, *_ = process.run(owner, process.keep_asking(browser("s"), 0.006, pause=2), *heavy)
+    assert set(by_owner) == set(by_shopper) == {0}
+
+
+def test_a_read_whose_turn_does_not_come_is_refused_and_never_starts():
+    async def refused():
+        await process.ask(browser("first"), 0.5)
+        asked = process.now
+        with pytest.raises(HTTPException) as refusal:
+            await process.ask(browser("second"), DEAR)
+        return refusal.value.status_code, process.now - asked
+
+    process = Process()
+    _, outcome = process.run(process.keep_asking(browser("usual"), USUAL, pause=0.05, until=20), refused())
+    assert outcome == (429, pytest.approx(LONGEST_WAIT, abs=0.01)) and "second" not in process.worked
