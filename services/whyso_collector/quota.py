@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable, Container, Sequence
 from functools import partial
-from threading import Lock
 
 from msgspec.structs import replace
 from redis import Redis
@@ -12,8 +11,9 @@ from whyso.events import Click, Event, Order
 from whyso.events.anonymous import is_anonymous
 from whyso.model.catalogue import Names
 from whyso.store import keys
-from whyso.store.items import ITEMS_FEED, names_mirror
+from whyso.store.items import ITEMS_FEED
 from whyso.store.outages import CircuitBreaker
+from whyso_collector.names import SharedNames
 from whyso_collector.sent import Sent
 
 _DAY_SECONDS = 86_400
@@ -50,14 +50,17 @@ class Quota:
     """
 
     def __init__(
-        self, redis: Redis, breaker: CircuitBreaker, per_day: int, pseudonym: Callable[[str], bytes]
+        self,
+        redis: Redis,
+        names: SharedNames,
+        breaker: CircuitBreaker,
+        per_day: int,
+        pseudonym: Callable[[str], bytes],
     ) -> None:
         self._spend = redis.register_script(_SPEND)
         self._per_day = per_day
         self._pseudonym = pseudonym
-        self._mirror = names_mirror(redis)
-        self._names = Names()
-        self._reading_names = Lock()
+        self._names = names
         self._breaker = breaker
 
     def applied(
@@ -103,9 +106,8 @@ class Quota:
         return self._spent(claims, seconds, checks_names=False)
 
     def _spent(self, claims: list[tuple[str, str, str]], seconds: int, checks_names: bool) -> list[int]:
-        with self._reading_names:
-            item_ids = self._names.resolve_all([item_id for _, _, item_id in claims])
-            version = self._mirror.versions.get(ITEMS_FEED, 0) if checks_names else ""
+        item_ids, known_version = self._names.last_known([item_id for _, _, item_id in claims])
+        version = known_version if checks_names else ""
         hashes = list[str]()
         words = list[bytes]()
         for (user, source, _), item_id in zip(claims, item_ids, strict=True):
@@ -116,9 +118,8 @@ class Quota:
         )
 
     def _current_names(self) -> Names:
-        with self._reading_names:
-            self._names = self._mirror.current()
-            return self._names
+        with self._names.current() as names:
+            return names
 
 
 def not_teaching(event: Event, item_ids: Container[str] | None = None) -> Event:

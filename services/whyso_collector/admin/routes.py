@@ -35,7 +35,7 @@ Checkup = defstruct("Checkup", [("findings", list[CheckResult])])
 
 def admin_routes(redis: Redis, log: Log, intake: Intake, sources: Sources, domain: Domain) -> APIRouter:
     router = APIRouter(tags=["Operations"])
-    reader = StatusReader(redis, log, sources)
+    reader = StatusReader(redis, log, sources, intake.names)
     repairs = Repairs(redis, log)
 
     @router.get("/v1/status", responses=responses(Status))

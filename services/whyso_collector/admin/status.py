@@ -13,13 +13,14 @@ from whyso.errors import UnavailableError
 from whyso.model.catalogue import aliases_in, variant_names_in
 from whyso.store import keys
 from whyso.store.checkpoints import backlog, read_checkpoints
-from whyso.store.items import ITEMS, names_mirror, read_unknown
+from whyso.store.items import ITEMS, read_unknown
 from whyso.store.links import graph_version
 from whyso.store.mirror import parse_versions
 from whyso.store.orders import read_changed_buyers
 from whyso.store.reviews import REVIEWS, read_unread, reviews_by_miner
 from whyso.stream import Log, Offsets
 from whyso_collector.admin.census import take_census
+from whyso_collector.names import SharedNames
 from whyso_collector.sources import Source, Sources
 
 logger = logging.getLogger(__name__)
@@ -88,12 +89,11 @@ def waiting_seconds(log: Log, checkpoints: Offsets) -> float | None:
 
 
 class StatusReader:
-    def __init__(self, redis: Redis, log: Log, sources: Sources) -> None:
+    def __init__(self, redis: Redis, log: Log, sources: Sources, names: SharedNames) -> None:
         self._sources = sources
         self._redis = redis
         self._log = log
-        self._names = names_mirror(redis)
-        self._reading_names = Lock()
+        self._names = names
         self._census = cached(TTLCache(1, _CENSUS_SECONDS), lock=Lock())(lambda _applied: take_census(redis))
 
     def status(self) -> Status:
@@ -110,8 +110,7 @@ class StatusReader:
         mined = reviews_by_miner(self._redis)
         stale = sum(mined.values()) - mined.get(miner.decode(), 0) if miner else 0
         unread, reason = read_unread(self._redis)
-        with self._reading_names:
-            names = self._names.current()
+        with self._names.current() as names:
             items = len(names)
             unknown = read_unknown(self._redis, names)
         outcomes = self._redis.hgetall(keys.OUTCOMES)
@@ -146,8 +145,7 @@ class StatusReader:
             cursor, found = REVIEWS.page(self._redis, cursor)
             live = [row.live.review.review_id for row in REVIEWS.read(self._redis, found) if row and row.live]
             return Ids(live, cursor or None)
-        with self._reading_names:
-            names = self._names.current()
+        with self._names.current() as names:
             if kind == "items":
                 return Ids(names.item_ids())
             pairs = [(alias, item_id) for alias in names.aliases() for item_id in names.items_named(alias)]

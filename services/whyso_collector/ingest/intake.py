@@ -26,6 +26,7 @@ from whyso_collector.ingest.pressure import Pressure
 from whyso_collector.ingest.storage_limit import StorageLimit, stored_size
 from whyso_collector.ingest.validation import Rejection
 from whyso_collector.ingest.visibility import Visibility
+from whyso_collector.names import SharedNames
 from whyso_collector.quota import Quota
 from whyso_collector.sent import Sent
 
@@ -50,7 +51,10 @@ class Intake:
         self._log = log
         self._pseudonym = Keyring(settings.access).pseudonym
         self._breaker = CircuitBreaker()
-        self.quota = Quota(redis, self._breaker, settings.access.teaching_clicks_per_day, self._pseudonym)
+        self.names = SharedNames(redis)
+        self.quota = Quota(
+            redis, self.names, self._breaker, settings.access.teaching_clicks_per_day, self._pseudonym
+        )
         self._pressure = Pressure(redis, log, settings.service.max_backlog)
         self._storage_limit = StorageLimit(redis, self._breaker, settings.access, self._pseudonym)
         self._visibility = Visibility(redis, log)

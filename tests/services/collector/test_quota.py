@@ -14,6 +14,7 @@ from whyso.store.connection import connect
 from whyso.store.outages import CircuitBreaker
 from whyso.stream.redis_streams import StreamsLog
 from whyso_collector.crawlers import is_crawler
+from whyso_collector.names import SharedNames
 from whyso_collector.quota import Quota
 from whyso_collector.sent import Sent
 
@@ -130,5 +131,6 @@ def test_a_sites_own_app_is_no_crawler():
 
 
 def test_without_redis_a_click_is_kept_but_teaches_nothing(tmp_path):
-    allowance = Quota(connect(f"unix://{tmp_path}/absent"), CircuitBreaker(), 20, str.encode)
+    absent = connect(f"unix://{tmp_path}/absent")
+    allowance = Quota(absent, SharedNames(absent), CircuitBreaker(), 20, str.encode)
     assert allowance.applied([Sent(Click("u", "a"))], True, False) == [Click("u", "a", teaches=False)]
