@@ -58,6 +58,11 @@ def heartbeat_file(folder: Path, worker: str) -> Path:
     return folder / f"{worker}.heartbeat"
 
 
+def snapshot_file(folder: Path) -> Path:
+    """It lies among Redis's files, so that whoever replaces those replaces it too."""
+    return folder / "redis" / "snapshot.pickle"
+
+
 def remembered_domain(folder: Path) -> str | None:
     return _line(folder / _LAST_DOMAIN_FILE)
 

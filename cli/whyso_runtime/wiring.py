@@ -4,6 +4,7 @@ import gc
 import socket
 import sys
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from redis import Redis
@@ -38,7 +39,9 @@ def worker(name: str, redis: Redis, domain: Domain, settings: Settings) -> Worke
     return built
 
 
-def web_service(name: str, redis: Redis, log: Log, domain: Domain, settings: Settings) -> "WebService":
+def web_service(
+    name: str, redis: Redis, log: Log, domain: Domain, settings: Settings, snapshot_file: Path | None = None
+) -> "WebService":
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     if name == "collector":
         from whyso_collector.service import collector
@@ -46,7 +49,7 @@ def web_service(name: str, redis: Redis, log: Log, domain: Domain, settings: Set
         return collector(redis, log, domain, settings)
     from whyso_explain.service import explainer
 
-    return explainer(redis, domain, settings, partial(try_review, redis))
+    return explainer(redis, domain, settings, partial(try_review, redis), snapshot_file)
 
 
 def serve_http(app: "FastAPI", listener: socket.socket) -> None:

@@ -1,6 +1,7 @@
 """The explanation service, put together."""
 
 import time
+from pathlib import Path
 
 from fastapi import APIRouter
 from redis import Redis
@@ -41,6 +42,7 @@ class CatchUp:
         began = time.thread_time()
         self._store.catch_up()
         self._spent += time.thread_time() - began
+        self._store.save_if_due()
         with self._store.reading() as (_, snapshot):
             if self._spent < _CALM_SECONDS and read_popular_quotes(snapshot):
                 return _BRIEF_REST
@@ -53,12 +55,15 @@ class CatchUp:
             pass
 
     def close(self) -> None:
-        self._store.prompt.close()
+        self._store.close()
 
 
-def explainer(redis: Redis, domain: Domain, settings: Settings, mine: Mine) -> WebService:
+def explainer(
+    redis: Redis, domain: Domain, settings: Settings, mine: Mine, file: Path | None = None
+) -> WebService:
+    """`file` is where it keeps a large snapshot for the next start."""
     warm_up(settings)
-    store = Store(redis, domain, settings)
+    store = Store(redis, domain, settings, file)
     catch_up = CatchUp(store)
     router = APIRouter()
     router.include_router(read_routes(store))

@@ -1,6 +1,8 @@
 """Keeps Python's garbage collector from pausing over objects that live as long as the catalogue."""
 
+import ctypes
 import gc
+import platform
 from weakref import ref
 
 _ROWS_UNFROZEN = 5_000
@@ -26,3 +28,10 @@ class Freezer:
         self._rows = rows
         gc.collect()
         gc.freeze()
+        _return_freed_memory()
+
+
+def _return_freed_memory() -> None:
+    """Has glibc give back the memory of the arrays that a mirror has outgrown, which it would keep."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

@@ -40,11 +40,23 @@ def counts_of(sessions):
     return count_evidence(evidence, Spreading())
 
 
-def spreader_of(items, sessions=(), counts=None):
-    spreader = Spreader(Graph(DOMAIN, Spreading()))
+def spreader_of(items, sessions=(), counts=None, room=None):
+    spreader = Spreader(Graph(DOMAIN, Spreading()), room)
     spreader.patch_items(items, {})
     spreader.patch_counts(counts or counts_of(sessions))
     return spreader
+
+
+def stored_runs(spreader, item_ids):
+    return dict(zip(item_ids, spreader.packed(np.array(spreader.graph.item_nodes(item_ids))), strict=True))
+
+
+def offer(spreader, stored):
+    """Tells a spreader of runs that another has stored. Returns the ids that it then reads, as it does."""
+    read = []
+    spreader.read_stored = lambda item_ids: [read.append(each) or stored[each] for each in item_ids]
+    spreader.note_stored([*stored])
+    return read
 
 
 def links_of(graph, path):

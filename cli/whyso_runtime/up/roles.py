@@ -19,7 +19,7 @@ from whyso.stream.consumer import Consumer
 from whyso.stream.heartbeat import Heartbeat
 from whyso.stream.loops import follow_streams, in_background
 from whyso.stream.redis_streams import StreamsLog
-from whyso_runtime.data_folder import heartbeat_file
+from whyso_runtime.data_folder import heartbeat_file, snapshot_file
 from whyso_runtime.up.cores import usable_cores
 from whyso_runtime.up.forks import run_in_forks
 from whyso_runtime.wiring import WORKERS, serve_http, web_service, worker
@@ -55,7 +55,9 @@ def _serve(
     from whyso.web.app import make_app
 
     log = StreamsLog(redis, settings.service.data, settings.service.min_free_disk)
-    services = [web_service(name, redis, log, domain, settings) for name in ("collector", "explain")]
+    # Only on Linux does a process with threads survive the fork that saves it.
+    saved = snapshot_file(settings.service.data) if sys.platform == "linux" else None
+    services = [web_service(name, redis, log, domain, settings, saved) for name in ("collector", "explain")]
     if is_demo:
         from whyso_demo.storefront.service import storefront
 

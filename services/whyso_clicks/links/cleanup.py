@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from itertools import compress
 
 from redis import Redis
 
@@ -73,7 +74,7 @@ class Cleanup:
         if feed == ITEMS_FEED:
             return {name for name, attributes in read_items(self._redis, names).items() if attributes is None}
         if feed == RUNS_FEED:
-            return {name for name, run in read_runs(self._redis, names).items() if not run}
+            return set(names).difference(compress(names, read_runs(self._redis, names)))
         key = keys.case if feed == CASES_FEED else COUNTS.key
         asking = self._redis.pipeline(transaction=False)
         for name in names:

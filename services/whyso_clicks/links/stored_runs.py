@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from itertools import chain
 
 import numpy as np
+from more_itertools import chunked, partition
 from redis import Redis
 
 from whyso.graph.rows import Mask, Nodes, best, grown
@@ -20,7 +21,7 @@ SPARE_RUNS = 500
 
 
 class StoredRuns:
-    """One run in Redis for each clicked item. Only those that a change touches are made again."""
+    """One run in Redis for each item. Only those that a change touches are made again."""
 
     def __init__(self, redis: Redis, spreader: Spreader) -> None:
         self.spreader = spreader
@@ -32,10 +33,10 @@ class StoredRuns:
         """The sum of all items' viewers at the last sweep."""
         spreader.forget()
         item_ids = [item_id.decode() for item_id in redis.hkeys(keys.RUNS)]
-        for first in range(0, len(item_ids), _RUNS_AT_ONCE):
-            runs = read_runs(redis, item_ids[first : first + _RUNS_AT_ONCE])
-            self._is_stored[spreader.adopt(runs, is_kept_fresh=False)] = True
-        self._unknown = [item_id for item_id in item_ids if not graph.holds(item_node(item_id))]
+        unknown, known = partition(lambda item_id: graph.holds(item_node(item_id)), item_ids)
+        self._unknown = list(unknown)
+        for page in chunked(known, _RUNS_AT_ONCE):
+            self._is_stored[spreader.adopt(page, read_runs(redis, page))] = True
         edited, counted = (
             graph.item_nodes(
                 name.decode() for name in redis.zrangebyscore(keys.feed(feed), f"({version}", "+inf")
@@ -43,7 +44,7 @@ class StoredRuns:
             for feed, version in zip((ITEMS_FEED, COUNTS_FEED), swept_versions(self.swept), strict=True)
         )
         if item_ids:
-            spreader.note_retracted(graph.note_counted(counted))
+            graph.note_counted(counted)
             spreader.note_edited(edited)
 
     def due(self) -> list[Nodes]:
@@ -59,7 +60,7 @@ class StoredRuns:
         viewers = int(graph.viewers.sum())
         room = max(viewers - self._viewers - len(urgent), 0) + SPARE_RUNS
         self._viewers = viewers
-        waiting = stale[best(np.sqrt(graph.viewers[stale]) * waited, graph.keys[stale], room)]
+        waiting = stale[best(np.sqrt(1 + graph.viewers[stale]) * waited, graph.keys[stale], room)]
         due = self._by_viewers(np.concatenate([urgent, waiting]))
         return np.split(due, range(_RUNS_AT_ONCE, len(due), _RUNS_AT_ONCE))
 
@@ -81,4 +82,4 @@ class StoredRuns:
 
     def _needs_run(self, nodes: Nodes | slice) -> Mask:
         graph = self.spreader.graph
-        return (graph.viewers[nodes] > 0) & graph.is_open[nodes] & (graph.settings.spreading != "paper")
+        return graph.is_item[nodes] & graph.is_open[nodes] & (graph.settings.spreading != "paper")

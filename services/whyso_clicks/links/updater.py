@@ -9,7 +9,7 @@ from redis import Redis
 from whyso.events import Stop
 from whyso.graph.garbage import Garbage
 from whyso.graph.graph import Graph
-from whyso.graph.spreader import Spreader
+from whyso.graph.spreader import Room, Spreader
 from whyso.memory import Freezer
 from whyso.model.domain import Domain
 from whyso.model.feedback import Steering
@@ -60,7 +60,7 @@ class LinkUpdater:
         self._lease = Lease(redis, SWEEPING)
         self._mirror = Mirror(
             redis,
-            lambda: Spreader(Graph(domain, settings.spreading)),
+            lambda: Spreader(Graph(domain, settings.spreading), Room(is_narrow=True)),
             {
                 ITEMS_FEED: lambda spreader, ids: spreader.patch_items(*read_items_and_arrivals(redis, ids)),
                 COUNTS_FEED: lambda spreader, ids: spreader.patch_counts(read_counts(redis, ids)),
@@ -177,4 +177,5 @@ def warm_up(settings: Settings) -> None:
     spreader.patch_items({"a": {"label": "An item"}}, {})
     spreader.patch_counts(count_evidence([Sighting(1, True, 0, ["a"], b"\1", [0])], settings.spreading))
     spreader.steer(Steering((Stop(node="item:b"),)))
-    spreader.adopt({"a": spreader.packed(np.zeros(1, np.intp))[0]}, is_kept_fresh=False)
+    spreader.out_of_date(spreader.adopt(["a"], spreader.packed(np.zeros(1, np.intp))))
+    spreader.note_edited([0])

@@ -10,6 +10,7 @@ from whyso.model.periods import first_day
 from whyso.settings import Settings
 from whyso_explain.answers.lists import recommend
 from whyso_explain.schema.queries import RecommendationQuery
+from whyso_explain.snapshot import rankings
 from whyso_explain.snapshot.case_base import SINCE
 from whyso_explain.snapshot.quotes import Subject
 from whyso_explain.snapshot.snapshot import Snapshot
@@ -20,8 +21,10 @@ def warm_up(settings: Settings) -> None:
     """Makes a few tiny answers. Numba compiles on first use, which takes a while until it is cached."""
     snapshot = Snapshot(parse_domain("[relations.tag]\n[aspects.fit]\nwords = ['fit']"), settings)
     snapshot.patch_items({item_id: {"tag": "t", "label": "Tea cup"} for item_id in "abc"}, {})
+    snapshot.patch_items({"d": {"tag": [*range(1000)]}}, {})  # enough to compact the rows
     snapshot.patch_cases({"a": {"2000-01:reviews": 1}})
-    snapshot.runs.spreader.adopt({}, is_kept_fresh=True)
+    snapshot.runs.spreader.adopt([], [])
+    snapshot.runs.spreader.note_edited([0])
     snapshot.runs.steer_site(Steering((Stop(node="item:c"),)))
     recommend(RecommendationQuery(), Visitor(), snapshot)
     recommend(RecommendationQuery(like=["a"], kind="bought_together"), Visitor(), snapshot)
@@ -51,6 +54,6 @@ def read_popular_quotes(snapshot: Snapshot) -> bool:
 
 def _popular_items_without_quotes(snapshot: Snapshot) -> list[int]:
     """The most popular comes last."""
-    leaders = snapshot.popular.leaders[::-1]
+    leaders = snapshot.leaders(rankings.popular).leaders[::-1]
     reviewed = leaders[np.flatnonzero(snapshot.cases.cases["reviews"][leaders])].tolist()
     return [node for node in reviewed if not snapshot.quotes.is_prefetched(snapshot.graph.item_id(node))]

@@ -11,6 +11,7 @@ from whyso.graph.rows import Mask, Nodes, best
 from whyso.graph.semantics import band_of, item_node
 from whyso.model.cases import NEGATIVE
 from whyso_explain.reports.folding import folded
+from whyso_explain.snapshot import rankings
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.snapshot.visibility import for_browser
 
@@ -76,7 +77,7 @@ def by_popularity(filters: list[str], snapshot: Snapshot, with_hidden: bool = Fa
     """The items that pass, the popular and well reviewed first."""
     items = np.fromiter(snapshot.index.nodes(), np.intp)
     passing: Nodes = items[(snapshot.index.matching(filters) & (snapshot.graph.is_open | with_hidden))[items]]
-    return passing[np.argsort(-snapshot.popular.levels[passing], kind="stable")]
+    return passing[np.argsort(-snapshot.leaders(rankings.popular).levels[passing], kind="stable")]
 
 
 def ordered(nodes: Nodes, order: Order, snapshot: Snapshot) -> Nodes:

@@ -1,5 +1,6 @@
 """A list's activation: the sum over its terms of weight * run, times each item's trend."""
 
+from functools import partial
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -81,7 +82,8 @@ class Activation:
         elif links == "alternatives":
             self._reached, self._counts = self._alternatives(wanted)
         else:
-            self._reached, self._counts = self._spreader.runs(starts, constraints)
+            heaviest = partial(self._are_heaviest, self._terms)
+            self._reached, self._counts = self._spreader.runs(starts, constraints, heaviest)
         self._stored_counts = self._counts
         if links == "orders" and not self._paper_runs:
             self._counts = self._over_orders(starts, wanted, self._reached, self._counts)

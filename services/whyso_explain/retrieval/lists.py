@@ -4,18 +4,18 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping
 from typing import NamedTuple
 
-from whyso.graph.counts import DAY_MS, MIN_USERS
+from whyso.graph.counts import DAY_MS
+from whyso.graph.popularity import WEEK
 from whyso.graph.rows import Mask
 from whyso.model.trail import CONTEXT
 from whyso_explain.retrieval.terms import ORIGINS
 from whyso_explain.schema.answers import Origin, Source
-from whyso_explain.snapshot.snapshot import TRENDING_DAYS, Snapshot
+from whyso_explain.snapshot import rankings
+from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.snapshot.visitor import Visitor
 
 _REORDER_HALF_LIFE = 180 * DAY_MS
 _SALES_POWER = 0.5
-_LEAST_RECENT_ORDERS = 0.5
-"""What one order has faded to after two weeks, or a hundred after fifteen."""
 
 
 class Listed(NamedTuple):
@@ -42,30 +42,29 @@ Lister = Callable[[Mask, int, Visitor, Snapshot], list[Listed]]
 
 def bestsellers(eligible: Mask, count: int, _: Visitor, snapshot: Snapshot) -> list[Listed]:
     """The items with the most recent orders. Their levels are only ranks, so no rival learns a figure."""
-    levels = snapshot.graph.popularity.levels
-    # Half an order less, since the orders have faded.
-    is_selling = (levels["orders"] > MIN_USERS - 0.5) & (levels["recent_orders"] > _LEAST_RECENT_ORDERS)
     return [
         Listed(node, 1 / (1 + place), "bestsellers", "bestsellers", message="bestseller")
-        for place, node in enumerate(snapshot.bestselling.best(eligible & is_selling, count))
+        for place, node in enumerate(snapshot.leaders(rankings.bestselling).best(eligible, count))
     ]
 
 
 def trending(eligible: Mask, count: int, _: Visitor, snapshot: Snapshot) -> list[Listed]:
     """The items whose new viewers have risen most."""
-    lately, before = snapshot.new_viewers
+    leaders = snapshot.leaders(rankings.trending)
+    lately = snapshot.graph.popularity.levels["last_week"]
+    before = snapshot.graph.popularity.levels["usual_week"]
     today = snapshot.graph.popularity.today * DAY_MS
     return [
         Listed(
             node,
-            level=snapshot.trending.levels.item(node),
+            level=leaders.levels.item(node),
             source="trending",
             origin="trending",
             message="trending" if before[node] >= 1 else "trending_from_nothing",
             time=today,
-            figures={"count": int(lately[node]), "usual": round(before[node]), "days": TRENDING_DAYS},
+            figures={"count": int(lately[node]), "usual": round(before[node]), "days": WEEK},
         )
-        for node in snapshot.trending.best(eligible, count)
+        for node in leaders.best(eligible, count)
     ]
 
 
@@ -74,7 +73,7 @@ def new(eligible: Mask, count: int, _: Visitor, snapshot: Snapshot) -> list[List
     created = snapshot.graph.nodes["created"]
     return [
         Listed(node, 1 / (1 + place), "new", "new", message="new", time=int(created[node]))
-        for place, node in enumerate(snapshot.newest.best(eligible, count))
+        for place, node in enumerate(snapshot.leaders(rankings.newest).best(eligible, count))
     ]
 
 

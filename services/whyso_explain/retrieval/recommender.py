@@ -15,6 +15,7 @@ from whyso_explain.retrieval.selection import Chooser, Preferences
 from whyso_explain.retrieval.terms import given_terms, query_terms, trail_terms
 from whyso_explain.schema.answers import Source
 from whyso_explain.schema.queries import RecommendationQuery
+from whyso_explain.snapshot import rankings
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.snapshot.visitor import ResolvedVisitor, Visitor
 
@@ -73,8 +74,9 @@ def retrieve(
 
     is_filled = kind.is_filled and query.better_at is None and not is_search(query)
     if chooser.places_left and (is_filled or is_baseline):
-        popular = snapshot.popular if resolved.constraints.by_views else snapshot.well_reviewed
-        chooser.take_popular(snapshot.bestselling if is_baseline else popular, eligible, preferences.variety)
+        popular = rankings.popular if resolved.constraints.by_views else rankings.well_reviewed
+        leaders = snapshot.leaders(rankings.most_ordered if is_baseline else popular)
+        chooser.take_popular(leaders, eligible, preferences.variety)
     chooser.take_passed_over()
     if not query.offset:
         return Retrieved(chosen, activation, listed, resolved)

@@ -14,7 +14,8 @@ from whyso.graph.newness import NewItems, newness
 from whyso.graph.rows import Csr, Floats, Keys, Mask, Nodes, Records, best
 from whyso.graph.word_index import NAME, Texts
 from whyso_explain.schema.answers import Source
-from whyso_explain.snapshot.snapshot import Leaders, Snapshot
+from whyso_explain.snapshot.rankings import Leaders
+from whyso_explain.snapshot.snapshot import Snapshot
 
 _LOOKED_AHEAD = 200
 """No place goes to an item that has more than this many others waiting before it."""

@@ -4,7 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from functools import cached_property, lru_cache
+from itertools import compress, count
 
+import msgspec
 import numpy as np
 from cachetools import LRUCache
 
@@ -18,11 +20,13 @@ from whyso.model.catalogue import Attributes, ItemChanges, entries_of, variants_
 from whyso.model.domain import Domain
 from whyso.model.offers import NOT_AT_HOME, NOT_OPTIONS, PRICE
 from whyso_explain.snapshot.filters import Column
+from whyso_explain.snapshot.rankings import Ranking, Score
 from whyso_explain.snapshot.search import Matches, Search
 from whyso_explain.snapshot.variants import VariantTable
 from whyso_explain.wording.language import Language
 
 _COLUMNS_KEPT = 64
+_ITEMS_KEPT = 2_000
 _MASKS_KEPT = 16
 _SEARCHES_KEPT = 256
 _OWN_ATTRIBUTES = frozenset({"label", "type", "available", "created"})
@@ -36,8 +40,14 @@ class Index:
         self._graph = graph
         self._domain = domain
         self._language = language
-        self._attributes: dict[int, Attributes] = {}
-        """Of every item in the catalogue, hidden ones too, without their entries in the domain's markets."""
+        self._encoded: list[bytes] = []
+        """By node, an item's attributes as JSON, in a fifth of the memory. It is empty for any other node.
+
+        Hidden items are here too. Entries in the domain's markets are in those markets' indexes.
+        """
+        self.attributes_of = lru_cache(_ITEMS_KEPT)(self._read)
+        """Gives an item's attributes in this market. Do not change them."""
+        self.rankings: dict[Score, Ranking] = {}
         self._names: Counter[str] = Counter()
         """How many items have each attribute."""
         self._columns: LRUCache[str, Column] = LRUCache(_COLUMNS_KEPT)
@@ -71,37 +81,36 @@ class Index:
         """Call after the graph has been patched with the same changes."""
         graph = self._graph
         self._forget_results()
+        self._encoded += [b""] * (len(graph.node_names) - len(self._encoded))
         gone = []
         come = []
         for item_id, attributes in changes.items():
             node = graph.own_node(item_node(item_id))
-            if (old := self._attributes.pop(node, None)) is not None:
+            old = self._read(node)
+            if self.holds(node):
                 gone.append(old)
+            self._encoded[node] = b""
             new = {}
             if attributes is not None:
                 new = self._without_entries(attributes) if MARKETS in attributes else attributes
-                self._attributes[node] = new
+                self._encoded[node] = msgspec.json.encode(new)
                 self._note_variants(new)
                 come.append(new)
             self.listed[node] = attributes is not None and NOT_AT_HOME not in attributes
             self.available[node] = graph.is_open[node] and new.get("available", True)
-            self._change_columns(node, old or {}, new)
+            self._change_columns(node, old, new)
         self._names += Counter(name for attributes in come for name in attributes)
         self._names -= Counter(name for attributes in gone for name in attributes)
         self.types += Counter(attributes.get("type") for attributes in come)
         self.types -= Counter(attributes.get("type") for attributes in gone)
 
-    def attributes_of(self, node: int) -> Attributes:
-        """An item's attributes in this market. Do not change them."""
-        return self._attributes.get(node) or {}
-
     def nodes(self) -> Iterable[int]:
         """The items whose attributes it holds."""
-        return self._attributes.keys()
+        return compress(count(), self._encoded)
 
     def holds(self, node: int | None) -> bool:
         """Whether a node is an item of the catalogue, in any market and even if it is hidden."""
-        return node in self._attributes
+        return node is not None and node < len(self._encoded) and bool(self._encoded[node])
 
     def is_elsewhere(self, node: int) -> bool:
         """Whether a node is an item that only other markets have."""
@@ -255,7 +264,10 @@ class Index:
         return self._names.keys()
 
     def _items(self) -> Iterator[tuple[int, Attributes]]:
-        return ((node, self.attributes_of(node)) for node in self.nodes())
+        return ((node, self._read(node)) for node in self.nodes())
+
+    def _read(self, node: int) -> Attributes:
+        return msgspec.json.decode(self._encoded[node]) if self.holds(node) else {}
 
     def _column(self, name: str) -> Column:
         if name not in self._columns:
@@ -295,3 +307,4 @@ class Index:
         self._matching.cache_clear()
         self._having.cache_clear()
         self.search_for.cache_clear()
+        self.attributes_of.cache_clear()

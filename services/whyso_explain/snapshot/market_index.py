@@ -1,7 +1,7 @@
 """The catalogue index of a market other than the home market."""
 
-from collections.abc import Iterable, Iterator, Set
-from functools import cached_property, lru_cache
+from collections.abc import Iterable, Set
+from functools import cached_property
 
 import msgspec
 import numpy as np
@@ -21,7 +21,6 @@ from whyso_explain.snapshot.search import Search
 from whyso_explain.wording.language import Languages
 
 _BYTE = np.dtype([("byte", np.uint8)])
-_ITEMS_KEPT = 2_000
 _TEXTS_AT_ONCE = 4_000
 
 
@@ -39,7 +38,6 @@ class MarketIndex(Index):
         self._home = home
         self._entries = Rows(_BYTE)
         """Each listed item's entry, as JSON."""
-        self._recently_read = lru_cache(_ITEMS_KEPT)(self._read)
         self._words: WordIndex | None = None
         self.links = MarketLinks(graph, home, self, self._names)
         self.node_names = self.links.names
@@ -57,7 +55,6 @@ class MarketIndex(Index):
         """
         self._forget_results()
         self.links.follow_graph()
-        self._recently_read.cache_clear()
         is_indexed = self._has_columns() or self._words is not None or self.links.knows_any()
         changed = []
         names: set[str] = set()
@@ -90,9 +87,6 @@ class MarketIndex(Index):
         if self._words is not None:
             self._words.make_room(len(self.listed))
 
-    def attributes_of(self, node: int) -> Attributes:
-        return self._recently_read(node)
-
     def nodes(self) -> Iterable[int]:
         nodes: list[int] = np.flatnonzero(self.listed).tolist()
         return nodes
@@ -111,12 +105,7 @@ class MarketIndex(Index):
     def _read(self, node: int) -> Attributes:
         if not self.listed[node]:
             return {}
-        return in_market(
-            self._home.attributes_of(node), msgspec.json.decode(self._entries.row(node).tobytes())
-        )
-
-    def _items(self) -> Iterator[tuple[int, Attributes]]:
-        return ((node, self._read(node)) for node in self.nodes())
+        return in_market(self._home._read(node), msgspec.json.decode(self._entries.row(node).tobytes()))
 
     def _attribute_names(self) -> Set[str]:
         return self._names.keys() | self._home._attribute_names()

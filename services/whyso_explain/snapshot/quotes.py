@@ -14,7 +14,7 @@ from whyso_explain.schema.answers import Quoted
 
 REVIEWS_QUOTED = 500
 """The quotes of a period come from its newest so many reviews."""
-_SUBJECTS_KEPT = 200_000
+_SUBJECTS_KEPT = 30_000
 _DEPTHS = (1, 4, 40)
 """How many stored quotes to read for each one shown: at first, and again while too many are blocked or alike.
 """

@@ -7,15 +7,15 @@ from whyso.graph.graph import Graph
 from whyso.graph.paper import PaperRun
 from whyso.graph.rows import Mask, Nodes, Records, best
 from whyso.graph.run import REACHED
-from whyso.graph.spreader import Spreader
+from whyso.graph.spreader import Room, Spreader
 from whyso.limits import EXPLANATIONS
 from whyso.model.feedback import Steering
 
 
 class Runs:
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, room: Room | None) -> None:
         self._graph = graph
-        self.spreader = Spreader(graph)
+        self.spreader = Spreader(graph, room)
         self.site = Steering()
         """The site's stops and weights, with those of aspects, which the spreader has no use for."""
 

@@ -1,7 +1,7 @@
 """The read model: all that the explanation service knows of a site, in memory. It is patched in place."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
@@ -9,17 +9,18 @@ import numpy as np
 
 from whyso.events import Stop
 from whyso.graph.constraints import Constraints, stopped_nodes
-from whyso.graph.counts import DAYS_KEPT, MIN_USERS, Counts
+from whyso.graph.counts import Counts
 from whyso.graph.graph import Graph
 from whyso.graph.paths import Path
-from whyso.graph.rows import Floats, Keys, Mask, Nodes, best
+from whyso.graph.rows import Mask, Nodes
 from whyso.graph.semantics import ITEM, item_node
+from whyso.graph.spreader import Room, RunSource
 from whyso.model.cases import Case, review_counts
 from whyso.model.catalogue import ItemChanges, entries_of
 from whyso.model.domain import Domain
 from whyso.model.feedback import Steering
 from whyso.model.overruling import CountedReview
-from whyso.model.periods import Period, latest_credible_time, start_of
+from whyso.model.periods import Period, start_of
 from whyso.model.placements import Placements
 from whyso.model.trail import CONTEXT
 from whyso.settings import Settings
@@ -28,57 +29,41 @@ from whyso_explain.snapshot.case_base import CaseBase, Tally
 from whyso_explain.snapshot.index import Index
 from whyso_explain.snapshot.market_index import MarketIndex
 from whyso_explain.snapshot.quotes import QuoteCache, QuoteSource, no_quotes
+from whyso_explain.snapshot.rankings import Leaders, Ranking, Score
 from whyso_explain.snapshot.runs import Runs
 from whyso_explain.snapshot.search import Matches
 from whyso_explain.snapshot.visitor import ResolvedVisitor, Visitor
 from whyso_explain.wording.language import Languages
 
-TRENDING_DAYS = 7
-_LEADERS = 1_000
+_ROOM = Room(runs=12_000, weighed_nodes=5_000)
+"""50 MB at most. A run that is not among them is read from Redis."""
 _Derived = TypeVar("_Derived")
 
 ReviewSource = Callable[[Sequence[str], Period], Iterator[CountedReview]]
 """The reviews that name any of these ids and were written in the period, newest first."""
 
 
-class Leaders(NamedTuple):
-    """A ranking of all items that is the same for every user, such as by popularity."""
+def no_reviews(item_ids: Sequence[str], period: Period) -> Iterator[CountedReview]:
+    return iter(())
 
-    levels: Floats
-    """Each item's score in the ranking, by node. An item whose score is not positive is not ranked."""
-    keys: Keys
-    """Each node's key. Of two items with the same score, the one with the lower key comes first."""
-    leaders: Nodes
-    """The thousand best available items, in order. They spare most requests a pass over the catalogue."""
 
-    def among(self, eligible: Mask, count: int) -> Nodes:
-        """Some of the eligible items, in no particular order, among which are the `count` best."""
-        leading: Nodes = self.leaders[eligible[self.leaders]][:count]
-        return leading if len(leading) == count or len(self.leaders) < _LEADERS else np.flatnonzero(eligible)
+class Sources(NamedTuple):
+    """The functions by which a snapshot reads what it does not hold. By default they find nothing."""
 
-    def best(self, eligible: Mask, count: int) -> list[int]:
-        """The `count` best of the eligible items, in order."""
-        items = self.among(eligible, count)
-        nodes: list[int] = items[best(self.levels[items], self.keys[items], count)].tolist()
-        return nodes
+    quotes: QuoteSource = no_quotes
+    reviews: ReviewSource = no_reviews
+    runs: RunSource | None = None
 
 
 class Snapshot:
     """The catalogue, graph, cases and placements of a site, held in memory.
 
-    It does no I/O of its own: quotes and reviews come from the functions that it is given.
+    It does no I/O of its own: quotes, reviews and stored runs come from its `Sources`.
     """
 
-    def __init__(
-        self,
-        domain: Domain,
-        settings: Settings,
-        quotes: QuoteSource = no_quotes,
-        reviews: ReviewSource = lambda *_: iter(()),
-    ) -> None:
+    def __init__(self, domain: Domain, settings: Settings, sources: Sources | None = None) -> None:
         self.domain = domain
         self.settings = settings
-        self._reviews = reviews
         self.graph = Graph(domain, settings.spreading)
         self.languages = Languages(domain)
         self.index = Index(self.graph, domain, self.languages.default)
@@ -89,15 +74,23 @@ class Snapshot:
         self.true_paths: Callable[[tuple[Path, ...]], tuple[Path, ...]] | None = None
         """In another market, turns a reason's paths into those that are true there."""
         self.cases = CaseBase(self.graph, domain, settings.opinions)
-        self.runs = Runs(self.graph)
-        self.quotes = QuoteCache(self.cases.reviewed_names, settings.showing, quotes)
+        self.runs = Runs(self.graph, _ROOM if sources and sources.runs else None)
         self.public_attributes = domain.public_attributes
         self.links_to_items = [name for name, relation in domain.relations.items() if relation.type == ITEM]
         self.placements = Placements()
         self.signing_key = b""
         self.rows_patched = 0
-        """How many items and cases it has been patched with."""
+        """How many items, counts and cases it has been patched with."""
         self._derived: dict[Hashable, Any] = {}
+        self.connect(sources or Sources())
+
+    def connect(self, sources: Sources) -> None:
+        """Gives it other sources, and forgets what it has read from the present ones or derived."""
+        self._reviews = sources.reviews
+        self.quotes = QuoteCache(self.cases.reviewed_names, self.settings.showing, sources.quotes)
+        self.runs.spreader.read_stored = sources.runs
+        self.runs.spreader.forget()
+        self._drop_derived()
 
     def patch_items(self, changes: ItemChanges, arrivals: Mapping[str, int]) -> None:
         graph = self.graph
@@ -114,20 +107,21 @@ class Snapshot:
         self.cases.sum_up(owners.union(self.cases.note_categories(changes)))
         self.quotes.drop(owners)
         self.rows_patched += len(changes)
-        self._drop_derived()
+        self._note_changed(owners.union(changes))
 
     def patch_counts(self, changes: Mapping[str, Counts | None]) -> None:
         self.runs.spreader.patch_counts(changes)
         for index in (self.index, *self.markets.values()):
             index.make_room()
         self.cases.sum_up(())
-        self._drop_derived()
+        self.rows_patched += len(changes)
+        self._note_changed(changes)
 
     def patch_cases(self, changes: Mapping[str, Case | None]) -> None:
         self.cases.patch(changes)
         self.quotes.drop(map(self.graph.names.resolve, changes))
         self.rows_patched += len(changes)
-        self._drop_derived()
+        self._note_changed(map(self.graph.names.resolve, changes))
 
     def patch_site(self, steering: Steering, placements: Placements) -> None:
         self.runs.steer_site(steering)
@@ -205,50 +199,22 @@ class Snapshot:
             self.cases.smoothed_rating >= (self.settings.ranking.poor_rating - 1) / 4
         )
 
-    @cached_property
-    def popular(self) -> Leaders:
-        """The items ranked by how popular and well reviewed they are. This is the order of the fallback."""
-        clicks = self.graph.popularity.levels["popularity"]
-        return self._leaders(self.cases.smoothed_rating**2 * np.log(2 + clicks + self.cases.cases["reviews"]))
+    def leaders(self, score: Score) -> Leaders:
+        """This market's items, ranked by one of the scores in `rankings.py`."""
+        rankings = self.index.rankings
+        if score not in rankings:
+            rankings[score] = Ranking(score)
+        return rankings[score].current(self.graph, self.cases, self.index.available)
 
-    @cached_property
-    def well_reviewed(self) -> Leaders:
-        """The items ranked by their reviews alone: the fallback for a user who stopped viewed_together."""
-        return self._leaders(self.cases.smoothed_rating**2 * np.log(2 + self.cases.cases["reviews"]))
-
-    @cached_property
-    def bestselling(self) -> Leaders:
-        """The items ranked by recent orders, then by older orders, and then by viewers."""
-        levels = self.graph.popularity.levels
-        by_viewers = 1e-9 * np.log(2 + levels["popularity"])
-        return self._leaders(levels["recent_orders"] + 1e-4 * levels["orders"] + by_viewers)
-
-    @cached_property
-    def newest(self) -> Leaders:
-        """The items ranked by when they were created, without those whose date lies in the future."""
-        created = self.graph.nodes["created"]
-        # Shifted, since an item may be older than 1970.
-        return self._leaders((created + 2.0**47) * (created <= latest_credible_time()))
-
-    @cached_property
-    def trending(self) -> Leaders:
-        """The items ranked by how far last week's new viewers exceed the usual, in standard deviations."""
-        lately, before = self.new_viewers
-        return self._leaders((lately - before) / np.sqrt(lately + before + 1) * (lately >= MIN_USERS))
-
-    @cached_property
-    def new_viewers(self) -> tuple[Floats, Floats]:
-        """Each item's new viewers in the last week, and in an average week of the four before."""
-        popularity = self.graph.popularity
-        meanings = self.graph.meanings
-        earlier = DAYS_KEPT - TRENDING_DAYS
-        before = popularity.new_viewers(meanings, TRENDING_DAYS, earlier) * TRENDING_DAYS / earlier
-        return popularity.new_viewers(meanings, 0, TRENDING_DAYS), before
-
-    def _leaders(self, levels: Floats) -> Leaders:
-        return Leaders(
-            levels, self.graph.keys, best(levels * self.index.available, self.graph.keys, _LEADERS)
-        )
+    def _note_changed(self, item_ids: Iterable[str]) -> None:
+        """Has the rankings score these ids' items again, and drops all that was derived."""
+        indexes = self.index, *self.markets.values()
+        if rankings := [ranking for index in indexes for ranking in index.rankings.values()]:
+            nodes = self.graph.item_nodes(item_ids)
+            changed = np.union1d(self.graph.meanings[nodes], np.array(nodes, np.intp))
+            for ranking in rankings:
+                ranking.note_changed(changed)
+        self._drop_derived()
 
     def _drop_derived(self) -> None:
         self._derived.clear()

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from pathlib import Path
 from threading import Lock
 
 from redis import Redis
@@ -18,14 +19,15 @@ from whyso.model.periods import Period
 from whyso.settings import Settings
 from whyso.store import keys
 from whyso.store.items import ITEMS_FEED, SITE_FEED, read_items_and_arrivals, read_site_steering
-from whyso.store.links import COUNTS_FEED, RUNS_FEED, read_counts, read_runs
+from whyso.store.links import COUNTS_FEED, RUNS_FEED, read_counts
 from whyso.store.mirror import Mirror, parse_versions
 from whyso.store.reports import read_placements
 from whyso.store.reviews import CASES_FEED, REVIEWS, StoredReview, read_cases, read_reviews
 from whyso.store.round_trips import PromptConnection, RoundTrip, WouldWaitError, round_trip
 from whyso_explain.schema.answers import Quoted
 from whyso_explain.snapshot.quotes import Subject, quoted
-from whyso_explain.snapshot.snapshot import Snapshot
+from whyso_explain.snapshot.saving import SnapshotFile
+from whyso_explain.snapshot.snapshot import Snapshot, Sources
 from whyso_explain.snapshot.users import read_visitor
 from whyso_explain.snapshot.visitor import Visitor
 
@@ -40,7 +42,8 @@ class Store:
     While nothing has changed, a request costs one round trip, for the feeds' versions and the user.
     """
 
-    def __init__(self, redis: Redis, domain: Domain, settings: Settings) -> None:
+    def __init__(self, redis: Redis, domain: Domain, settings: Settings, file: Path | None = None) -> None:
+        """`file` is where it keeps a large snapshot for the next start."""
         self._redis = redis
         self._using = Lock()
         self.prompt = PromptConnection(redis)
@@ -51,19 +54,21 @@ class Store:
         """The versions, as Redis sent them, that the snapshot has caught up with."""
         self._garbage: Garbage | None = None
         self._freezer = Freezer()
+        sources = Sources(self._quotes, partial(read_reviews, redis), self._runs)
         self._mirror = Mirror(
             redis,
-            lambda: Snapshot(domain, settings, self._quotes, partial(read_reviews, redis)),
+            lambda: Snapshot(domain, settings, sources),
             {
                 ITEMS_FEED: lambda snapshot, ids: snapshot.patch_items(*read_items_and_arrivals(redis, ids)),
                 COUNTS_FEED: lambda snapshot, ids: snapshot.patch_counts(read_counts(redis, ids)),
                 CASES_FEED: lambda snapshot, ids: snapshot.patch_cases(read_cases(redis, ids)),
                 SITE_FEED: self._patch_site,
-                RUNS_FEED: lambda snapshot, ids: snapshot.runs.spreader.adopt(
-                    read_runs(redis, ids), is_kept_fresh=True
-                ),
+                RUNS_FEED: lambda snapshot, ids: snapshot.runs.spreader.note_stored(ids),
             },
         )
+        self._file = SnapshotFile(file, domain, settings) if file else None
+        if saved := self._file and self._file.load(sources):
+            self._mirror.resume(saved.snapshot, saved.versions)
 
     @contextmanager
     def reading(
@@ -104,6 +109,16 @@ class Store:
                 self._garbage = None
         self._freezer.note(snapshot := self._mirror.state, snapshot.rows_patched)
 
+    def save_if_due(self) -> None:
+        if self._file:
+            with self.reading() as (_, snapshot):
+                self._file.save_if_due(snapshot, self._mirror.versions)
+
+    def close(self) -> None:
+        self.prompt.close()
+        if self._file:
+            self._file.close()
+
     def reviews_written(self, user_ids: Sequence[str]) -> list[str]:
         return sorted(
             review_id.decode() for review_id in self._redis.sunion(list(map(keys.written, user_ids)))
@@ -127,6 +142,10 @@ class Store:
 
     def _patch_site(self, snapshot: Snapshot, _: list[str]) -> None:
         snapshot.patch_site(read_site_steering(self._redis), read_placements(self._redis))
+
+    def _runs(self, item_ids: Sequence[str]) -> list[bytes]:
+        [runs] = self._holders_trip([("HMGET", keys.RUNS, *item_ids)])
+        return [run or b"" for run in runs]
 
     def _quotes(self, subjects: Sequence[Subject], depth: int) -> list[list[tuple[float, Quoted]]]:
         wanted = [{"en", keys.OTHER_LANGUAGES, subject.language} for subject in subjects]

@@ -52,6 +52,10 @@ class Language:
         self.reviewers = self.word(domain.reviewers)
         self.aspects = {name: self._aspect(aspect.label) for name, aspect in domain.aspects.items()}
 
+    def __reduce__(self) -> tuple[type["Language"], tuple[str, Catalogue, Domain]]:
+        """A saved snapshot makes its languages anew, since their templates cannot be pickled."""
+        return Language, (self.code, self._catalogue, self._domain)
+
     def listed(self, parts: Sequence[str]) -> str:
         """Joins parts as "A, B and C", with a comma before the last if a part holds an "and" itself."""
         if len(parts) <= 1:

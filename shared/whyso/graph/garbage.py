@@ -20,13 +20,14 @@ class Garbage:
         # A new graph would have the nodes that are unused now, so they do not count.
         self.graph = graph
         self._inherent = _unused(graph)
-        self._counted_at = graph.clock
+        self._counted_at = graph.rows_patched
         self._unused = self._inherent
 
     def calls_for_rebuild(self) -> bool:
         """Whether rebuilding would cost about as much as the changes that made the garbage."""
-        if self._counted_at != self.graph.clock:
-            self._counted_at = self.graph.clock
+        # Counting reads every node, so it waits until a hundredth as many rows have changed.
+        if self.graph.rows_patched - self._counted_at > len(self.graph.node_names) // 100:
+            self._counted_at = self.graph.rows_patched
             self._unused = _unused(self.graph)
         return self._unused - self._inherent > max(TOLERATED_NODES, len(self.graph.node_names) // 3)
 

@@ -20,6 +20,8 @@ from whyso.model.domain import Domain
 from whyso.model.feedback import folded
 from whyso.settings import Spreading
 
+_RUN_LAYOUT = 2
+"""Raise it when runs are made or packed in another way, so that those in Redis are made again."""
 NODE = np.dtype(
     [
         ("rarity", np.float64),  # of a value: ln(1 + items / items with it)
@@ -27,7 +29,7 @@ NODE = np.dtype(
         ("evidence", np.float64),
         ("checksum", np.int64),  # of an item's links and words; 0 unless it is open
         ("next_alias", np.int64),  # the next id whose counts are this item's, or -1
-        ("edited", np.int64),  # the graph's clock when its links, words or aliases last changed
+        ("edited", np.int64),  # the graph's clock when a reason that names it may last have become false
         ("counted", np.int64),  # the graph's clock when its counts last changed
         ("created", np.float64),  # an item's `created`, or else its first arrival, in Unix milliseconds
         ("is_dated", np.bool_),  # whether it has a `created`
@@ -76,9 +78,11 @@ class Graph:
         self.type_numbers: dict[str, int] = {}
         self.clock = 1
         """Counts the patches, so that a cached run can tell whether it is older than a change."""
+        self.rows_patched = 0
+        """How many items and counts it has been patched with."""
         self.last_edit = self.last_move = 0
         """The clock when any item's links last changed, and when the site's totals of clicks last moved."""
-        basis = version("whyso"), domain.relations, self.words.fields, settings.model_dump()
+        basis = _RUN_LAYOUT, version("whyso"), domain.relations, self.words.fields, settings.model_dump()
         self.seed = key_of(msgspec.json.encode(basis).decode())
         """A hash of the release, the domain and the settings. Only graphs with one seed share stored runs."""
         self._arrivals = np.zeros(0)
@@ -163,6 +167,7 @@ class Graph:
             self.type_number(each.get("type", ITEM)) for each in shown if each is not None
         ]
         self._note_dates(items, shown, [arrivals.get(item_id, 0) for item_id in changes])
+        self.rows_patched += len(changes)
         texts = self.words.patch(dict(zip(items.tolist(), shown, strict=True)), self._rounded_size())
         sums = (checksums(items, made, self.keys) + 2 * np.array(texts, np.int64)) * is_open
         changed = items[sums != self.nodes["checksum"][items]]
@@ -173,12 +178,18 @@ class Graph:
         edited: list[int] = changed.tolist()
         edited += self._resolve(ids)
         if edited:
-            self.nodes["edited"][edited] = self.last_edit = self.clock
+            self._note_edited(edited)
+            self._import_end = None
         return edited
 
-    def patch_counts(self, changes: Mapping[str, Counts | None]) -> Nodes:
-        """Takes up items' present counts. Returns the items with a pair that a login has shown to be rare."""
+    def patch_counts(self, changes: Mapping[str, Counts | None]) -> None:
+        """Takes up items' present counts.
+
+        A login can show that two of a pair's people were one, so that too few made it. Its item then counts
+        as edited, which drops at once the runs that named the pair.
+        """
         self.clock += 1
+        self.rows_patched += len(changes)
         ids = np.array([self._node(item_node(item_id)) for item_id in changes], np.intp)
         self._place_nodes()
         counts = [each or Counts() for each in changes.values()]
@@ -194,19 +205,19 @@ class Graph:
             self._resolve([name for name in changes if self.names.resolve(name) != name]) + ids.tolist()
         )
         self.nodes["counted"][self.meanings[ids]] = self.clock
-        retracted: Nodes = self.meanings[ids[has_retracted]]
-        return retracted
+        self._note_edited(self.meanings[ids[has_retracted]].tolist())
 
-    def note_counted(self, ids: list[int]) -> Nodes:
-        """Notes that these items' counts are newer than the stored runs.
-
-        Returns those of them with a pair that a login has ever shown to be rare.
-        """
+    def note_counted(self, ids: list[int]) -> None:
+        """Notes that these items' counts are newer than the stored runs, and that so may be any login."""
         self.clock += 1
         items = self.meanings[ids]
         self.nodes["counted"][items] = self.clock
-        retracted: Nodes = items[self.popularity.summaries["retractions"][ids] > 0]
-        return retracted
+        self._note_edited(items[self.popularity.summaries["retractions"][ids] > 0].tolist())
+
+    def _note_edited(self, items: list[int]) -> None:
+        if items:
+            self.nodes["edited"][items] = self.clock
+            self.last_edit = self.clock
 
     def _note_dates(self, items: Nodes, attributes: list[Attributes | None], arrivals: list[int]) -> None:
         given = [time_of(each["created"]) if each and "created" in each else None for each in attributes]
@@ -214,8 +225,9 @@ class Graph:
         self.nodes["created"][items] = [
             arrival if date is None else date for date, arrival in zip(given, arrivals, strict=True)
         ]
-        self._arrivals[items] = arrivals
-        self._import_end = None
+        if (self._arrivals[items] != arrivals).any():
+            self._arrivals[items] = arrivals
+            self._import_end = None
 
     def _rounded_size(self) -> float:
         """The number of items, rounded up so that a new one seldom changes the rarity of every value."""
@@ -322,11 +334,11 @@ class Graph:
         if first == end:
             return
         if end > len(self.keys):
-            self._make_room(1 << (end - 1).bit_length())
+            self._make_room(end * 5 // 4)
         names = self.node_names[first:]
         types = [name.partition(":")[0] for name in names]
         numbers = {name: self.type_number(name) for name in dict.fromkeys(types)}
-        self.keys[first:end] = [*map(key_of.__wrapped__, names)]
+        self.keys[first:end] = [*map(key_of, names)]
         self.types[first:end] = [*map(numbers.__getitem__, types)]
         self.is_item[first:end] = [name == ITEM for name in types]
         self.is_open[first:end] = ~self.is_item[first:end]

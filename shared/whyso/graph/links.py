@@ -16,8 +16,8 @@ from whyso.graph.compiling import compiled, compiled_helper, compiled_in_place
 from whyso.graph.counts import BY_ATTRIBUTES, MIN_USERS, head_count, kind_of, together
 from whyso.graph.network import Controls, Network
 from whyso.graph.newness import newness
-from whyso.graph.rows import Csr, Floats, Mask, Records, best, node_of
-from whyso.graph.similarity import candidates, similarities
+from whyso.graph.rows import Csr, Floats, Mask, Nodes, Records, best, node_of
+from whyso.graph.similarity import similarities
 
 KEPT = 100
 NEW_ITEMS_KEPT = 10
@@ -46,15 +46,22 @@ _PAIRED = np.dtype(
 
 @compiled
 def weigh_links(
-    net: Network, controls: Controls, node: int, wanted: Mask, scale: float, public: Records, pooling: Records
+    net: Network,
+    controls: Controls,
+    node: int,
+    alike: Nodes,
+    wanted: Mask,
+    scale: float,
+    public: Records,
+    pooling: Records,
 ) -> tuple[int, float]:
     """Fills a node's two rows with its strongest links to wanted items, the strongest first.
 
+    The catalogue may link it to the items that are `alike`, and to those that it is paired with.
     Returns the length of the public row, and the sum that links by the catalogue were divided by. That sum is
     `scale` if it is given, so that a link weighs the same whichever other items are wanted.
     """
     pairs = paired(net, net.pairs, node)
-    alike = candidates(net, node, wanted)
     links = np.zeros(len(pairs) + len(alike), WEIGHED)
     # A rare pair must not bring its target into the comparison, or the public row would betray it.
     is_compared = np.zeros(len(links), np.bool_)
@@ -66,7 +73,7 @@ def weigh_links(
     for target in alike:
         if net.slots[target] >= 0:
             is_compared[net.slots[target]] = True
-        else:
+        elif target != node:
             links[count].target = target
             is_compared[count] = True
             count += 1
@@ -158,15 +165,20 @@ def _learned(net: Network, controls: Controls, node: int, pairs: Records, links:
 
 
 @compiled_in_place
-def _fill(row: Records, node: int, links: Records, places: np.typing.NDArray[np.intp]) -> None:
+def _fill(row: Records, node: int, links: Records, places: Nodes) -> None:
     """Copies some of the links to the start of a row, and leaves the rest of the row without weight."""
-    for n in range(len(row)):
-        if n < len(places):
-            row[n] = links[places[n]]
-        else:
-            row[n].target = node
-            row[n].people = 0
-            row[n].learned = row[n].by_catalogue = row[n].sim = row[n].word_share = 0.0
+    for n in range(len(places)):
+        row[n] = links[places[n]]
+    blank(row[len(places) :], node)
+
+
+@compiled_in_place
+def blank(links: Records, node: int) -> None:
+    """Makes these links of a node lead nowhere, with no weight."""
+    for link in links:
+        link.target = node
+        link.people = 0
+        link.learned = link.by_catalogue = link.sim = link.word_share = 0.0
 
 
 @compiled_helper

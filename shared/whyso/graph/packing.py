@@ -11,9 +11,11 @@ import numpy as np
 
 from whyso.graph.compiling import compiled
 from whyso.graph.graph import Graph
+from whyso.graph.link_cache import MOST_STEPS
 from whyso.graph.links import WIDTH
 from whyso.graph.rows import Keys, Nodes, Records, joined, node_of
-from whyso.graph.run_cache import MOST_STEPS, RunCache
+from whyso.graph.run import REACHED
+from whyso.graph.run_cache import RunCache, keep
 
 _MEMBER = np.dtype(
     [
@@ -25,38 +27,26 @@ _MEMBER = np.dtype(
         ("shares", "i1"),
     ]
 )
-_HEAD = np.dtype([("checksum", "<i8"), ("steps", "<u2"), ("public_steps", "<u2"), ("is_steered", "<u4")])
+_HEAD = np.dtype(
+    [("checksum", "<i8"), ("scale", "<f4"), ("steps", "u1"), ("public_steps", "u1"), ("is_steered", "<u2")]
+)
 """It is as long as a member, and stands in the first one's place."""
 _LONGEST = 1 + MOST_STEPS + WIDTH
 
 
-def pack(graph: Graph, cache: RunCache, starts: Nodes, site_key: int) -> list[bytes]:
-    """These nodes' runs. `site_key` stands for the site's steering."""
+def pack(graph: Graph, cache: RunCache, starts: Nodes, reached: Records, site_key: int) -> list[bytes]:
+    """The runs that `make_runs` has just made. `site_key` stands for the site's steering."""
     members = np.zeros((len(starts), _LONGEST), _MEMBER)
     heads = members.view(_HEAD)
-    lengths = _pack(graph.nodes, graph.keys, cache, starts, graph.seed, site_key, members, heads)
+    lengths = _pack(graph.nodes, graph.keys, cache, starts, reached, graph.seed, site_key, members, heads)
     return [run[:length].tobytes() for run, length in zip(members, lengths.tolist(), strict=True)]
 
 
-def unpack(
-    graph: Graph, cache: RunCache, starts: Nodes, packed: Sequence[bytes], site_key: int, is_adopted: bool
-) -> None:
-    """Puts into the cache those of the packed runs that fit the catalogue."""
+def unpack(graph: Graph, cache: RunCache, starts: Nodes, packed: Sequence[bytes], site_key: int) -> None:
+    """Puts into the cache those of the packed runs that fit the catalogue. Each is as old as its `stored`."""
     members, lengths = joined(packed, _MEMBER)
     heads = members.view(_HEAD)
-    _unpack(
-        graph.nodes,
-        graph.table,
-        cache,
-        starts,
-        graph.seed,
-        site_key,
-        members,
-        heads,
-        lengths,
-        graph.clock,
-        is_adopted,
-    )
+    _unpack(graph.nodes, graph.table, cache, starts, graph.seed, site_key, members, heads, lengths)
 
 
 @compiled
@@ -65,6 +55,7 @@ def _pack(
     keys: Keys,
     cache: RunCache,
     starts: Nodes,
+    reached: Records,
     seed: int,
     site_key: int,
     members: Records,
@@ -73,12 +64,12 @@ def _pack(
     lengths = np.zeros(len(starts), np.intp)
     for n, start in enumerate(starts):
         run = cache.runs[start]
-        steps = cache.steps[start, : run.steps]
+        steps = cache.members[run.place, : run.steps]
         checksum = seed + site_key * run.is_steered + nodes[start].checksum
         for place, step in enumerate(steps):
             members[n, 1 + place].key = keys[step]
             checksum += nodes[step].checksum
-        for place, entry in enumerate(cache.reached[start, : run.count]):
+        for place, entry in enumerate(reached[n, : run.count]):
             member = members[n, 1 + run.steps + place]
             member.key = keys[entry.target]
             member.energy = entry.energy
@@ -91,6 +82,7 @@ def _pack(
             checksum += nodes[entry.target].checksum
         head = heads[n, 0]
         head.checksum = checksum
+        head.scale = run.scale
         head.steps = run.steps
         head.public_steps = run.public_steps
         head.is_steered = run.is_steered
@@ -109,40 +101,40 @@ def _unpack(
     members: Records,
     heads: Records,
     lengths: Nodes,
-    now: int,
-    is_adopted: bool,
 ) -> None:
-    found = np.empty(_LONGEST, np.int64)
+    found = np.empty(_LONGEST, np.intp)
+    entries = np.empty(WIDTH, REACHED)
     end = 0
     for n, start in enumerate(starts):
         run = cache.runs[start]
+        run.made = 0
         first = end
         end += lengths[n]
         if not 0 < lengths[n] <= _LONGEST:
-            run.is_adopted = False  # nobody stores this run any more
             continue
         head = heads[first]
-        checksum = seed + site_key * (head.is_steered > 0) + nodes[start].checksum
+        # Two loops, so that the processor can wait for several reads from memory at once.
         for place in range(1, lengths[n]):
             found[place] = node_of(table, members[first + place].key)
+        checksum = seed + site_key * (head.is_steered > 0) + nodes[start].checksum
+        for place in range(1, lengths[n]):
             checksum += nodes[found[place]].checksum if found[place] >= 0 else 1
         if checksum != head.checksum:
-            run.made = 0
             continue
-        run.made = run.checked = now
-        run.is_adopted = is_adopted
-        run.is_steered = head.is_steered > 0
-        run.steps = head.steps
-        run.public_steps = head.public_steps
-        run.count = lengths[n] - 1 - head.steps
-        for place in range(run.steps):
-            cache.steps[start, place] = found[1 + place]
-        for place in range(run.count):
-            entry = cache.reached[start, place]
-            member = members[first + 1 + run.steps + place]
-            entry.target = found[1 + run.steps + place]
+        count = lengths[n] - 1 - head.steps
+        for place in range(count):
+            entry = entries[place]
+            member = members[first + 1 + head.steps + place]
+            entry.target = found[1 + head.steps + place]
             entry.energy = member.energy
             entry.via = found[member.via] if member.via else -1
             entry.first = member.first
             entry.second = member.second
             entry.shares = member.shares
+        keep(cache, start, found[1 : 1 + head.steps], entries[:count])
+        run.made = run.stored
+        run.checked = run.stored
+        run.scale = head.scale
+        run.public_steps = head.public_steps
+        run.is_adopted = True
+        run.is_steered = head.is_steered > 0

@@ -6,8 +6,9 @@ from whyso.graph.counts import DAYS_KEPT, RECENT_HALF_LIFE, SUMMARY, landmark
 from whyso.graph.rows import Floats, Nodes, Records, grown
 from whyso.settings import Spreading
 
-_NAMES = "viewers", "popularity", "incoming", "orders", "recent", "recent_orders"
+_NAMES = "viewers", "popularity", "incoming", "orders", "recent", "recent_orders", "last_week", "usual_week"
 LEVELS = np.dtype([(name, np.float64) for name in _NAMES])
+WEEK = 7
 _WEIGHING = 3
 """Links are weighed by the site's totals of the first three levels."""
 _TOLERATED_GROWTH = np.log(1.2)
@@ -25,7 +26,11 @@ class Popularity:
         self.recent_orders = np.zeros(0)
         """Each id's recent orders, as of the day of its summary."""
         self.levels = np.zeros(0, LEVELS)
-        """By item: its viewers of all time, and its popularity, incoming pairs and orders, all faded."""
+        """By item: its viewers of all time, and its popularity, incoming pairs and orders, all faded.
+
+        `last_week` counts the people who first clicked it in the last seven days, and `usual_week` those of
+        an average week among the four before.
+        """
         self.trend = np.zeros(0)
         """What activation is multiplied by: over 1 for an item that is clicked more than it used to be."""
         self.today = 0
@@ -70,27 +75,19 @@ class Popularity:
     def total(self, level: str) -> float:
         return max(float(self.totals[_NAMES.index(level)]), 1e-9)
 
-    def new_viewers(self, meanings: Nodes, first_age: int, days: int) -> Floats:
-        """How many people first clicked each item during a span of `days` days that ended `first_age` days
-        ago.
-        """
-        ids = np.flatnonzero(self.summaries["day"] > self.today - first_age - days)
-        ages = self._ages(self.summaries["day"][ids]) - first_age
-        counts = (self.summaries["daily"][ids] * ((ages >= 0) & (ages < days))).sum(axis=1)
-        return np.bincount(meanings[ids], counts, len(self.summaries)).astype(np.float64)
-
-    def _ages(self, days: Nodes) -> Nodes:
-        return (self.today - days)[:, None] + np.arange(DAYS_KEPT)
-
     def _faded(self, summaries: Records, recent_orders: Floats) -> Floats:
         """Some ids' levels as of today, with a column for each level."""
         days = summaries["day"]
         fade = 2 ** (landmark(days, self._half_life) - self.today / self._half_life)
-        recent = np.zeros(len(days))
+        recent, last_week, usual_week = np.zeros((3, len(days)))
         live = np.flatnonzero(days > self.today - DAYS_KEPT)
-        ages = self._ages(days[live])
+        ages = (self.today - days[live])[:, None] + np.arange(DAYS_KEPT)
         weights = (ages < DAYS_KEPT) * 2 ** (-ages / RECENT_HALF_LIFE)
-        recent[live] = (summaries["daily"][live] * weights).sum(axis=1)
+        daily = summaries["daily"][live]
+        recent[live] = (daily * weights).sum(axis=1)
+        last_week[live] = (daily * (ages < WEEK)).sum(axis=1)
+        is_earlier = (ages >= WEEK) & (ages < DAYS_KEPT)
+        usual_week[live] = (daily * is_earlier).sum(axis=1) * WEEK / (DAYS_KEPT - WEEK)
         faded = (summaries[name] * fade for name in ("popularity", "incoming", "orders"))
         recent_orders = recent_orders * 2 ** ((days - self.today) / RECENT_HALF_LIFE)
-        return np.column_stack([summaries["viewers"], *faded, recent, recent_orders])
+        return np.column_stack([summaries["viewers"], *faded, recent, recent_orders, last_week, usual_week])

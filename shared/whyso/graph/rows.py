@@ -63,6 +63,15 @@ class Rows:
         self.csr = Csr(np.zeros((0, 2), np.intp), np.zeros(1024, dtype))
         self._used = 0
 
+    def __getstate__(self) -> tuple[Nodes, Records, int]:
+        """Leaves the buffer's free end out of a pickle, since it would take memory once it was loaded."""
+        return self.csr.bounds, self.csr.data[: self._used], len(self.csr.data)
+
+    def __setstate__(self, state: tuple[Nodes, Records, int]) -> None:
+        bounds, used, size = state
+        self.csr = Csr(bounds, grown(used, size))
+        self._used = len(used)
+
     def make_room(self, nodes: int) -> None:
         self.csr = Csr(grown(self.csr.bounds, nodes), self.csr.data)
 
@@ -84,22 +93,36 @@ class Rows:
         """
         self.csr.bounds[nodes] = 0
         if self._used + len(records) > len(self.csr.data):
-            every = np.arange(len(self.csr.bounds))
-            kept = self.rows(every)
-            kept_lengths = self.lengths(every)
-            buffer = np.zeros(2 * (len(kept) + len(records)) + 1024, records.dtype)
-            self.csr = Csr(self.csr.bounds, buffer)
-            self._used = 0
-            self._append(every, kept, kept_lengths)
-        self._append(nodes, records, lengths)
-
-    def _append(self, nodes: Nodes, records: Records, lengths: Nodes) -> None:
+            self._compact(spare=len(records))
         bounds, data = self.csr
         ends = self._used + np.cumsum(lengths)
         bounds[nodes, 0] = ends - lengths
         bounds[nodes, 1] = ends
         opaque(data)[self._used : self._used + len(records)] = opaque(records)
         self._used += len(records)
+
+    def _compact(self, spare: int) -> None:
+        """Moves the rows to a new buffer, with room for `spare` more records and half as many again."""
+        bounds, data = self.csr
+        self._used = int(self.lengths(slice(None)).sum())
+        buffer = np.zeros((self._used + spare) * 3 // 2 + 1024, data.dtype)
+        _move_rows(bounds, data.view(np.uint8), buffer.view(np.uint8), data.itemsize)
+        self.csr = Csr(bounds, buffer)
+
+
+@compiled
+def _move_rows(bounds: Nodes, old: NDArray[np.uint8], new: NDArray[np.uint8], record_bytes: int) -> None:
+    """Copies every row from one buffer to the start of another, and sets its bounds there."""
+    used = 0
+    for node in range(len(bounds)):
+        length = bounds[node, 1] - bounds[node, 0]
+        source = old[bounds[node, 0] * record_bytes : bounds[node, 1] * record_bytes]
+        target = new[used * record_bytes :]
+        for byte in range(len(source)):
+            target[byte] = source[byte]
+        bounds[node, 0] = used
+        bounds[node, 1] = used + length
+        used += length
 
 
 def key_table(size: int) -> Keys:

@@ -25,15 +25,14 @@ from whyso.graph.counts import (
     is_of_purchases,
     together,
 )
+from whyso.graph.link_cache import FOLLOWED, LinkCache, copy_followed
 from whyso.graph.links import FAN_OUT, KEPT, NEW_ITEMS_KEPT, WEIGHED, WIDTH, need, paired
 from whyso.graph.network import Controls, Network
 from whyso.graph.newness import newness
 from whyso.graph.rows import Mask, Records, best
 from whyso.graph.similarity import SHARED, shared_values
 
-_NEW_FAN_OUT = 3
-"""The second step also follows this many links to new items."""
-_MOST_REACHED = WIDTH + FAN_OUT * (2 * FAN_OUT + _NEW_FAN_OUT)
+_MOST_REACHED = WIDTH + FAN_OUT * (FAN_OUT + FOLLOWED)
 _DIRECT_PREFERENCE = 4
 """A direct link is the reason that is shown, unless another path carried this many times as much."""
 _ORDER_DAMPING = 0.25
@@ -63,15 +62,6 @@ _SUM = np.dtype(
 )
 
 
-class LinkRows(NamedTuple):
-    """Each node's two rows of links."""
-
-    public: Records
-    pooling: Records
-    heads: Records
-    """What is known of each node's rows: a `run_cache.ROW_HEAD`."""
-
-
 class _Sums(NamedTuple):
     """The items that a run has reached so far. `Network.slots` holds each one's place."""
 
@@ -85,7 +75,7 @@ class _Sums(NamedTuple):
 def spread(
     net: Network,
     controls: Controls,
-    rows: LinkRows,
+    rows: LinkCache,
     site: Constraints,
     constraints: Constraints,
     start: int,
@@ -115,9 +105,9 @@ def spread(
                 )
     onward = controls.second_step * need(controls, net.levels[start].viewers)
     if onward > 0:
-        _add_second_steps(net, controls, rows.public, constraints, start, onward, wanted, run)
+        _add_second_steps(net, controls, rows, constraints, start, onward, wanted, run)
     if onward > 0 and constraints.by_views > 0 and constraints.by_purchases > 0:
-        _gather_pools(net, controls, rows.pooling, site, start, onward, wanted, run)
+        _gather_pools(net, controls, rows, site, start, onward, wanted, run)
     for n in range(run.size[0]):
         net.slots[run.reached[n].target] = -1
         _add_pool(constraints, start, run.reached[n], run.sums[n])
@@ -128,7 +118,7 @@ def spread(
 def _add_second_steps(
     net: Network,
     controls: Controls,
-    public: Records,
+    rows: LinkCache,
     constraints: Constraints,
     start: int,
     onward: float,
@@ -136,13 +126,14 @@ def _add_second_steps(
     run: _Sums,
 ) -> None:
     """Adds the paths of two public links."""
-    first = public[start, :FAN_OUT].copy()
-    second = np.empty(FAN_OUT + _NEW_FAN_OUT, WEIGHED)
+    first = rows.public[rows.heads[start].place, :FAN_OUT].copy()
+    second = np.empty(FOLLOWED, WEIGHED)
     _steer(net, controls, constraints, start, first, True)
     for one in first:
         if one.learned + one.by_catalogue <= 0:
             continue
-        followed = second[: _copy_followed(net, controls, public[one.target], second)]
+        their_row = rows.public[rows.heads[one.target].place]
+        followed = second[: copy_followed(net, controls, their_row, second)]
         _steer(net, controls, constraints, int64(one.target), followed, True)
         for two in followed:
             # Words that lead to other words drift from a cake stand to a cake fork, and on to a garden fork.
@@ -169,7 +160,7 @@ def _add_second_steps(
 def _gather_pools(
     net: Network,
     controls: Controls,
-    pooling: Records,
+    rows: LinkCache,
     site: Constraints,
     start: int,
     onward: float,
@@ -177,14 +168,14 @@ def _gather_pools(
     run: _Sums,
 ) -> None:
     """Sums the two-step paths that hold a rare pair. Only the site's own stops reach into them."""
-    first = pooling[start].copy()
+    first = rows.pooling[rows.heads[start].place].copy()
     second = first.copy()
     _steer(net, controls, site, start, first, False)
     for one in first:
         if one.learned + one.by_catalogue <= 0:
             continue
         for n in range(len(second)):
-            second[n] = pooling[one.target, n]
+            second[n] = rows.pooling[rows.heads[one.target].place, n]
         _steer(net, controls, site, int64(one.target), second, False)
         rare_one = one.learned if one.people else 0.0
         public_one = one.by_catalogue + (0.0 if one.people else one.learned)
@@ -230,22 +221,6 @@ def _place_of(net: Network, run: _Sums, item: int) -> int:
         run.reached[run.size[0]].via = -1
         run.size[0] += 1
     return int(net.slots[item])
-
-
-@compiled_in_place
-def _copy_followed(net: Network, controls: Controls, row: Records, out: Records) -> int:
-    """Copies the links of a row that a second step follows, and returns their number."""
-    count = 0
-    for n in range(len(row)):
-        target = row[n].target
-        if count == len(out) or row[n].learned + row[n].by_catalogue <= 0:
-            break
-        if n < FAN_OUT or newness(
-            controls.new_items, net.catalogue.nodes[target], net.levels[target].viewers
-        ):
-            out[count] = row[n]
-            count += 1
-    return count
 
 
 @compiled_helper

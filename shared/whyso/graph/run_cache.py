@@ -1,4 +1,4 @@
-"""The runs and rows of links that a process keeps, and the rules for when each is out of date.
+"""The runs that a process keeps, and the rules for when each is out of date.
 
 Each node has two readings of the graph's clock: when it was last `edited`, and when it was last `counted`.
 A kept run is *wrong* once its start, an item that passed its energy on, or an item that it reached has been
@@ -9,22 +9,25 @@ been counted, since its energies are then a little old.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from whyso.graph.compiling import compiled, compiled_helper, compiled_in_place
+from whyso.graph.compiling import compiled, compiled_in_place
 from whyso.graph.constraints import Constraints
+from whyso.graph.link_cache import MOST_STEPS, Clock, LinkCache, direct_links, steps_from
 from whyso.graph.links import FAN_OUT, KEPT, WEIGHED, WIDTH, weigh_links
 from whyso.graph.network import Controls, Network
 from whyso.graph.rows import Mask, Nodes, Records, grown
-from whyso.graph.run import REACHED, LinkRows, spread
+from whyso.graph.run import REACHED, spread
+from whyso.graph.similarity import candidates
 
-MOST_STEPS = 2 * FAN_OUT
-ROW_HEAD = np.dtype([("made", np.int64), ("count", np.int64), ("scale", np.float64)])
-"""What is known of a node's rows of links. `made` is the clock when they were last found to hold, or 0."""
 RUN = np.dtype(
     [
         ("made", np.int64),  # the graph's clock, or 0 if there is no run
         ("checked", np.int64),  # the clock when it was last found to be up to date
-        ("count", np.int32),  # of the items that it reached
+        ("stored", np.int64),  # the clock when another process last stored one, or 0 if that is of no use
+        ("place", np.int32),  # of its members and entries in the cache, or 0 if it has none
+        ("scale", np.float32),  # what the start's links by the catalogue were divided by
+        ("count", np.int16),  # of the items that it reached
         ("steps", np.int16),  # how many items passed its energy on
         ("public_steps", np.int16),  # how many of those, from the first on, did so along public links
         ("is_adopted", np.bool_),  # whether another process made it, and replaces it once it is behind
@@ -34,105 +37,97 @@ RUN = np.dtype(
 )
 
 
-class Clock(NamedTuple):
-    """Readings of `Graph.clock`."""
-
-    now: int
-    last_edit: int
-    last_move: int
-    """When the site's totals last moved so far that every link's weight changed."""
-
-
 class RunCache(NamedTuple):
-    """Each node's run under no steering but the site's."""
+    """Some nodes' runs under no steering but the site's."""
 
     runs: Records
-    reached: Records
-    steps: np.typing.NDArray[np.int32]
+    """By node, where its run is and how old it is."""
+    members: NDArray[np.int32]
+    """By place: the items that passed the run's energy on, and then the items that it reached."""
+    entries: Records
+    """By place: a `REACHED` for each item that it reached. A narrow cache has no room for them."""
+    used: Nodes
+    """How many places are taken. It is one number, in an array so that compiled code can change it."""
 
     @classmethod
-    def empty(cls) -> "RunCache":
-        return cls(np.zeros(0, RUN), np.zeros((0, WIDTH), REACHED), np.zeros((0, MOST_STEPS), np.int32))
+    def empty(cls, is_narrow: bool) -> "RunCache":
+        members = np.zeros((1, MOST_STEPS + WIDTH), np.int32)
+        entries = np.zeros((1, 0 if is_narrow else WIDTH), REACHED)
+        return cls(np.zeros(0, RUN), members, entries, np.ones(1, np.intp))
 
-    def grown(self, size: int) -> "RunCache":
-        held = np.flatnonzero(self.runs["made"]).max(initial=-1) + 1
-        return RunCache(
-            grown(self.runs[:held], size), grown(self.reached[:held], size), grown(self.steps[:held], size)
-        )
+    def grown(self, nodes: int, most: int) -> "RunCache":
+        """The cache for a graph of so many nodes, with room for at `most` so many runs."""
+        places = 1 + min(nodes, most)
+        used = self.used[0]
+        members = grown(self.members[:used], places)
+        return RunCache(grown(self.runs, nodes), members, grown(self.entries[:used], places), self.used)
 
+    def has_room_for(self, count: int) -> bool:
+        return len(self.members) > len(self.runs) or self.used.item() + count <= len(self.members)
 
-@compiled
-def refresh_rows(net: Network, controls: Controls, rows: LinkRows, clock: Clock, sources: Nodes) -> None:
-    """Weighs again the links of those of the sources that a change has touched."""
-    nodes = net.catalogue.nodes
-    for node in sources:
-        head = rows.heads[node]
-        is_stale = head.made < max(1, nodes[node].edited, nodes[node].counted, clock.last_move)
-        if not is_stale and head.made < clock.last_edit:
-            for link in rows.public[node, : head.count]:
-                is_stale |= nodes[link.target].edited > head.made
-            for link in rows.pooling[node]:
-                is_stale |= nodes[link.target].edited > head.made
-        if is_stale:
-            count, scale = weigh_links(
-                net, controls, node, net.catalogue.is_item, 0.0, rows.public[node], rows.pooling[node]
-            )
-            head.count = count
-            head.scale = scale
-        head.made = clock.now
+    def clear(self) -> None:
+        self.runs["made"] = 0
+        self.runs["place"] = 0
+        self.used[0] = 1
 
 
-@compiled_helper
-def _refresh_steps(
-    net: Network, controls: Controls, rows: LinkRows, clock: Clock, start: int
-) -> tuple[Nodes, int]:
-    """Brings up to date all the rows that a run from a start reads.
-
-    Returns the items that pass its energy on, and how many of the first do so along public links.
-    """
-    refresh_rows(net, controls, rows, clock, np.full(1, start))
-    steps = np.empty(MOST_STEPS, np.intp)
-    public = min(FAN_OUT, rows.heads[start].count)
-    for place in range(public):
-        steps[place] = rows.public[start, place].target
-    count = public
-    for link in rows.pooling[start]:
-        is_new = link.target != start
-        for step in steps[:public]:
-            is_new &= step != link.target
-        steps[count] = link.target
-        count += is_new
-    refresh_rows(net, controls, rows, clock, steps[:count])
-    return steps[:count], public
+@compiled_in_place
+def keep(cache: RunCache, start: int, steps: Nodes, entries: Records) -> None:
+    """Puts the steps and entries of a start's run in the cache."""
+    run = cache.runs[start]
+    if not run.place:
+        run.place = cache.used[0]
+        cache.used[0] += 1
+    run.steps = len(steps)
+    run.count = len(entries)
+    for n in range(len(steps)):
+        cache.members[run.place, n] = steps[n]
+    for n in range(len(entries)):
+        cache.members[run.place, len(steps) + n] = entries[n].target
+    for n in range(min(len(entries), cache.entries.shape[1])):
+        cache.entries[run.place, n] = entries[n]
 
 
 @compiled
 def make_runs(
     net: Network,
     controls: Controls,
-    rows: LinkRows,
+    links: LinkCache,
     cache: RunCache,
     clock: Clock,
     site: Constraints,
     starts: Nodes,
-) -> None:
-    """Makes these nodes' runs, and keeps them."""
-    for start in starts:
+) -> Records:
+    """Makes the runs of these nodes, keeps them, and returns a row of entries for each."""
+    reached = np.empty((len(starts), WIDTH), REACHED)
+    for n, start in enumerate(starts):
         run = cache.runs[start]
-        if run.made == clock.now:  # it came twice
+        run.made = clock.now
+        run.checked = clock.now
+        run.is_adopted = False
+        if not net.is_open[start]:
+            run.public_steps = 0
+            run.is_steered = False
+            keep(cache, start, starts[:0], reached[n, :0])
             continue
-        run.made = run.checked = clock.now
-        run.count = run.steps = run.public_steps = 0
-        run.is_adopted = run.is_steered = False
-        if net.is_open[start]:
-            steps, run.public_steps = _refresh_steps(net, controls, rows, clock, start)
-            run.steps = len(steps)
-            for place, step in enumerate(steps):
-                cache.steps[start, place] = step
-            direct = rows.public[start, : rows.heads[start].count]
-            wanted = net.catalogue.is_item
-            run.count = spread(net, controls, rows, site, site, start, direct, wanted, cache.reached[start])
-            run.is_steered = not _all_allowed(cache, site.is_spared, start, run.steps)
+        direct = direct_links(net, controls, links, clock, start)
+        steps = steps_from(net, controls, links, clock, start)
+        count = spread(net, controls, links, site, site, start, direct, net.catalogue.is_item, reached[n])
+        keep(cache, start, steps, reached[n, :count])
+        run.scale = links.heads[start].scale
+        run.public_steps = min(FAN_OUT, len(direct))
+        run.is_steered = not _all_allowed(cache, site.is_spared, start, run.steps)
+    return reached
+
+
+class Wanted(NamedTuple):
+    """The items that a request's own runs may reach."""
+
+    items: Mask
+    is_narrowed: bool = False
+    """False if all items are wanted."""
+    few: Nodes = np.zeros(0, np.intp)
+    """The wanted items, if they are so few that comparing each with a start costs less than finding some."""
 
 
 @compiled
@@ -140,13 +135,13 @@ def make_own_runs(
     net: Network,
     controls: Controls,
     own_controls: Controls,
-    rows: LinkRows,
+    links: LinkCache,
+    cache: RunCache,
     clock: Clock,
     site: Constraints,
     constraints: Constraints,
     starts: Nodes,
-    wanted: Mask,
-    is_narrowed: bool,
+    wanted: Wanted,
 ) -> tuple[Records, Nodes]:
     """Makes runs for one request, which are not kept. Returns them, and how many items each reached.
 
@@ -158,17 +153,23 @@ def make_own_runs(
     for n, start in enumerate(starts):
         if not net.is_open[start]:
             continue
+        direct = own_row[:0]
+        scale = cache.runs[start].scale
+        if own_controls.second_step or not (wanted.is_narrowed and cache.runs[start].made):
+            direct = direct_links(net, controls, links, clock, start)
+            scale = links.heads[start].scale
         if own_controls.second_step:
-            _refresh_steps(net, controls, rows, clock, start)
-        else:
-            refresh_rows(net, controls, rows, clock, np.full(1, start))
-        head = rows.heads[start]
-        direct = rows.public[start, : head.count]
+            steps_from(net, controls, links, clock, start)
         # Unwanted items, and links of a stopped kind, must not crowd the others out of the row.
-        if is_narrowed or (own_controls.learned_kinds != -1 and head.count >= KEPT):
-            count, _ = weigh_links(net, own_controls, start, wanted, head.scale, own_row, own_row[:0])
+        if wanted.is_narrowed or (own_controls.learned_kinds != -1 and len(direct) >= KEPT):
+            alike = wanted.few if len(wanted.few) else candidates(net, start, wanted.items)
+            count, _ = weigh_links(
+                net, own_controls, start, alike, wanted.items, np.float64(scale), own_row, own_row[:0]
+            )
             direct = own_row[:count]
-        counts[n] = spread(net, own_controls, rows, site, constraints, start, direct, wanted, reached[n])
+        counts[n] = spread(
+            net, own_controls, links, site, constraints, start, direct, wanted.items, reached[n]
+        )
     return reached, counts
 
 
@@ -181,16 +182,17 @@ def stale_runs(nodes: Records, cache: RunCache, clock: Clock, starts: Nodes) -> 
         run = cache.runs[start]
         if run.made and run.checked == clock.now:
             continue
-        edited = nodes[start].edited
+        members = cache.members[run.place]
         counted = nodes[start].counted
-        for step in cache.steps[start, : run.steps]:
-            edited = max(edited, nodes[step].edited)
-            counted = max(counted, nodes[step].counted)
-        if run.checked < clock.last_edit:
-            for entry in cache.reached[start, : run.count]:
-                edited = max(edited, nodes[entry.target].edited)
-        if edited > run.made:
-            run.made = 0
+        if run.made and run.checked < clock.last_edit:
+            edited = nodes[start].edited
+            for member in members[: run.steps + run.count]:
+                edited = max(edited, nodes[member].edited)
+            if edited > run.made:
+                run.made = 0
+        if run.made and not run.is_adopted:
+            for step in members[: run.steps]:
+                counted = max(counted, nodes[step].counted)
         if not run.made or (counted > run.made and not run.is_adopted):
             stale[count] = start
             count += 1
@@ -218,10 +220,11 @@ def copy_runs(cache: RunCache, is_spared: Mask, starts: Nodes) -> tuple[Records,
     changed = np.empty(len(starts), np.intp)
     size = 0
     for n, start in enumerate(starts):
-        if _all_allowed(cache, is_spared, start, cache.runs[start].public_steps):
-            counts[n] = cache.runs[start].count
-            for place in range(counts[n]):
-                reached[n, place] = cache.reached[start, place]
+        run = cache.runs[start]
+        if _all_allowed(cache, is_spared, start, run.public_steps):
+            counts[n] = run.count
+            for place in range(run.count):
+                reached[n, place] = cache.entries[run.place, place]
         else:
             changed[size] = n
             size += 1
@@ -230,7 +233,7 @@ def copy_runs(cache: RunCache, is_spared: Mask, starts: Nodes) -> tuple[Records,
 
 @compiled_in_place
 def _all_allowed(cache: RunCache, is_allowed: Mask, start: int, steps: int) -> bool:
-    for step in cache.steps[start, :steps]:
+    for step in cache.members[cache.runs[start].place, :steps]:
         if not is_allowed[step]:
             return False
     return bool(is_allowed[start])

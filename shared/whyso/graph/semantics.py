@@ -2,7 +2,6 @@
 
 from bisect import bisect
 from contextlib import suppress
-from functools import lru_cache
 from hashlib import blake2b
 from itertools import pairwise
 from math import inf
@@ -25,7 +24,6 @@ def item_id_of(node: str) -> str | None:
     return node.removeprefix(_ITEM_PREFIX) if node.startswith(_ITEM_PREFIX) else None
 
 
-@lru_cache(maxsize=1 << 17)
 def key_of(name: str) -> int:
     """A node's name as a number that is the same in every process."""
     return int.from_bytes(blake2b(folded(name).encode(), digest_size=8).digest()) >> 1

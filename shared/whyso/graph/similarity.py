@@ -7,7 +7,7 @@ match Star Maps perfectly.
 
 import numpy as np
 
-from whyso.graph.compiling import compiled, compiled_helper, compiled_in_place, int64
+from whyso.graph.compiling import compiled_helper, compiled_in_place, int64
 from whyso.graph.constraints import Constraints, is_cut
 from whyso.graph.network import Catalogue, Network
 from whyso.graph.rows import Mask, Nodes, Records, best
@@ -15,6 +15,8 @@ from whyso.graph.word_index import Postings
 
 COMPARED = 600
 """The most items that one is compared with. Those that share a rare value or word come first."""
+_BY_COMMON_VALUES = 200
+"""A value with more items than are compared adds only a sample of them, until there are this many."""
 _BY_WORDS = 200
 """Words find candidates only until there are about this many. The best matches share the rarest words."""
 _MOST_SCANNED = 100 * COMPARED
@@ -40,35 +42,27 @@ def candidates(net: Network, node: int, wanted: Mask) -> Nodes:
     links = net.catalogue.links
     is_item = net.catalogue.is_item
     found = np.empty(COMPARED, np.intp)
-    count = 0
-    if are_few_of_many(wanted):
-        # In a large catalogue, comparing a few wanted items costs less than finding them.
-        for target in np.flatnonzero(wanted):
-            count = _add(net, node, wanted, int64(target), found, count)
-    else:
-        values = links.data[links.bounds[node, 0] : links.bounds[node, 1]][: COMPARED if is_item[node] else 0]
-        tokens = net.texts.rows.data[net.texts.rows.bounds[node, 0] : net.texts.rows.bounds[node, 1]]
-        weights = np.zeros(len(values) + len(tokens))
-        for n in range(len(values)):
-            if not is_item[values[n].target]:
-                rarity = net.catalogue.nodes[values[n].target].rarity
-                weights[n] = rarity * net.catalogue.weights[values[n].code // 2]
-        for n in range(len(tokens)):
-            weights[len(values) + n] = (
-                net.texts.words[tokens[n].word].rarity * net.texts.weights[tokens[n].field]
-            )
-        count = _add_linked(net, node, wanted, node, found, count)
-        # Once the words that are left weigh too little, an item that shares only those cannot be linked.
-        words_left = np.sum(weights[len(values) :] ** 2)
-        too_little = LEAST_COSINE**2 * (words_left + np.sum(weights[: len(values)] ** 2))
-        for n in best(weights, np.arange(len(weights)), len(weights)):
-            if count >= COMPARED:
-                break
-            if n < len(values):
-                count = _add_linked(net, node, wanted, int64(values[n].target), found, count)
-            elif words_left >= too_little and count < _BY_WORDS:
-                count = _add_holders(net, node, wanted, int64(tokens[n - len(values)].word), found, count)
-                words_left -= weights[n] ** 2
+    values = links.data[links.bounds[node, 0] : links.bounds[node, 1]][: COMPARED if is_item[node] else 0]
+    tokens = net.texts.rows.data[net.texts.rows.bounds[node, 0] : net.texts.rows.bounds[node, 1]]
+    weights = np.zeros(len(values) + len(tokens))
+    for n in range(len(values)):
+        if not is_item[values[n].target]:
+            rarity = net.catalogue.nodes[values[n].target].rarity
+            weights[n] = rarity * net.catalogue.weights[values[n].code // 2]
+    for n in range(len(tokens)):
+        weights[len(values) + n] = net.texts.words[tokens[n].word].rarity * net.texts.weights[tokens[n].field]
+    count = _add_linked(net, node, wanted, node, found, int64(0))
+    # Once the words that are left weigh too little, an item that shares only those cannot be linked.
+    words_left = np.sum(weights[len(values) :] ** 2)
+    too_little = LEAST_COSINE**2 * (words_left + np.sum(weights[: len(values)] ** 2))
+    for n in best(weights, np.arange(len(weights)), len(weights)):
+        if count >= COMPARED:
+            break
+        if n < len(values):
+            count = _add_linked(net, node, wanted, int64(values[n].target), found, count)
+        elif words_left >= too_little and count < _BY_WORDS:
+            count = _add_holders(net, node, wanted, int64(tokens[n - len(values)].word), found, count)
+            words_left -= weights[n] ** 2
     for target in found[:count]:
         net.slots[target] = -1
     return found[:count]
@@ -80,8 +74,9 @@ def _add_linked(net: Network, node: int, wanted: Mask, value: int, found: Nodes,
     bounds, links = net.catalogue.links
     length = bounds[value, 1] - bounds[value, 0]
     at = net.keys[node] % max(length, 1)
+    most = COMPARED if length <= COMPARED or value == node else _BY_COMMON_VALUES
     for _ in range(min(length, _MOST_SCANNED)):
-        if count >= COMPARED:
+        if count >= most:
             break
         count = _add(net, node, wanted, int64(links[bounds[value, 0] + at].target), found, count)
         at = at + 1 if at + 1 < length else 0
@@ -119,25 +114,13 @@ def holders_of(postings: Postings, word: int) -> np.typing.NDArray[np.int32]:
 
 @compiled_in_place
 def _add(net: Network, node: int, wanted: Mask, item: int, found: Nodes, count: int) -> int:
-    is_item = net.catalogue.is_item[item] and net.is_open[item]
-    if net.slots[item] >= 0 or item == node or not (is_item and wanted[item]):
+    if not (wanted[item] and net.catalogue.is_item[item] and net.is_open[item]):
+        return count
+    if net.slots[item] >= 0 or item == node:
         return count
     found[count] = item
     net.slots[item] = count
     return count + 1
-
-
-@compiled
-def are_few_of_many(wanted: Mask) -> bool:
-    """Whether a large catalogue has no more wanted items than one item is compared with."""
-    if len(wanted) <= 10 * COMPARED:
-        return False
-    count = 0
-    for is_wanted in wanted:
-        count += is_wanted
-        if count > COMPARED:
-            return False
-    return True
 
 
 @compiled_helper

@@ -1,6 +1,8 @@
 """Makes runs on a graph, and keeps each one until a change touches it."""
 
-from collections.abc import Mapping
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -8,59 +10,90 @@ import numpy as np
 from whyso.graph.constraints import Constraints, constrained, unconstrained
 from whyso.graph.counts import BOTH_VIEWED, LINK_KINDS, Counts
 from whyso.graph.graph import Graph
-from whyso.graph.links import FAN_OUT, WEIGHED, WIDTH
+from whyso.graph.link_cache import Clock, LinkCache, direct_links
 from whyso.graph.network import Controls, Network, controls_of, network_of
 from whyso.graph.packing import pack, unpack
 from whyso.graph.rows import Mask, Nodes, Records, opaque
-from whyso.graph.run import LinkRows, spread_over_orders
+from whyso.graph.run import spread_over_orders
 from whyso.graph.run_cache import (
-    ROW_HEAD,
-    Clock,
     RunCache,
+    Wanted,
     copy_runs,
     drop_unless_passing_only,
     make_own_runs,
     make_runs,
-    refresh_rows,
     stale_runs,
 )
-from whyso.graph.semantics import item_node, key_of
-from whyso.graph.similarity import LEAST_COSINE, are_few_of_many
+from whyso.graph.semantics import key_of
+from whyso.graph.similarity import COMPARED, LEAST_COSINE
 from whyso.model.catalogue import ItemChanges
 from whyso.model.domain import BOUGHT_TOGETHER, VIEWED_TOGETHER
 from whyso.model.feedback import Steering
+
+LARGE = 5_000
+"""In a catalogue of more items, the runs that are made for one request are fewer and shorter.
+
+A second step weighs the links of forty items, and there those are seldom in the cache.
+"""
+
+RunSource = Callable[[Sequence[str]], Sequence[bytes]]
+"""Reads these items' stored runs. An item without one has an empty string of bytes."""
+
+
+class Room(NamedTuple):
+    """How much a spreader keeps. By default it keeps all that it has made."""
+
+    runs: int = sys.maxsize
+    """Each takes 2.4 kB."""
+    weighed_nodes: int = sys.maxsize
+    """The links of each take 4.2 kB."""
+    is_narrow: bool = False
+    """Whether it keeps only a third of that, which is enough to store runs but not to answer with them."""
 
 
 class Spreader:
     """Once a graph has a spreader, patch it through that. Not thread-safe."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, room: Room | None = None) -> None:
         self.graph = graph
+        self.read_stored: RunSource | None = None
+        """Where it looks for a run that `note_stored` has named, before it makes that run itself."""
         self.steering = Steering()
         """The site's, which the kept runs obey."""
         self.site = unconstrained(graph)
         """What the site's steering allows. A user's constraints are added to these."""
+        self._room = room or Room()
         self._site_key = 0
-        self._cache = RunCache.empty()
+        self._cache = RunCache.empty(self._room.is_narrow)
+        self._links = LinkCache.empty(0, 0, self._room.is_narrow)
         self._clock = Clock(0, 0, 0)
         self._is_used = False
-        """Until a run is asked for, a patch has nothing to outdate."""
+        """Until it knows of a run, a patch has nothing to outdate."""
+
+    def __getstate__(self) -> dict[str, object]:
+        """Leaves its view of the graph's arrays out of a pickle. After `forget`, it makes that anew."""
+        return {name: value for name, value in vars(self).items() if name != "_network"}
 
     @property
     def network(self) -> Network:
         self._follow()
         return self._network
 
+    @property
+    def is_large(self) -> bool:
+        return self.graph.open_item_count > LARGE
+
     def patch_items(self, changes: ItemChanges, arrivals: Mapping[str, int]) -> None:
         edited = self.graph.patch_items(changes, arrivals)
-        self._constrain()
+        stops_types = any(stop.type for stop in self.steering.stops)
+        if edited or stops_types or len(self.site.is_open) != len(self.graph.is_open):
+            self._constrain()
         self.note_edited(edited)
 
     def patch_counts(self, changes: Mapping[str, Counts | None]) -> None:
-        retracted = self.graph.patch_counts(changes)
+        self.graph.patch_counts(changes)
         if len(self.site.is_open) != len(self.graph.is_open):
             self._constrain()
-        self.note_retracted(retracted)
 
     def note_edited(self, items: list[int]) -> None:
         """Drops the runs and rows of the edited items' new neighbours, which should now lead to them."""
@@ -69,45 +102,52 @@ class Spreader:
         edited = np.unique(np.array(items, np.intp))
         edited = edited[self.graph.is_open[edited]]
         self._follow()
-        refresh_rows(self._network, self._controls, self._links, self._clock, edited)
-        is_link = np.arange(WIDTH) < self._links.heads["count"][edited, None]
-        for neighbours in (
-            self._links.public["target"][edited][is_link],
-            self.graph.catalogue.rows(edited)["target"],
-        ):
-            self._cache.runs["made"][neighbours] = 0
-            self._links.heads["made"][neighbours] = 0
+        neighbours = [self.graph.catalogue.rows(edited)["target"]]
+        for item in edited.tolist():
+            direct = direct_links(self._network, self._controls, self._links, self._clock, item)
+            neighbours.append(direct["target"].copy())
+        outdated = np.concatenate(neighbours)
+        self._cache.runs["made"][outdated] = 0
+        self._cache.runs["stored"][outdated] = 0
+        self._links.heads["made"][outdated] = 0
 
-    def note_retracted(self, items: Nodes) -> None:
-        """Drops the runs that go on from these items, one of whose pairs has turned out to be rare."""
-        if self._is_used and len(items):
-            self._follow()
-            is_sound = np.ones(len(self.graph.keys), np.bool_)
-            is_sound[items] = False
-            drop_unless_passing_only(self._cache, is_sound, np.flatnonzero(self._cache.runs["made"]))
+    def note_stored(self, item_ids: Sequence[str]) -> None:
+        """Notes that another process has stored these items' runs, which replace any that are kept here."""
+        self._follow()
+        starts = self.graph.item_nodes(item_ids)
+        self._cache.runs["made"][starts] = 0
+        self._cache.runs["stored"][starts] = self.graph.clock
 
     def steer(self, steering: Steering) -> None:
         """Sets the site's steering, and drops the runs that it changes."""
         if steering.of_links() == self.steering:
             return
         self.steering = steering.of_links()
-        self._site_key = key_of.__wrapped__(msgspec.json.encode(self.steering).decode())
+        self._site_key = key_of(msgspec.json.encode(self.steering).decode())
         self._constrain()
         runs = self._cache.runs
         runs["made"][runs["is_steered"]] = 0
         drop_unless_passing_only(self._cache, self.site.is_spared, np.flatnonzero(runs["made"]))
 
-    def runs(self, starts: Nodes, constraints: Constraints) -> tuple[Records, Nodes]:
+    def runs(
+        self, starts: Nodes, constraints: Constraints, heaviest: Callable[[], Mask] | None = None
+    ) -> tuple[Records, Nodes]:
         """The run from each start, and how many items each reached. Those may include stopped ones.
 
-        The constraints must include the site's. A start spreads even if it is stopped itself.
+        The constraints must include the site's. A start spreads even if it is stopped itself. In a large
+        catalogue, a run that the constraints change reaches nothing unless `heaviest` marks its start.
         """
         self._refresh(starts)
         is_spared = self.graph.is_open if constraints is self.site else constraints.is_spared
         reached, counts, changed = copy_runs(self._cache, is_spared, starts)
+        if len(changed) and self.is_large and heaviest:
+            changed = changed[heaviest()[changed]]
         if len(changed):
+            # Stopping an item changes a few runs, but stopping a relation or a value changes most of them.
+            is_short = self.is_large and _changes_more_links(constraints, self.site)
+            controls = self._controls._replace(second_step=0.0) if is_short else self._controls
             distinct, places = np.unique(starts[changed], return_inverse=True)
-            own_reached, own_counts = self._own_runs(distinct, constraints, None, self._controls)
+            own_reached, own_counts = self._own_runs(distinct, constraints, None, controls)
             opaque(reached)[changed] = opaque(own_reached)[places]
             counts[changed] = own_counts[places]
         return reached, counts
@@ -115,11 +155,10 @@ class Spreader:
     def narrowed(self, starts: Nodes, constraints: Constraints, wanted: Mask) -> tuple[Records, Nodes]:
         """Makes runs that keep only the wanted items, so that none is cut for the sake of others.
 
-        For a few items of a large catalogue it takes one step. A second would seldom reach them, and would
-        have to weigh the links of dozens of items.
+        In a large catalogue they take one step.
         """
         self._follow()
-        controls = self._controls._replace(second_step=0.0) if are_few_of_many(wanted) else self._controls
+        controls = self._controls._replace(second_step=0.0) if self.is_large else self._controls
         return self._own_runs(starts, constraints, wanted, controls)
 
     def alternatives(self, starts: Nodes, constraints: Constraints, wanted: Mask) -> tuple[Records, Nodes]:
@@ -151,35 +190,63 @@ class Spreader:
         return times
 
     def packed(self, starts: Nodes) -> list[bytes]:
-        """These nodes' runs as they are stored, which any process with the same catalogue can adopt."""
-        self._refresh(starts)
-        return pack(self.graph, self._cache, starts, self._site_key)
+        """Makes these nodes' runs, in the form in which any process with the same catalogue can use them."""
+        self._make_room(len(starts))
+        return pack(self.graph, self._cache, starts, self._make(starts), self._site_key)
 
-    def adopt(self, runs: Mapping[str, bytes], is_kept_fresh: bool) -> list[int]:
-        """Takes those of these items' stored runs that fit the catalogue, and returns the items' nodes.
+    def adopt(self, item_ids: Sequence[str], packed: Sequence[bytes]) -> Nodes:
+        """Takes these items' stored runs for its own, where they fit the catalogue. Returns the nodes.
 
-        If they are kept fresh by whoever stored them, new counts do not outdate them here.
+        The graph must hold all the items.
         """
-        self._follow()
-        held = [item_id for item_id in runs if self.graph.holds(item_node(item_id))]
-        nodes = self.graph.item_nodes(held)
-        starts = np.array(nodes, np.intp)
-        unpack(self.graph, self._cache, starts, [runs[name] for name in held], self._site_key, is_kept_fresh)
-        if any(self.steering):  # whoever stored them may not have known of it yet
-            unsteered = starts[~self._cache.runs["is_steered"][starts]]
-            drop_unless_passing_only(self._cache, self.site.is_spared, unsteered)
-        return nodes
+        self.note_stored(item_ids)
+        starts = np.array(self.graph.item_nodes(item_ids), np.intp)
+        self._make_room(len(starts))
+        self._unpack(starts, packed)
+        self._cache.runs["is_adopted"][starts] = False
+        return starts
 
     def forget(self) -> None:
-        self._cache.runs["made"] = 0
+        """Empties its caches. It still knows which runs are stored."""
+        runs = self._cache.runs
+        self._cache = RunCache.empty(self._room.is_narrow)._replace(runs=runs)
+        self._cache.clear()
+        self._links = LinkCache.empty(0, 0, self._room.is_narrow)
+        self._clock = Clock(0, 0, 0)
 
     def _constrain(self) -> None:
         self.site = constrained(self.graph, self.steering, unconstrained(self.graph))
 
     def _refresh(self, starts: Nodes) -> None:
-        """Makes those of these nodes' runs that are out of date."""
-        if len(stale := self.out_of_date(starts)):
-            make_runs(self._network, self._controls, self._links, self._cache, self._clock, self.site, stale)
+        """Brings these nodes' runs up to date: from those that are stored, or else by making them."""
+        self._make_room(len(starts))
+        stale = self.out_of_date(starts)
+        if not len(stale):
+            return
+        stale = np.array([*dict.fromkeys(stale.tolist())], np.intp)
+        stored = stale[self._cache.runs["stored"][stale] > 0]
+        if self.read_stored and len(stored):
+            self._unpack(stored, self.read_stored([*map(self.graph.item_id, stored.tolist())]))
+            stale = self.out_of_date(stale)
+        if len(stale):
+            self._cache.runs["stored"][stale] = 0
+            self._make(stale)
+
+    def _make(self, starts: Nodes) -> Records:
+        return make_runs(
+            self._network, self._controls, self._links, self._cache, self._clock, self.site, starts
+        )
+
+    def _unpack(self, starts: Nodes, packed: Sequence[bytes]) -> None:
+        unpack(self.graph, self._cache, starts, packed, self._site_key)
+        if any(self.steering):  # whoever stored them may not have known of it yet
+            unsteered = starts[~self._cache.runs["is_steered"][starts]]
+            drop_unless_passing_only(self._cache, self.site.is_spared, unsteered)
+
+    def _make_room(self, runs: int) -> None:
+        self._follow()
+        if not self._cache.has_room_for(runs):
+            self._cache.clear()
 
     def _own_runs(
         self, starts: Nodes, constraints: Constraints, wanted: Mask | None, controls: Controls
@@ -189,13 +256,19 @@ class Spreader:
             self._controls,
             controls._replace(learned_kinds=controls.learned_kinds & _learned_kinds(constraints)),
             self._links,
+            self._cache,
             self._clock,
             self.site,
             constraints,
             starts,
-            self.graph.is_item if wanted is None else wanted,
-            wanted is not None,
+            Wanted(self.graph.is_item) if wanted is None else self._narrowed_to(wanted),
         )
+
+    def _narrowed_to(self, wanted: Mask) -> Wanted:
+        if not self.is_large or np.count_nonzero(wanted) > COMPARED:
+            return Wanted(wanted, is_narrowed=True)
+        few = np.flatnonzero(wanted)
+        return Wanted(wanted, is_narrowed=True, few=few[self.graph.is_open[few] & self.graph.is_item[few]])
 
     def _follow(self) -> None:
         """Takes up the graph's present arrays, after a patch."""
@@ -203,14 +276,17 @@ class Spreader:
         if self._clock.now == graph.clock:
             return
         self._is_used = True
-        if (size := len(graph.keys)) > len(self._cache.runs):
-            self._cache = self._cache.grown(size)
-            self._links = LinkRows(
-                np.zeros((size, WIDTH), WEIGHED), np.zeros((size, FAN_OUT), WEIGHED), np.zeros(size, ROW_HEAD)
-            )
+        if (nodes := len(graph.keys)) > len(self._links.heads):
+            self._cache = self._cache.grown(nodes, self._room.runs)
+            self._links = LinkCache.empty(nodes, self._room.weighed_nodes, self._room.is_narrow)
         self._clock = Clock(graph.clock, graph.last_edit, graph.last_move)
         self._network = network_of(graph)
         self._controls = controls_of(graph)
+
+
+def _changes_more_links(constraints: Constraints, site: Constraints) -> bool:
+    """Whether the constraints stop or weigh a value, a link or a relation, beyond what the site's do."""
+    return constraints.cuts is not site.cuts and constraints.alters_links
 
 
 def _learned_kinds(constraints: Constraints) -> int:

@@ -1,7 +1,9 @@
 """Items as the catalogue holds them, and the ids by which events may name them."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from whyso.events.offers import MARKETS, VARIANTS, is_markets, is_variants, names_of_variant
 
@@ -36,7 +38,7 @@ def variant_names_in(fields: Attributes) -> list[str]:
     return [name for variant in variants_of(fields) for name in names_of_variant(variant)]
 
 
-class _Aliases(NamedTuple):
+class _Aliases(Struct, frozen=True, gc=False):
     at_home: tuple[str, ...]
     elsewhere: tuple[str, ...]
     """Those that only its entries in other markets give."""
@@ -49,6 +51,8 @@ def _aliases_of(attributes: Attributes | None) -> _Aliases | None:
     if attributes is None:
         return None
     at_home = dict.fromkeys(aliases_in(attributes))
+    if MARKETS not in attributes:
+        return _Aliases(tuple(at_home), ()) if at_home else _NO_ALIASES
     given = (alias for entry in entries_of(attributes).values() for alias in aliases_in(entry))
     elsewhere = dict.fromkeys(alias for alias in given if alias not in at_home)
     return _Aliases(tuple(at_home), tuple(elsewhere)) if at_home or elsewhere else _NO_ALIASES
@@ -68,20 +72,19 @@ class Names:
 
     def __init__(self) -> None:
         self._aliases: dict[str, _Aliases] = {}
-        self._claims: dict[str, set[str]] = {}
+        self._claims: dict[str, str | set[str]] = {}
+        """By alias, the item that lists it. Only the few that several items list take the room of a set."""
 
     def patch(self, changes: ItemChanges) -> None:
         for item_id, attributes in changes.items():
             if (aliases := _aliases_of(attributes)) == self._aliases.get(item_id):
                 continue
             for alias in _every(self._aliases.pop(item_id, None)):
-                self._claims[alias].remove(item_id)
-                if not self._claims[alias]:
-                    del self._claims[alias]
+                self._withdraw(alias, item_id)
             if aliases is not None:
                 self._aliases[item_id] = aliases
                 for alias in _every(aliases):
-                    self._claims.setdefault(alias, set()).add(item_id)
+                    self._claim(alias, item_id)
 
     def __contains__(self, name: object) -> bool:
         return name in self._aliases or name in self._claims
@@ -94,20 +97,24 @@ class Names:
 
     def resolve(self, name: str) -> str:
         """An item's own id beats an alias. Of items with an equal claim to one, the first by id has it."""
-        return name if name not in self._claims or name in self._aliases else self.items_named(name)[0]
+        if name not in self._claims or name in self._aliases:
+            return name
+        claims = self._claims[name]
+        return claims if isinstance(claims, str) else self.items_named(name)[0]
 
     def items_named(self, name: str) -> list[str]:
         """The items with the best claim to a name, by id. A claim in the home market beats the others."""
         if name in self._aliases:
             return [name]
-        claims = sorted(self._claims.get(name, ()))
+        claims = sorted(self.claimants(name))
         if len(claims) < 2:
             return claims
         return [item_id for item_id in claims if name in self._aliases[item_id].at_home] or claims
 
     def claimants(self, name: str) -> set[str]:
         """Every item that lists an alias, whichever of them it means."""
-        return set(self._claims.get(name, ()))
+        claims = self._claims.get(name, ())
+        return {claims} if isinstance(claims, str) else set(claims)
 
     def resolve_all(self, names: list[str]) -> list[str]:
         return [self.resolve(name) for name in names] if self._claims else names
@@ -130,3 +137,17 @@ class Names:
 
     def aliases(self) -> list[str]:
         return list(self._claims)
+
+    def _claim(self, alias: str, item_id: str) -> None:
+        claims = self._claims.setdefault(alias, item_id)
+        if isinstance(claims, set):
+            claims.add(item_id)
+        elif claims != item_id:
+            self._claims[alias] = {claims, item_id}
+
+    def _withdraw(self, alias: str, item_id: str) -> None:
+        claims = self._claims[alias]
+        if isinstance(claims, set) and len(claims) > 1:
+            claims.remove(item_id)
+        else:
+            del self._claims[alias]

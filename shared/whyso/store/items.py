@@ -49,7 +49,11 @@ def read_site_steering(redis: Redis) -> Steering:
 
 
 def names_mirror(redis: Redis) -> Mirror[Names]:
-    return Mirror(redis, Names, {ITEMS_FEED: lambda names, changed: names.patch(read_items(redis, changed))})
+    def patch(names: Names, item_ids: list[str]) -> None:
+        histories = zip(item_ids, ITEMS.read(redis, item_ids), strict=True)
+        names.patch({item_id: history.attributes if history else None for item_id, history in histories})
+
+    return Mirror(redis, Names, {ITEMS_FEED: patch})
 
 
 def note_unknown(transaction: Transaction, item_ids: Iterable[str], names: Container[str]) -> int:

@@ -144,7 +144,7 @@ def swept_versions(swept: bytes | None) -> list[int]:
     return msgspec.json.decode((swept or b"").rstrip(keys.UNCHECKED) or b"[0,0]", type=list[int])
 
 
-def read_runs(redis: Redis, item_ids: Sequence[str]) -> dict[str, bytes]:
-    """Empty for an item that has none."""
+def read_runs(redis: Redis, item_ids: Sequence[str]) -> list[bytes]:
+    """These items' stored runs. An item without one has an empty string of bytes."""
     runs = redis.hmget(keys.RUNS, item_ids) if item_ids else []
-    return {item_id: run or b"" for item_id, run in zip(item_ids, runs, strict=True)}
+    return [run or b"" for run in runs]

@@ -12,6 +12,7 @@ from whyso.store.epochs import read_epoch
 State = TypeVar("State")
 Versions = dict[str, int]
 _PAGE = 4_000
+_LONGEST_PAGE = 32_000
 _FRESH_STARTS = "epoch", keys.ERA
 """When one of these changes, Redis or the clock has gone back, and the state may hold their future."""
 
@@ -54,6 +55,12 @@ class Mirror(Generic[State]):
         mirror.current()
         return mirror
 
+    def resume(self, state: State, versions: Versions) -> None:
+        """Goes on from a state that had followed the feeds to these versions, unless Redis has gone back."""
+        self.state = state
+        self.versions = versions
+        self._caught_up = {feed: (0, versions.get(feed, 0)) for feed in self._patches}
+
     def current(self, versions: Versions | None = None) -> State:
         """The state, at least as new as `versions`, or else as Redis is now."""
         if versions is None or self._ahead_of(versions) or self._missed_names(versions):
@@ -70,10 +77,14 @@ class Mirror(Generic[State]):
         is_patched = False
         for feed, patch in self._patches.items():
             self._caught_up[feed] = versions.get(floor_of(feed), 0), self.versions.get(feed, 0)
+            names_read = 0
             while (seen := self.versions.get(feed, 0)) < (wanted := versions.get(feed, 0)):
+                # Each page of items rewrites the rows of common values, so a long feed takes longer pages.
+                size = min(max(_PAGE, names_read // 8), _LONGEST_PAGE)
                 page = self._redis.zrangebyscore(
-                    keys.feed(feed), f"({seen}", "+inf", 0, _PAGE, withscores=True
+                    keys.feed(feed), f"({seen}", "+inf", 0, size, withscores=True
                 )
+                names_read += len(page)
                 patch(self.state, [name.decode() for name, _ in page])
                 self.versions[feed] = int(page[-1][1]) if page else wanted
                 is_patched = True

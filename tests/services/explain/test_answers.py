@@ -11,7 +11,7 @@ from whyso.settings import load_settings
 from whyso_explain.answers.lists import explain, recommend
 from whyso_explain.answers.preparing import read_popular_quotes
 from whyso_explain.schema.queries import ExplanationQuery, RecommendationQuery
-from whyso_explain.snapshot.snapshot import Snapshot
+from whyso_explain.snapshot.snapshot import Snapshot, Sources
 from whyso_explain.snapshot.visitor import Visitor
 
 DOMAIN, SETTINGS = load_domain("hotels"), load_settings()
@@ -68,7 +68,9 @@ def test_the_largest_answer_is_whole():
 
 def test_quotes_that_were_read_ahead_are_not_read_again_for_a_request():
     asked = []
-    snapshot = Snapshot(DOMAIN, SETTINGS, lambda subjects, _: [asked.append(each) or [] for each in subjects])
+    snapshot = Snapshot(
+        DOMAIN, SETTINGS, Sources(lambda subjects, _: [asked.append(each) or [] for each in subjects])
+    )
     snapshot.patch_items({"a": {}, "b": {}}, {})
     votes = {"a": "positive", "b": "negative"}
     snapshot.patch_cases({i: {"2024-01:reviews": 9, f"2024-01:pool:{side}": 9} for i, side in votes.items()})

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support.oracle import TwoSteps, paper_run, plain_graph
-from tests.support.runs import DOMAIN, energies, links_of, reached, spreader_of
+from tests.support.runs import DOMAIN, energies, links_of, offer, reached, spreader_of, stored_runs
 from whyso.events import Stop, Weight
 from whyso.graph.constraints import constrained, unconstrained
 from whyso.graph.paper import PaperRun
@@ -122,7 +122,7 @@ def test_runs_that_are_kept_or_spared_are_those_that_the_whole_steering_would_ma
     items, sessions, sites, user
 ):
     start, kept = f"item:{next(iter(items))}", spreader_of(items, sessions)
-    kept.adopt({start[5:]: kept.packed(np.array([kept.graph.find(start)]))[0]}, is_kept_fresh=True)
+    offer(kept, stored_runs(kept, [start[5:]]))
     for site in (*sites, Steering()):
         made = reached(spreader_of(items, sessions), start, user, site, spares=False)
         assert reached(kept, start, user, site) == made == reached(kept, start, user, site)
@@ -141,10 +141,10 @@ def test_a_patched_graph_is_the_graph_built_afresh(edits, final, sessions):
 @given(catalogues, sessions, st.dictionaries(ids, st.none() | attributes, min_size=1))
 def test_no_run_from_before_an_edit_gives_a_path_that_the_edit_broke(items, sessions, edit):
     spreader, other = spreader_of(items, sessions), spreader_of(items, sessions)
-    stored = dict(zip(items, spreader.packed(np.array(spreader.graph.item_nodes(items))), strict=True))
+    stored = stored_runs(spreader, items)
     for each in (spreader, other):
         each.patch_items(edit, {})
-    other.adopt(stored, is_kept_fresh=True)
+    offer(other, stored)
     plain = plain_graph(DOMAIN, {i: attributes for i, attributes in (items | edit).items() if attributes})
     for each, item_id in product((spreader, other), items):
         for node, (_, paths) in reached(each, f"item:{item_id}").items():
@@ -156,9 +156,8 @@ def test_no_run_from_before_an_edit_gives_a_path_that_the_edit_broke(items, sess
 @given(catalogues, sessions)
 def test_a_stored_run_reads_the_same_in_another_process(items, sessions):
     maker, reader = spreader_of(items, sessions), spreader_of(dict(reversed(items.items())), sessions)
-    stored = maker.packed(np.array(maker.graph.item_nodes(items)))
-    starts = reader.adopt(dict(zip(items, stored, strict=True)), is_kept_fresh=True)
-    assert not len(reader.out_of_date(np.array(starts)))
+    stored = stored_runs(maker, items)
+    assert not len(reader.out_of_date(reader.adopt([*stored], [*stored.values()])))
     for item_id in items:
         assert reached(reader, f"item:{item_id}") == reached(maker, f"item:{item_id}")
 
@@ -186,10 +185,10 @@ def test_runs_are_stored_under_the_sites_steering_and_taken_only_under_the_same(
     maker, same, plain = (spreader_of(items) for _ in range(3))
     for spreader in (maker, same):
         spreader.steer(Steering((stop,)))
-    stored = dict(zip(items, maker.packed(np.array(maker.graph.item_nodes(items))), strict=True))
+    stored = stored_runs(maker, items)
 
     def left_to_make(reader):
-        starts = np.array(reader.adopt(stored, is_kept_fresh=True))
+        starts = reader.adopt([*stored], [*stored.values()])
         return {reader.graph.item_id(node)[0] for node in reader.out_of_date(starts)}
 
     assert (left_to_make(same), left_to_make(plain)) == (set(), {"x", "y"})

@@ -99,8 +99,8 @@ def test_popularity_and_trends_go_by_the_right_clock_again(apply, redis, monkeyp
         apply(*((time, click(f"{item_id} {time} {n}", item_id)) for n in range(viewers)))
         list(worker("clicks", redis, load_domain("hotels"), load_settings()).task.count())
         with store.reading() as (_, snapshot):
-            nodes = snapshot.find_items(["a", "b"])
-            return snapshot.graph.popularity.levels["popularity"][nodes], snapshot.new_viewers[0][nodes]
+            levels = snapshot.graph.popularity.levels[snapshot.find_items(["a", "b"])]
+            return levels["popularity"], levels["last_week"]
 
     store = Store(redis, load_domain("hotels"), load_settings())
     apply((NOW, item("a")), (NOW, item("b")))

@@ -44,7 +44,7 @@ def test_the_trail_is_in_event_time_and_the_future_is_capped(site):
 def test_answers_follow_catalogue_edits_at_once_although_runs_are_stored(site, redis):
     site.send(*(item(name, city="Cork") for name in "abcde"), click("u", "a"))
     site.settle()
-    assert redis.hkeys(keys.RUNS) == [b"a"]
+    assert redis.hlen(keys.RUNS) == 5
     site.send({"event": "delete_item", "id": "b"}, item("c", city="Oslo"), item("f", city="Cork"))
     site.send(
         {"event": "update_item", "id": "d", "hidden": True},
