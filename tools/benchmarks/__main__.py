@@ -15,8 +15,19 @@ from tools.benchmarks.figures import HEADER
 from tools.benchmarks.release import released
 from tools.benchmarks.sites import Bench, loaded
 
-USUAL = ["answers", "cores", "isolation", "scale", "startup", "visible", "clicks", "memory", "reviews"]
-ON_REQUEST = ["features", "commands", "pages"]
+USUAL = [
+    "answers",
+    "cores",
+    "isolation",
+    "scale",
+    "stops",
+    "startup",
+    "visible",
+    "clicks",
+    "memory",
+    "reviews",
+]
+ON_REQUEST = ["million", "features", "commands", "pages"]
 
 
 def main():
@@ -37,7 +48,7 @@ def main():
 
 
 def load_sites(bench):
-    for recipe in (bench.small, bench.tenth, bench.large):
+    for recipe in (bench.small, bench.tenth, bench.tagged, bench.large):
         print(loaded(recipe), flush=True)
     for recipe in (bench.small, bench.large):
         print(loaded(recipe, released()), flush=True)

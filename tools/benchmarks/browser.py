@@ -38,6 +38,11 @@ def top_ten(user_id, **options):
     return from_browser(user_id, "recommendations", {"user_id": user_id, "detail": "brief"} | options)
 
 
+def explained(user_id, item_ids):
+    """The widget's request to explain the site's own search results."""
+    return from_browser(user_id, "explanations", {"user_id": user_id, "item_id": item_ids, "detail": "brief"})
+
+
 def _request(path, body, headers):
     method, content = ("GET", b"") if body is None else ("POST", msgspec.json.encode(body))
     if content:
@@ -47,8 +52,11 @@ def _request(path, body, headers):
 
 
 @asynccontextmanager
-async def connection(url):
-    """Gives a function that sends one request on a kept connection, and returns the body of a success."""
+async def connection(url, is_refusable=False):
+    """Gives a function that sends one request on a kept connection, and returns the body of a success.
+
+    If it `is_refusable`, a 429 counts as one too.
+    """
     address = urlsplit(url)
     reader, writer = await asyncio.open_connection(address.hostname, address.port, limit=2**24)
 
@@ -57,7 +65,7 @@ async def connection(url):
         head = await reader.readuntil(b"\r\n\r\n")
         length = _LENGTH.search(head)
         body = await (reader.readexactly(int(length[1])) if length else _read_chunks(reader))
-        assert head.startswith(b"HTTP/1.1 20"), head + body
+        assert head.startswith(b"HTTP/1.1 20") or (is_refusable and b" 429 " in head[:13]), head + body
         return body
 
     try:
@@ -103,10 +111,10 @@ async def on_schedule(url, requests, rate):
     return tuple(zip(*answers, strict=True))
 
 
-async def without_pause(url, requests, stopping):
+async def without_pause(url, requests, stopping, is_refusable=False):
     """Keeps one connection busy until it is told to stop. Returns how many requests were answered."""
     answered = 0
-    async with connection(url) as ask:
+    async with connection(url, is_refusable) as ask:
         while not stopping.is_set():
             await ask(next(requests))
             answered += 1

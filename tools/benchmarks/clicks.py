@@ -16,7 +16,7 @@ from tests.support.kafka import Broker
 from tests.support.redis_server import RedisServer
 from tests.support.site import WHYSO, Site, eventually, free_port
 from tools.benchmarks import visible
-from tools.benchmarks.data import clicks, hotels
+from tools.benchmarks.data import SHOP, clicks, products
 from tools.benchmarks.figures import Figure
 from tools.benchmarks.release import released
 from tools.benchmarks.rig import FOR_BROWSERS, post, timed, until, until_settled
@@ -25,7 +25,7 @@ USERS, EACH = 10_000, 10
 
 
 def measure(bench):
-    ids, users = [event["id"] for event in hotels(500)], bench.scaled(USERS, 500)
+    ids, users = [event["id"] for event in products(500)], bench.scaled(USERS, 500)
     with Broker(bench.folder / "kafka") as kafka:
         with _services(bench, kafka, released(), "release.") as (site, _):
             release = visible.waits(bench, site, ids)
@@ -60,7 +60,7 @@ def _services(bench, kafka, program, prefix):
             "WHYSO_KAFKA_SERVERS": kafka.servers,
             "WHYSO_KAFKA_PREFIX": prefix,
             "WHYSO_REDIS_URL": redis.url,
-            "WHYSO_DOMAIN": "hotels",
+            "WHYSO_DOMAIN": str(SHOP),
         }
         sites, processes = {}, {}
         for name in ("collector", "clicks", "reviews"):
@@ -71,7 +71,7 @@ def _services(bench, kafka, program, prefix):
             processes[name] = stack.enter_context(process)
             stack.callback(process.kill)
         eventually(lambda: all(site.is_ready() for site in sites.values()), seconds=300)
-        post(sites["collector"], hotels(500))
+        post(sites["collector"], products(500))
         yield sites["collector"], processes["clicks"]
 
 

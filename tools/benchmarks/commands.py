@@ -27,9 +27,10 @@ def _costs(bench, share):
     recipe = Recipe(
         "files", bench.scaled(share * ITEMS, 100), bench.scaled(share * REVIEWS, 100), users, 0, bench.real
     )
-    site = Machine(folder)
+    site = Machine(folder, domain=recipe.domain)
     items, reviews, clicks = _write_files(recipe, folder)
-    hotels, backup = ("--domain", "hotels"), folder / "backup"
+    domain = "--domain", recipe.domain
+    backup = folder / "backup"
 
     def cost(*arguments, servers=()):
         before = _ended_children_cpu()
@@ -49,10 +50,10 @@ def _costs(bench, share):
         yield "`export`", cost("export", folder / "export", "--data", site.data, servers=site.processes())
     yield "`restore`", cost("restore", backup, "--data", folder / "restored")
     yield "`init`", cost("init", items)
-    yield "`mine`", cost("mine", reviews, *hotels)
+    yield "`mine`", cost("mine", reviews, *domain)
     yield "`learn`", cost("learn", reviews, "--out", folder / "learned")
-    yield "`evaluate clicks`", cost("evaluate", "clicks", items, clicks, *hotels)
-    yield "`evaluate explanations`", cost("evaluate", "explanations", items, reviews, *hotels)
+    yield "`evaluate clicks`", cost("evaluate", "clicks", items, clicks, *domain)
+    yield "`evaluate explanations`", cost("evaluate", "explanations", items, reviews, *domain)
     yield "The migration from release 0.2", _migration(bench, recipe)
 
 

@@ -1,16 +1,26 @@
-"""What the benchmarks send: generated hotels, clicks and reviews, or real hotels and their reviews."""
+"""What the benchmarks send: a generated shop with clicks, orders and reviews, or real hotels."""
 
 import json
-from functools import cache
 from itertools import count, islice
+from pathlib import Path
 from random import Random
 
-from tests.support.events import click, item
+from tests.support.events import click, item, review
 from whyso.events.codec import encode
-from whyso_demo.sample import today
-from whyso_demo.sample.reviews import review_events
+from whyso.model.domain import load_domain
 from whyso_import import read_items, read_reviews
 
+SHOP = Path(__file__).with_name("shop.toml")
+"""The generated shop's domain file."""
+_SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
+_PRAISE = "excellent", "great", "perfect", "lovely", "very good", "wonderful"
+_COMPLAINTS = "terrible", "poor", "awful", "disappointing", "very bad", "horrible"
+_SENTENCES = (
+    "The {} is {}.",
+    "I have had it for a month now, and the {} is {}.",
+    "We bought this as a present for a friend, who says that the {} was {}.",
+    "After a few weeks of daily use I can say that the {} is really {}.",
+)
 _STAYS_NEAR = 0.7
 """How often a user's next click is on one of the few items that are like the last."""
 
@@ -21,29 +31,77 @@ def real(folder):
     return _as_json(read_items(items)), _as_json(read_reviews(reviews))
 
 
-def hotels(number):
-    """Every other one is in the same city."""
+def products(number, tags=5):
+    """A shop's items. Half have three sizes as variants, and half are in one large category."""
     chance = Random(0)
     for n in range(number):
-        yield item(
-            str(100_000 + n),
-            label=f"Hotel {n}",
-            city="Metropolis" if n % 2 else f"Town {n // 200}",
-            neighbourhood=f"Quarter {n // 40}-{n % 2}",
-            amenities=[f"Amenity {a}" for a in chance.sample(range(60), 5)],
-            price=chance.randrange(40, 400),
+        item_id = str(100_000 + n)
+        price = chance.randrange(5, 300)
+        product = item(
+            item_id,
+            label=_title(n, number, chance),
+            category="Clothing" if n % 2 else f"Category {n // 200}",
+            brand=f"Brand {n // 40}-{n % 2}",
+            tags=[f"Tag {tag}" for tag in chance.sample(range(12 * tags), tags)],
+            price=price,
+            url=f"https://shop.example/products/{item_id}",
+            image=f"https://shop.example/images/{item_id}.jpg",
         )
+        if n % 2:
+            product["variants"] = [
+                {"id": f"{item_id}-{size}", "size": size, "price": price, "available": chance.random() < 0.9}
+                for size in "SML"
+            ]
+        yield product
+
+
+def _title(place, items, chance):
+    """Two words that neighbours in the catalogue share, and four with a long tail, as in real titles."""
+    words = [place // 40, items + place // 10]
+    words += (int((items // 2) ** chance.random()) for _ in range(4))
+    chance.shuffle(words)
+    return " ".join(map(word, words)).title()
+
+
+def word(number):
+    """A made-up word, which is another for each number."""
+    rest, last = divmod(number + len(_SYLLABLES), len(_SYLLABLES))
+    letters = _SYLLABLES[last]
+    while rest:
+        rest, last = divmod(rest, len(_SYLLABLES))
+        letters += _SYLLABLES[last]
+    return letters
 
 
 def reviews(item_ids, number, prefix="r"):
-    """The sample's texts, stars and dates, about these items and by other users."""
+    """Reviews of four sentences. Each item has its own chance of praise for each aspect."""
     chance = Random(prefix)
+    aspects = list(load_domain(str(SHOP)).aspects.values())
     for n in range(number):
-        yield chance.choice(_sample_reviews()) | {
-            "review_id": f"{prefix}{n}",
-            "item_id": item_ids[_popular(len(item_ids), chance)],
-            "user_id": f"writer-{chance.randrange(number)}",
-        }
+        place = _popular(len(item_ids), chance)
+        sentences = []
+        praised = 0
+        for aspect in chance.sample(range(len(aspects)), 4):
+            is_praise = chance.random() < 0.3 + 0.1 * ((place + 3 * aspect) % 7)
+            praised += is_praise
+            opinion = chance.choice(_PRAISE if is_praise else _COMPLAINTS)
+            sentences.append(chance.choice(_SENTENCES).format(chance.choice(aspects[aspect].words), opinion))
+        yield review(
+            f"{prefix}{n}",
+            item_ids[place],
+            user_id=f"writer-{chance.randrange(number)}",
+            text=" ".join(sentences),
+            rating=1 + praised,
+            timestamp=f"{chance.randint(2024, 2025)}-{chance.randint(1, 12):02}-15",
+        )
+
+
+def orders(item_ids, users, prefix="user-"):
+    """An order of three lines for each user, as purchase clicks, which every release reads."""
+    for line in clicks(item_ids, users, 3, f"order-{prefix}"):
+        user_id = line["user_id"].removeprefix("order-")
+        bought = {"action": "purchase", "order_id": f"order-{user_id}", "price": 40}
+        yield line | bought | {"user_id": user_id, "id": f"order-{line['id']}"}
 
 
 def clicks(item_ids, users, each, prefix="user-", at_once=1000):
@@ -79,11 +137,6 @@ def shop_writes(item_ids):
 def _popular(items, chance):
     """A place in the catalogue, with a long tail: the first hundredth gets a fifth of the draws."""
     return int(items * chance.random() ** 3)
-
-
-@cache
-def _sample_reviews():
-    return review_events(today())
 
 
 def _as_json(events):

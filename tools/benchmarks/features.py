@@ -13,7 +13,10 @@ from tools.benchmarks.rig import post, until_settled
 
 TIMES = 5
 """Each time is for another user or item, so that no cache answers for the work."""
-BUYERS, LINES = 500, 6
+BUYERS = 500
+LINES = 6
+WORDS = "babe", "bebe dube", "bibe", "bobe fabe", "bubeba"
+"""Searches, of words that the generated titles have."""
 
 
 def measure(bench):
@@ -49,16 +52,20 @@ def _open_shop(site, ids):
 
 def _requests(n, ids):
     user, buyer, item_id, twenty = f"visitor-{n}", f"buyer-{n}", ids[n], ids[20 * n : 20 * n + 20]
-    trial = {"text": f"Room {n} was spotless, but the breakfast was cold."}
+    trial = {"text": f"The {n} seams were sturdy, but the delivery was slow."}
     return {
         "A top ten": top_ten(user),
         "A top ten with every field": top_ten(f"visitor-{20 + n}", detail="compelling"),
         "A top ten for nobody": from_browser(user, "recommendations", {"detail": "brief"}),
         "A top ten in German": top_ten(f"visitor-{10 + n}", language="de"),
-        "A top ten under filters": top_ten(user, filter=[f"price:{50 + n}..120", f"amenities:Amenity {n}"]),
+        "A top ten under filters": top_ten(user, filter=[f"price:{50 + n}..120", f"tag:Tag {n}"]),
         "A top ten of 100 candidates": top_ten(user, candidate=ids[n :: len(ids) // 100]),
+        "A top ten in one size and price": top_ten(user, filter=["size:M", f"price:{50 + n}..120"]),
+        "A search": top_ten(user, query=WORDS[n]),
+        "Alternatives to an item": top_ten(user, kind="similar", like=ids[-1 - n]),
+        "Bestsellers": top_ten(user, kind="bestsellers"),
         "Like an item": top_ten(user, like=item_id),
-        "Better at an aspect": top_ten(user, like=item_id, better_at="rooms"),
+        "Better at an aspect": top_ten(user, like=item_id, better_at="quality"),
         "Bought together": top_ten(buyer, kind="bought_together", like=item_id),
         "Trending": top_ten(user, kind="trending"),
         "New": top_ten(user, kind="new"),
@@ -67,18 +74,18 @@ def _requests(n, ids):
         "A placement": top_ten(user, placement="home"),
         "Twenty items explained": from_browser(user, "explanations", {"user_id": user, "item_id": twenty}),
         "A case in full": from_browser(user, f"cases?item_id={item_id}&detail=full"),
-        "A case in a period": from_browser(user, f"cases?item_id={item_id}&detail=full&since=2005-01-15"),
+        "A case in a period": from_browser(user, f"cases?item_id={item_id}&detail=full&since=2025-01-15"),
         "A profile": from_browser(user, f"profile?user_id={user}"),
         "Why not": from_backend(f"why-not?user_id={user}&item_id={ids[-1 - n]}"),
         "The reviews behind a count": from_backend(
-            f"reviews?item_id={item_id}&aspect=rooms&polarity=negative"
+            f"reviews?item_id={item_id}&aspect=quality&polarity=negative"
         ),
         "The complaints report": from_backend(f"reports/complaints?limit={50 + n}"),
         "The placements report": from_backend("reports/placements"),
         "The experiment's report": from_backend("reports/experiment"),
         "Status": from_backend("status"),
         "The console: items": from_backend(f"console/items?offset={24 * n}"),
-        "The console: a search": from_backend(f"console/items?q=hotel+{n + 11}"),
+        "The console: a search": from_backend(f"console/items?q={WORDS[n]}"),
         "The console: facets": from_backend(f"console/items?facets=true&filter=price:{50 + n}.."),
         "The console: an item": from_backend(f"console/item?item_id={item_id}"),
         "The console: a user's paths": from_backend(f"console/activation?user_id={user}"),

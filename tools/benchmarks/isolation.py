@@ -17,18 +17,26 @@ from tools.benchmarks.browser import (
     top_ten,
     without_pause,
 )
-from tools.benchmarks.data import shop_writes
+from tools.benchmarks.data import shop_writes, word
 from tools.benchmarks.figures import Figure
 from tools.benchmarks.rig import post, until_settled
 from whyso import limits
 
 HEAVY_USERS = [f"heavy-{n}" for n in range(6)]
-FULL_TRAIL, MOST_STOPS, MOST_FILTERS = 100, 200, 100
-SECONDS, OTHERS_A_SECOND = 8, 25
+FULL_TRAIL = 100
+MOST_STOPS = 200
+MOST_FILTERS = 100
+RUNS = 3
+WARM_UPS = 6
+SECONDS = 12
+OTHERS_A_SECOND = 40
+_COMMON_WORDS = [*map(word, range(60))]
 
 
 def measure(bench):
-    ids, seconds, others = bench.large.item_ids, bench.scaled(SECONDS, 2), iter(bench.large.visitor_ids)
+    ids = bench.large.item_ids
+    seconds = bench.scaled(SECONDS, 2)
+    others = cycle(bench.large.visitor_ids)
     writes = shop_writes(ids)
 
     def latencies(dear):
@@ -40,16 +48,23 @@ def measure(bench):
         until_settled(site)
         makers = _dear_requests(ids)
         costs = {name: _seconds(site, make) for name, make in makers.items()}
-        make = makers[dearest := max(costs, key=costs.get)]
-        latencies([])  # warms the server
-        alone = latencies([])
-        beside = latencies([cycle([make(user_id) for _ in range(20)]) for user_id in HEAVY_USERS])
-    yield Figure(f"The dearest legal request: {dearest}", "ms", 1000 * costs[dearest])
-    for name, percent, most in (("median", 50, {"at_most": 3}), ("p95", 95, {})):
-        ours, usual = (percentile_ms(each, percent) for each in (beside, alone))
-        yield Figure(
-            f"Others' latency beside six connections of it, {name}", "ms", ours, "alone", usual, **most
-        )
+        dearest = max(costs, key=costs.get)
+        yield Figure(f"The dearest legal request: {dearest}", "ms", 1000 * costs[dearest])
+        for _ in range(WARM_UPS):  # every web process builds its filters' columns
+            _seconds(site, makers[dearest], times=1)
+        latencies([])
+        for run in range(1, RUNS + 1):
+            alone = latencies([])
+            beside = latencies([cycle([makers[dearest](each) for _ in range(20)]) for each in HEAVY_USERS])
+            for name, percent in (("median", 50), ("p95", 95)):
+                yield Figure(
+                    f"Others' latency beside six connections of it, {name}, run {run}",
+                    "ms",
+                    percentile_ms(beside, percent),
+                    "alone",
+                    percentile_ms(alone, percent),
+                    at_most=3,
+                )
 
 
 def _history(user_id, ids):
@@ -58,9 +73,9 @@ def _history(user_id, ids):
     clicked = chance.sample(ids[:1000], FULL_TRAIL)
     yield from (click(user_id, item_id, teaches=False) for item_id in clicked)
     stops = [
-        *({"node": f"amenities:Amenity {n}"} for n in range(5)),
-        *({"all": [f"amenities:Amenity {n}", f"city:Town {n}"]} for n in range(45)),
-        *({"link": [f"item:{item_id}", "city:Metropolis"]} for item_id in clicked[:50]),
+        *({"node": f"tag:Tag {n}"} for n in range(5)),
+        *({"all": [f"tag:Tag {n}", f"category:Category {n}"]} for n in range(45)),
+        *({"link": [f"item:{item_id}", "category:Clothing"]} for item_id in clicked[:50]),
         *({"node": f"item:{item_id}"} for item_id in chance.sample(ids, MOST_STOPS - 100)),
     ]
     yield from (feedback(user_id, stop=stop) for stop in stops)
@@ -75,7 +90,7 @@ def _dear_requests(ids):
 
     def broad_filters():
         prices = [f"price:{chance.randrange(40, 100)}..{400 - n}" for n in range(MOST_FILTERS // 2)]
-        return [*prices, *(f"amenities:Amenity {n}" for n in chance.sample(range(60), MOST_FILTERS // 2))]
+        return [*prices, *(f"tag:Tag {n}" for n in chance.sample(range(60), MOST_FILTERS // 2))]
 
     def all_options():
         return {
@@ -96,9 +111,9 @@ def _dear_requests(ids):
         "100 items in full, under a narrow filter": asking(
             lambda: {
                 "filter": [
-                    f"price:{chance.randrange(40, 400)}..400",
-                    "amenities:Amenity 7",
-                    "city:Metropolis",
+                    f"price:{chance.randrange(5, 300)}..300",
+                    "tag:Tag 7",
+                    "category:Clothing",
                 ]
             }
         ),
@@ -110,21 +125,26 @@ def _dear_requests(ids):
         "100 items in full, bought with 100 others": asking(
             lambda: all_options() | {"kind": "bought_together"}
         ),
+        "100 items in full, for a search of 200 characters": asking(
+            lambda: {"query": " ".join(chance.sample(_COMMON_WORDS, 40)), "offset": limits.OFFSET}
+        ),
         "200 items explained in full": asking(
             lambda: {"item_id": chance.sample(reviewed, limits.EXPLANATIONS)}, "explanations", ()
         ),
     }
 
 
-def _seconds(site, make):
+def _seconds(site, make, times=3):
     """What it costs when it is repeated. The first one fills caches, whichever request it is."""
-    _, seconds = uvloop.run(in_turn(site.url, [make(HEAVY_USERS[0]) for _ in range(4)]))
+    _, seconds = uvloop.run(in_turn(site.url, [make(HEAVY_USERS[0]) for _ in range(1 + times)]))
     return median(seconds[1:])
 
 
 async def _beside(url, reads, dear, writing):
     stopping = asyncio.Event()
-    load = asyncio.gather(writing, *(without_pause(url, requests, stopping) for requests in dear))
+    load = asyncio.gather(
+        writing, *(without_pause(url, requests, stopping, is_refusable=True) for requests in dear)
+    )
     _, seconds = await on_schedule(url, reads, OTHERS_A_SECOND)
     stopping.set()
     await load

@@ -1,6 +1,6 @@
 """What a user with ten clicks adds to Redis's memory, keys and expiry included."""
 
-from tools.benchmarks.data import hotels, trails
+from tools.benchmarks.data import products, trails
 from tools.benchmarks.figures import Figure
 from tools.benchmarks.rig import Machine, post, until_settled
 
@@ -9,7 +9,7 @@ USERS = 10_000
 
 
 def measure(bench):
-    items, users, used = list(hotels(500)), bench.scaled(USERS, 1_000), []
+    items, users, used = list(products(500)), bench.scaled(USERS, 1_000), []
     with Machine(bench.folder) as site:
         post(site, items)
         for prefix in ("warm-", "user-"):

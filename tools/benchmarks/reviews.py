@@ -1,6 +1,6 @@
 """Reviews a CPU second from the request to Redis, beside release 0.2 and beside `--method paper`."""
 
-from random import Random
+from functools import partial
 
 from tools.benchmarks.figures import Figure
 from tools.benchmarks.release import IN_RELEASE, released
@@ -11,7 +11,7 @@ REVIEWS, FOR_THE_PAPER, WARM_UP = 6_000, 300, 50
 
 def measure(bench):
     items, reviews = bench.small.catalogue
-    reviews = reviews if bench.real else _lengthened(reviews)
+    machine = partial(Machine, domain=bench.small.domain)
 
     def rate(site, number):
         batch = reviews[WARM_UP:][: bench.scaled(number, 50)]
@@ -22,19 +22,11 @@ def measure(bench):
             assert site.get("status")["reviews"] == WARM_UP + len(batch)
         return len(batch) / spent.cpu
 
-    name, ours = "Reviews applied a CPU second", rate(Machine(bench.folder / "today"), REVIEWS)
-    release = rate(Machine(bench.folder / "release", program=released()), REVIEWS)
+    name, ours = "Reviews applied a CPU second", rate(machine(bench.folder / "today"), REVIEWS)
+    release = rate(machine(bench.folder / "release", program=released()), REVIEWS)
     yield Figure(name, "", ours, IN_RELEASE, release, at_least=0.87)
-    paper = rate(Machine(bench.folder / "paper", "--method", "paper"), FOR_THE_PAPER)
+    paper = rate(machine(bench.folder / "paper", "--method", "paper"), FOR_THE_PAPER)
     yield Figure(name, "", ours, "with `--method paper`", paper, at_least=20)
-
-
-def _lengthened(reviews):
-    """Three of the sample's texts are about as long as one real review of a hotel."""
-    chance = Random(0)
-    return [
-        each | {"text": " ".join(other["text"] for other in chance.sample(reviews, 3))} for each in reviews
-    ]
 
 
 def _apply(site, events):

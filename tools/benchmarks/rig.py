@@ -13,6 +13,7 @@ from redis import Redis
 
 from tests.support.servers import Up
 from tests.support.site import WHYSO
+from tools.benchmarks.data import SHOP
 from whyso.downloads import cache_folder
 
 ROOT = Path(__file__).parents[2]
@@ -25,7 +26,7 @@ _EVENTS_A_REQUEST = 1000
 class Machine(Up):
     """`whyso up` as shipped, but for a rate limit that no benchmark reaches."""
 
-    def __init__(self, folder, *options, program=WHYSO, domain="hotels", **variables):
+    def __init__(self, folder, *options, program=WHYSO, domain=SHOP, **variables):
         folder.mkdir(parents=True, exist_ok=True)
         super().__init__(folder, "--domain", str(domain), *options, **FOR_BROWSERS, **variables)
         self.command[0] = program
@@ -42,6 +43,11 @@ class Machine(Up):
         """All of them, Redis included."""
         supervisor = psutil.Process(self.process.pid)
         return [supervisor, *supervisor.children(recursive=True)]
+
+    def megabytes(self):
+        """Of all its processes but Redis. Pages that they share are counted once."""
+        services = [each for each in self.processes() if "redis" not in each.name()]
+        return sum(each.memory_full_info().pss for each in services) / 1e6
 
     def answering(self):
         """All but the two workers."""

@@ -13,12 +13,13 @@ from random import Random
 from tests.support.site import WHYSO
 from tools.benchmarks import data, release
 from tools.benchmarks.rig import CACHE, ROOT, Machine, post, until, until_settled
+from whyso.graph.graph import Graph
 from whyso.model.domain import load_domain
-from whyso.settings import Opinions
+from whyso.settings import Opinions, Spreading
 from whyso_reviews.processor import ReviewProcessor
 
 TRAIL = 20
-_SITE_STOP = {"event": "site_feedback", "stop": {"node": "amenities:Amenity 59"}}
+_SITE_STOP = {"event": "site_feedback", "stop": {"node": "tag:Tag 59"}}
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,18 @@ class Recipe:
     items: int
     reviews: int
     users: int
-    """Each has four clicks, which teach."""
+    """Each has four clicks, which teach, and one in five has an order."""
     visitors: int
     """`visitor-0` and so on, each with a trail of twenty clicks that teach nothing."""
     real: Path | None = None
     """A folder whose hotels, and a sample of whose reviews, take the place of the generated ones."""
+
+    tags: int = 5
+    """Of each item."""
+
+    @property
+    def domain(self):
+        return "hotels" if self.real else str(data.SHOP)
 
     @cached_property
     def catalogue(self):
@@ -39,12 +47,12 @@ class Recipe:
         if self.real:
             items, reviews = data.real(self.real)
             return items, Random(0).sample(reviews, min(self.reviews, len(reviews)))
-        items = list(data.hotels(self.items))
+        items = list(data.products(self.items, self.tags))
         return items, list(data.reviews([event["id"] for event in items], self.reviews))
 
     @cached_property
     def item_ids(self):
-        return [event["id"] for event in (self.catalogue[0] if self.real else data.hotels(self.items))]
+        return [event["id"] for event in (self.catalogue[0] if self.real else data.products(self.items))]
 
     @property
     def visitor_ids(self):
@@ -54,7 +62,8 @@ class Recipe:
         items, reviews = self.catalogue
         clicks = data.clicks(self.item_ids, self.users, 4)
         visits = data.trails(self.item_ids, self.visitors, TRAIL, "visitor-")
-        return chain(items, [_SITE_STOP], reviews, clicks, visits)
+        orders = data.orders(self.item_ids, self.users // 5)
+        return chain(items, [_SITE_STOP], reviews, clicks, orders, visits)
 
 
 class Bench:
@@ -66,13 +75,19 @@ class Bench:
         self.small = Recipe("small", 500, scaled(20_000, at_least=2_000), scaled(10_000), visitors, real)
         self.large = Recipe("large", *[scaled(100_000, at_least=2_000)] * 3, visitors)
         self.tenth = Recipe("tenth", *[self.large.items // 10] * 3, visitors)
+        self.huge = Recipe("huge", 10 * self.large.items, self.large.reviews, 10 * self.large.users, visitors)
+        self.tagged = Recipe(
+            "tagged", self.tenth.items, self.tenth.reviews, self.tenth.users, visitors, tags=100
+        )
 
     def scaled(self, number, at_least=1):
         return max(round(number * self.size), at_least)
 
     def site(self, recipe, program=WHYSO, **variables):
         """A Whyso on a copy of the loaded data, not yet started."""
-        site = Machine(self.folder / _label(recipe, program), program=program, **variables)
+        site = Machine(
+            self.folder / _label(recipe, program), program=program, domain=recipe.domain, **variables
+        )
         shutil.copytree(loaded(recipe, program), site.data)
         return site
 
@@ -86,7 +101,7 @@ def loaded(recipe, program=WHYSO):
         if not (folder / ".complete").exists():
             print(f"Loading {recipe.items:,} items into {folder}", file=sys.stderr)
             shutil.rmtree(folder / "data", ignore_errors=True)
-            with Machine(folder, program=program) as site:
+            with Machine(folder, program=program, domain=recipe.domain, WHYSO_WEB_PROCESSES="1") as site:
                 post(site, recipe.events())
                 until_settled(site)
                 _rewrite_file(site.redis)
@@ -110,11 +125,15 @@ def _label(recipe, program):
 
 
 def _digest(recipe, program):
-    """Changes with what is loaded, the miner, the release, and the stored format, whose fixture is remade."""
-    sizes = recipe.items, recipe.reviews, recipe.users, recipe.visitors, recipe.real and recipe.real.resolve()
+    """Changes with what is loaded, the miner, the runs, the release, and the stored format's fixture."""
+    sizes = recipe.items, recipe.reviews, recipe.users, recipe.visitors, recipe.tags
+    source = recipe.real and recipe.real.resolve()
     miniature = list(Recipe("miniature", 50, 50, 50, 5).events())
     fixtures = sorted((ROOT / "tests/cli/runtime/backups").glob("format-*.zip")) if program == WHYSO else []
-    miner = [ReviewProcessor(load_domain("hotels"), Opinions()).fingerprint] if program == WHYSO else []
+    miner = [ReviewProcessor(load_domain(recipe.domain), Opinions()).fingerprint] if program == WHYSO else []
+    runs = [Graph(load_domain(recipe.domain), Spreading()).seed] if program == WHYSO else []
     commit = [] if program == WHYSO else [release.COMMIT]
-    described = repr((sizes, miniature, [file.read_bytes() for file in fixtures] + miner + commit))
+    described = repr(
+        (sizes, source, miniature, [file.read_bytes() for file in fixtures] + miner + runs + commit)
+    )
     return blake2b(described.encode(), digest_size=6).hexdigest()
