@@ -46,12 +46,20 @@ class Machine(Up):
 
     def megabytes(self):
         """Of all its processes but Redis. Pages that they share are counted once."""
-        services = [each for each in self.processes() if "redis" not in each.name()]
-        return sum(each.memory_full_info().pss for each in services) / 1e6
+        total = 0
+        for process in self.processes():
+            with suppress(psutil.NoSuchProcess):  # the fork that saves the snapshot is short-lived
+                total += 0 if "redis" in process.name() else process.memory_full_info().pss
+        return total / 1e6
 
     def answering(self):
         """All but the two workers."""
-        return [each for each in self.processes() if not {"clicks", "reviews"} & set(each.cmdline())]
+        others = []
+        for process in self.processes():
+            with suppress(psutil.NoSuchProcess):
+                if not {"clicks", "reviews"} & set(process.cmdline()):
+                    others.append(process)
+        return others
 
 
 def post(site, events):

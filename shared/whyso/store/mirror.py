@@ -80,7 +80,7 @@ class Mirror(Generic[State]):
             names_read = 0
             while (seen := self.versions.get(feed, 0)) < (wanted := versions.get(feed, 0)):
                 # Each page of items rewrites the rows of common values, so a long feed takes longer pages.
-                size = min(max(_PAGE, names_read // 8), _LONGEST_PAGE)
+                size = min(max(_PAGE, names_read // 32), _LONGEST_PAGE)
                 page = self._redis.zrangebyscore(
                     keys.feed(feed), f"({seen}", "+inf", 0, size, withscores=True
                 )
