@@ -16,7 +16,7 @@ from whyso_reviews.miners.rules.tokens import TOKEN
 from whyso_reviews.miners.rules.vocabulary import Vocabulary
 from whyso_reviews.text import ENGLISH, Plain, Span, language_of, sentences, text_of
 
-VERSION = "rules 9"
+VERSION = "rules 10"
 """Raise it whenever the output changes, so that stored reviews are mined again."""
 _QUOTABLE = 0.48
 """The confidence of a domain's own phrases of praise. Fainter wording votes, but is not shown."""

@@ -142,6 +142,7 @@ def _terms(domain: Domain, lexicon: dict[str, float]) -> dict[tuple[str, ...], T
     for term in each(grammar.pop("failure")):
         term.strength = term.strength or -_FAILURE
         term.negates = True
+    figurative = {run for phrase in grammar.pop("figurative") for run in runs(phrase)}
     for role, phrases in (grammar | {"idiom": grammar["idiom"] + domain.neutral}).items():
         for term in each(phrases):
             term.role = intern(role)
@@ -174,8 +175,55 @@ def _terms(domain: Domain, lexicon: dict[str, float]) -> dict[tuple[str, ...], T
                 term.naming = CUE
                 if term.strength * strength <= 0 or abs(term.strength) < _FAINT:
                     term.strength = strength
+    literal = {run: term for run, term in terms.items() if len(run) > 1 and run not in figurative}
+    terms.update(_naming_verdicts(literal, domain))
     for run, term in terms.items():
         term.is_verdict = bool(term.strength or term.strength_for)
         term.is_emoji = term.is_verdict and EMOJI.match(run[0]) is not None
         term.negates |= term.strength < 0 and len(run) > 1 and run[0] in _NEGATORS
     return terms
+
+
+def _naming_verdicts(phrases: dict[tuple[str, ...], Term], domain: Domain) -> dict[tuple[str, ...], Term]:
+    """Makes each verdict that holds an aspect's name or hint, such as "good value", stand for that aspect.
+
+    The longest phrase is taken at each place, so the name would otherwise not be found. A name may also begin
+    in the phrase and go on after it, which gives a longer phrase: "long wait time".
+    """
+    names = _names(domain)
+    by_first_word = defaultdict(list)
+    for name in sorted(names, key=len):
+        by_first_word[name[0]].append(name)
+
+    verdicts = {}
+    for phrase, term in phrases.items():
+        if term.aspect or term.role:
+            continue
+        # Of several names in one phrase, the last and longest wins, as it does in "bar staff".
+        for start, word in enumerate(phrase):
+            for name in by_first_word.get(word, ()):
+                whole = phrase + name[len(phrase) - start :]
+                holds_name = whole[start : start + len(name)] == name
+                has_own_entry = whole != phrase and whole in phrases
+                strength = term.strength_for.get(names[name].aspect, term.strength)
+                if holds_name and strength and not has_own_entry:
+                    verdicts[whole] = replace(term, aspect=names[name].aspect, naming=names[name].naming)
+    return verdicts
+
+
+def _names(domain: Domain) -> dict[tuple[str, ...], Term]:
+    """The aspect that each of a domain's words and hints stands for, in the singular and in the plural."""
+    names = {}
+    for name, aspect in domain.aspects.items():
+        for hint in aspect.hints:
+            names[hint] = Term(aspect=name, naming=HINT)
+    for name, aspect in domain.aspects.items():
+        for word in aspect.words:
+            names[word.replace("/", " ")] = Term(aspect=name, naming=NAME)
+    # The forms as they were written come last, so that they override another name's plural.
+    return {
+        run: term
+        for inflect in (True, False)
+        for phrase, term in names.items()
+        for run in runs(phrase, inflect and len(phrase.split()) <= _INFLECTED)
+    }

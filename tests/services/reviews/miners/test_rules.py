@@ -155,6 +155,54 @@ def test_the_end_of_the_longest_review_is_read(filler):
     assert "wifi-" in found(text)
 
 
+GOODS = """
+[aspects.value]
+words = ["value", "deal", "rate"]
+[aspects.quality]
+words = ["quality"]
+[aspects.fit]
+words = ["fit"]
+hints = ["size"]
+[aspects.pockets]
+words = ["pockets"]
+[aspects.choice]
+words = ["selections", "range of colours"]
+[aspects.delivery]
+words = ["order"]
+bad = ["slow order"]
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Good value.", "value+"),
+        ("It is not good value.", "value-"),
+        ("Is it good value?", ""),
+        ("Awful pockets, good value.", "pockets- value+"),
+        ("Very high quality.", "quality+"),
+        ("High quality pockets.", "pockets+"),
+        ("Good size.", "fit+"),
+        ("The pockets are a good size.", "pockets+"),
+        ("A wide selection.", "choice+"),
+        ("A wide range of colours.", "choice+"),
+        ("A wide range of people use it.", ""),
+        ("A slow order.", "delivery-"),
+        ("First rate.", ""),
+        ("It is no big deal.", ""),
+        ("The lamp is out of order.", ""),
+    ],
+)
+def test_a_verdict_that_holds_an_aspects_name_votes_on_it_unless_it_is_figurative(text, expected):
+    assert found(text, RuleMiner(parse_domain(GOODS), Opinions())) == set(expected.split())
+
+
+def test_a_long_wait_is_a_complaint_of_a_restaurants_speed():
+    miner = RuleMiner(load_domain("restaurants"), Opinions())
+    assert found("A long wait for our food.", miner) == found("Long wait times.", miner) == {"speed-"}
+    assert found("There was no long wait.", miner) == {"speed+"}
+
+
 PIECES = [
     "great",
     "room",

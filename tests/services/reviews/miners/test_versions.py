@@ -14,7 +14,7 @@ from whyso_reviews.miners.paper import miner as paper
 from whyso_reviews.miners.rules import miner as rules
 
 # When a test fails, raise the version that it names, and put the new version and digest here.
-DIGESTS = {"rules 9": "816c9b04f7d2", "paper 5": "b3180e1ea040", "votes 9": "4442a0904f4f"}
+DIGESTS = {"rules 10": "816c9b04f7d2", "paper 5": "b3180e1ea040", "votes 9": "4442a0904f4f"}
 HOTELS = load_domain("hotels")
 
 
