@@ -39,20 +39,6 @@ def test_each_word_of_a_search_may_be_in_the_name_or_in_a_link(site):
     assert found(site, "pool evora", filter="city:Nowhere") == []
 
 
-def test_a_facet_lists_the_values_of_the_items_that_pass_the_other_filters(site):
-    site.send(
-        item("a", city="Porto", amenities=["Pool"]),
-        item("b", city="Faro", amenities=["pool", "Gym"]),
-        item("c", city="Braga", amenities=["Spa"]),
-        item("d", city="Tomar", amenities=["Pool"], hidden=True),
-    )
-    facets = site.get("console/items", facets=True, filter=["amenities:pool", "city:Faro"])["facets"]
-    assert {facet["attribute"]: [value["label"] for value in facet["values"]] for facet in facets} == {
-        "city": ["Faro", "Porto"],
-        "amenities": ["Gym", "Pool"],
-    }
-
-
 def test_an_aspect_is_compared_only_where_both_sides_have_enough_votes(site):
     site.send(
         *(item(name, city="Porto") for name in "ab"),

@@ -86,7 +86,6 @@ def _requests(n, ids):
         "Status": from_backend("status"),
         "The console: items": from_backend(f"console/items?offset={24 * n}"),
         "The console: a search": from_backend(f"console/items?q={WORDS[n]}"),
-        "The console: facets": from_backend(f"console/items?facets=true&filter=price:{50 + n}.."),
         "The console: an item": from_backend(f"console/item?item_id={item_id}"),
         "The console: a user's paths": from_backend(f"console/activation?user_id={user}"),
         "The console: the miner": from_backend("console/mine", trial),

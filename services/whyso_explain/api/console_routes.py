@@ -22,7 +22,6 @@ from whyso_explain.reports.listing import (
     Listing,
     Order,
     by_popularity,
-    facets_of,
     find_even_hidden,
     listed,
     ordered,
@@ -44,7 +43,6 @@ class Search(Options, frozen=True):
     filter: Filters = field(default_factory=list)
     offset: Annotated[int, Meta(ge=0)] = 0
     limit: Annotated[int, Meta(ge=1, le=limits.RECOMMENDATIONS)] = 24
-    facets: Annotated[bool, Meta(description="Whether to list values to filter by.")] = False
     hidden: Annotated[bool, Meta(description="Whether to list hidden items too.")] = False
     by_links: Annotated[bool, Meta(description="False matches only ids and labels.")] = True
     sort: Order = "popular"
@@ -102,8 +100,7 @@ def console_routes(store: Store, domain: Domain, mine: Mine) -> APIRouter:
                 listed(node, snapshot)
                 for node in nodes[search.offset : search.offset + search.limit].tolist()
             ]
-            facets = facets_of(search.filter, snapshot) if search.facets else []
-        return json_response(Listing(len(nodes), items, facets))
+        return json_response(Listing(len(nodes), items))
 
     @router.get("/item", responses=responses(ItemReport, 404), openapi_extra=_ITEM.as_parameters())
     def item_against_peers(caller: Viewer, request: Request) -> Response:

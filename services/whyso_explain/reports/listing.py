@@ -1,21 +1,18 @@
-"""Finding items by name and attribute, for the console and the demo's storefront."""
+"""Finding items by name and attribute, for the console."""
 
 from itertools import compress
-from math import inf
 from typing import Any, Literal
 
 import numpy as np
 from msgspec import Struct
 
-from whyso.graph.rows import Mask, Nodes, best
-from whyso.graph.semantics import band_of, item_node
+from whyso.graph.rows import Mask, Nodes
+from whyso.graph.semantics import item_node
 from whyso.model.cases import NEGATIVE
 from whyso_explain.reports.folding import folded
 from whyso_explain.snapshot import rankings
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.snapshot.visibility import for_browser
-
-_FACET_VALUES = 40
 
 Order = Literal["popular", "worst_rated", "best_rated", "most_complaints"]
 
@@ -34,22 +31,9 @@ class Listed(Struct):
     currency: str | None
 
 
-class FacetValue(Struct):
-    filter: str
-    label: str
-
-
-class Facet(Struct):
-    """An attribute's commonest values among the items that pass the filters on the others."""
-
-    attribute: str
-    values: list[FacetValue]
-
-
 class Listing(Struct):
     total: int
     items: list[Listed]
-    facets: list[Facet]
 
 
 def listed(node: int, snapshot: Snapshot) -> Listed:
@@ -117,30 +101,3 @@ def _linked_to(word: str, snapshot: Snapshot) -> Mask:
     """The items with the word in a value of a linked attribute. A price of 118 is no word of an item."""
     attributes = [name for name, relation in snapshot.domain.relations.items() if not relation.bands]
     return snapshot.index.holding(attributes, lambda value: word in folded(value))
-
-
-def facets_of(filters: list[str], snapshot: Snapshot) -> list[Facet]:
-    facets = (
-        _facet(number, name, filters, snapshot) for number, name in enumerate(snapshot.domain.relations)
-    )
-    return [facet for facet in facets if facet.values]
-
-
-def _facet(relation: int, name: str, filters: list[str], snapshot: Snapshot) -> Facet:
-    graph = snapshot.graph
-    others = [text for text in filters if text.partition(":")[0] != name]
-    index = snapshot.index
-    passing = index.matching(others) & index.listed & graph.is_open
-    if bands := snapshot.domain.relations[name].bands:
-        nodes = (f"{graph.model.type_of(name)}:{band_of(low, bands)}" for low in (-inf, *bands))
-        commonest = [node for node in nodes if (index.having([node]) & passing).any()]
-    else:
-        links = graph.catalogue.rows(np.flatnonzero(passing))
-        targets = links["target"][(links["code"] == 2 * relation) & (links["via"] < 0)]
-        counts = np.bincount(targets, minlength=len(graph.keys)) * ~graph.is_item
-        most = best(counts.astype(float), graph.keys, _FACET_VALUES).tolist()
-        commonest = list(dict.fromkeys(index.node_names[node] for node in most))
-    values = [
-        FacetValue(f"{name}:{node.partition(':')[2]}", snapshot.index.label_of(node)) for node in commonest
-    ]
-    return Facet(name, values if bands else sorted(values, key=lambda value: folded(value.label)))

@@ -153,9 +153,8 @@ def test_every_read_that_names_items_takes_a_market(site):
     assert german(site, "cases", item_id="a", detail="full")["label"] == "Teekanne"
     assert german(site, "why-not", item_id="home")["verdict"] == "unavailable"
     assert site.http.get("/v1/cases", params={"item_id": "home", "market": "de"}).status_code == 404
-    listing = german(site, "console/items", q="krug", facets=True)
+    listing = german(site, "console/items", q="krug")
     assert [each["item_id"] for each in listing["items"]] == ["b"]
-    assert [value["filter"] for value in listing["facets"][0]["values"]] == ["category:Küche"]
     offers = (
         site.get("console/item", item_id="de")["offers"] + site.get("console/item", item_id="b")["offers"]
     )
