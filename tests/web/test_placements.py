@@ -95,10 +95,10 @@ def test_an_experiment_starts_counts_even_an_empty_list_and_ends(new_page, shop,
         ("Whyso, %", 0),
         ("Whyso, unexplained, %", 50),
         ("Bestsellers, %", 0),
-        ("No list, %", 50),
+        ("Without Whyso, %", 50),
     ):
-        console.get_by_label(arm).fill(str(share))
-    console.get_by_label("Control").select_option("No list")
+        console.get_by_label(arm, exact=True).fill(str(share))
+    console.get_by_label("Control").select_option("Without Whyso")
     console.get_by_role("button", name="Start").click()
     console.get_by_text("Running since").wait_for()
 

@@ -8,7 +8,7 @@ import { causeOf, empty, field, form, loaded, NOT_BLANK, oneAtATime, titled } fr
 import { intervals } from "./plots.js";
 import { amounts, downloader, figuresTable, revenueColumns, unconvertedNote } from "./reports.js";
 
-const ARMS = { whyso: "Whyso", unexplained: "Whyso, unexplained", bestsellers: "Bestsellers", none: "No list" };
+const ARMS = { whyso: "Whyso", unexplained: "Whyso, unexplained", bestsellers: "Bestsellers", none: "Without Whyso" };
 const USUAL_SHARES = { whyso: 50, bestsellers: 50 };
 const VERDICTS = { control: ["neutral", "Control"], better: ["positive", "Earns more"], worse: ["negative", "Earns less"], undecided: ["neutral", "Undecided"] };
 
