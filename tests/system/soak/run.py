@@ -17,9 +17,8 @@ from tests.system.soak import audit
 from whyso.store.connection import connect
 from whyso_runtime.up.redis_server import SOCKET_LINK, socket_url
 
-ALLOWED_GROWTH = 25e6
-"""Bytes, from the third quarter of a run to the last. Caches fill in the first half, and memory goes on
-rising and falling by about this much as graphs are built again."""
+ALLOWED_GROWTH = 0.05
+"""The share by which memory may grow from the third quarter of a run to the last. Caches fill before that."""
 TEXTS = ("Excellent breakfast.", "The room was dirty.", "Friendly staff, but slow wifi.")
 
 
@@ -95,7 +94,7 @@ def soak(folder, rounds, size, stray_seconds):
         bounds = [rounds * quarter // 4 for quarter in range(5)]
         quarters = [statistics.median(s[service] for s in samples[a:b]) for a, b in pairwise(bounds)]
         print(f"{service:<8}", *(f"{median / 1e6:5.0f} MB" for median in quarters))
-        if quarters[3] > quarters[2] + ALLOWED_GROWTH:
+        if quarters[3] > quarters[2] * (1 + ALLOWED_GROWTH):
             faults.append(f"the memory of {service} keeps growing")
     return faults
 
