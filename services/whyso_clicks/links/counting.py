@@ -173,7 +173,8 @@ def _updates(
 ) -> Records:
     """Turns mentions into updates of their items' counts, for logins and for one other kind of evidence."""
     heads, items, actions, times, pieces = evidence
-    size = count = 0
+    size = 0
+    count = 0
     for at in mentions:
         piece = pieces[at]
         size += heads[piece].end - (heads[piece - 1].end if piece else 0) if at == heads[piece].own else 1
@@ -279,7 +280,9 @@ def _apply(
     # Apart from the records, so that searching them is fast.
     targets = np.empty(PAIRS_KEPT, np.int64)
     strengths = np.empty(PAIRS_KEPT, np.float32)
-    read = written = at = 0
+    read = 0
+    written = 0
+    at = 0
     for item in range(len(lengths)):
         pairs = new[written:]
         size = lengths[item]
@@ -301,7 +304,8 @@ def _apply(
             if place < 0:
                 place, size = (size, size + 1) if size < PAIRS_KEPT else (_weakest(strengths), size)
                 pair = pairs[place]
-                pair.target = targets[place] = keys[update.target]
+                pair.target = keys[update.target]
+                targets[place] = pair.target
                 pair.error = pair.strength
                 pair.users = 0
                 pair.people = 0
@@ -310,7 +314,8 @@ def _apply(
             if known | update.person != known:
                 pair.users += known == 0
                 pair.people = with_person(pair.people, update.person)
-                pair.strength = strengths[place] = pair.strength + np.float32(update.strength)
+                pair.strength += np.float32(update.strength)
+                strengths[place] = pair.strength
         starts[item] = written
         sizes[item] = size
         read = read + lengths[item]
@@ -348,7 +353,8 @@ def _join(pairs: Records, strengths: np.typing.NDArray[np.float32], visitor: int
         person = find_person(pair.people, visitor)
         if person and visitor != account >> 6:
             if find_person(pair.people, account >> 6):
-                pair.strength = strengths[place] = pair.strength - (pair.strength - pair.error) / pair.users
+                pair.strength -= (pair.strength - pair.error) / pair.users
+                strengths[place] = pair.strength
                 pair.users -= 1
                 is_short = is_short or pair.users < MIN_USERS
             pair.people = with_person(without_person(pair.people, visitor), account | person & 63)

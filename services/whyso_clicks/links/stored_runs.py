@@ -66,7 +66,8 @@ class StoredRuns:
 
     def store(self, transaction: Transaction, due: Nodes) -> None:
         graph = self.spreader.graph
-        self._is_stored[due] = needed = self._needs_run(due)
+        needed = self._needs_run(due)
+        self._is_stored[due] = needed
         gone = [*map(graph.item_id, due[~needed].tolist()), *self._unknown]
         self._unknown = []
         if made := list(map(graph.item_id, due[needed].tolist())):

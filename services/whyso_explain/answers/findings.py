@@ -64,7 +64,8 @@ class FindingWriter:
         rival: Rival | None,
     ) -> str:
         """Adds one item's findings, and returns its first plain count and its verdict as sentences."""
-        first_pro = first_con = None
+        first_pro = None
+        first_con = None
         for kind, number, positive, negative, reviews, month, is_compelling, first, last in rows:
             beaten = last - first
             aspect, label, sentiment, since, text, claim = self._worded(

@@ -89,7 +89,8 @@ def _pick(
     alternative_count = 0
     by_importance = best(importance, np.arange(aspects), aspects)
     for i in range(items):
-        pros = cons = 0
+        pros = 0
+        cons = 0
         for a in by_importance:
             is_pro = shares[i, a] > 0 and not (is_brief and pros == _BRIEF_PROS)
             is_con = shares[i, a] < 0 and may_criticise and not (is_brief and cons == _BRIEF_CONS)

@@ -154,7 +154,8 @@ def _choose(
         chosen[place] = item
     for place in range(len(earlier), len(chosen)):
         wanted = 2 + place // _PLACES_A_CANDIDATE if preferences.rating_power else 1
-        found = looked_at = 0
+        found = 0
+        looked_at = 0
         for turn, n in enumerate(queue):
             if is_taken[n]:
                 continue
@@ -227,15 +228,19 @@ def _copies_among(catalogue: Csr, texts: Texts, slots: Nodes, item: int, others:
             own_norm += texts.words[token.word].own ** 2
             own_words += 1
 
-    copies = namesakes = 0
+    copies = 0
+    namesakes = 0
     for other in others:
-        shared_links = their_links = 0
+        shared_links = 0
+        their_links = 0
         for at in range(bounds[other, 0], bounds[other, 1]):
             if links[at].via < 0:
                 shared_links += slots[links[at].target] == 0
                 their_links += 1
-        dot = their_norm = 0.0
-        shared_words = their_words = 0
+        dot = 0.0
+        their_norm = 0.0
+        shared_words = 0
+        their_words = 0
         for at in range(token_bounds[other, 0], token_bounds[other, 1] if own_norm else 0):
             if tokens[at].field == NAME:
                 word = texts.words[tokens[at].word]

@@ -105,7 +105,8 @@ def greatest_parts(
         for column in best(sums[row], ties, count):
             term = terms[newest_terms[row, column]]
             part = parts[size]
-            part.start = starts[size] = term.start
+            part.start = term.start
+            starts[size] = term.start
             part.origin = _PURCHASE if is_bought[column] else term.origin
             part.age = term.age
             part.search = term.search

@@ -152,16 +152,16 @@ class CaseBase:
     def sum_up(self, item_ids: Iterable[str]) -> None:
         """Brings these items' cases up to date, after their reviews or their aliases changed."""
         graph = self._graph
-        self.cases, self.all_votes = (
-            grown(self.cases, len(graph.keys)),
-            grown(self.all_votes, len(graph.keys)),
-        )
+        self.cases = grown(self.cases, len(graph.keys))
+        self.all_votes = grown(self.all_votes, len(graph.keys))
         self.recent_votes = grown(self.recent_votes, len(graph.keys))
         self.smoothed_rating = grown(self.smoothed_rating, len(graph.keys), fill=_PRIOR_RATING)
         changed = graph.item_nodes(filter(graph.names.is_item, set(item_ids)))
         if not changed:
             return
-        self.cases[changed] = self.all_votes[changed] = self.recent_votes[changed] = 0
+        self.cases[changed] = 0
+        self.all_votes[changed] = 0
+        self.recent_votes[changed] = 0
         self.smoothed_rating[changed] = _PRIOR_RATING
         for nodes in chunked(changed if self._by_name else (), _ITEMS_AT_ONCE):
             if len((history := self.history(nodes)).items):

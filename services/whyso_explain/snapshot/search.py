@@ -172,7 +172,8 @@ def _match(
     qualities = np.zeros(len(weights))
     for n, item in enumerate(items):
         qualities[:] = 0.0
-        name_words = name_matches = 0
+        name_words = 0
+        name_matches = 0
         for token in texts.rows.data[texts.rows.bounds[item, 0] : texts.rows.bounds[item, 1]]:
             name_words += token.field == NAME
             if token.field >= UNCOUNTED or not is_visible[token.field] or not texts.words[token.word].own:

@@ -147,7 +147,8 @@ class Snapshot:
             found = [graph.find(name) if cause == CONTEXT else n for n, name, cause in visits]
             starts = np.array([-1 if node is None else node for node in found], np.intp)
         else:
-            starts = clicked = np.array(found, np.intp)
+            clicked = np.array(found, np.intp)
+            starts = clicked
         return ResolvedVisitor(visitor, starts, clicked, self.constraints(visitor.steering), is_owner)
 
     def constraints(self, steering: Steering) -> Constraints:

@@ -72,7 +72,8 @@ def constrained(graph: Graph, steering: Steering, base: Constraints) -> Constrai
     every_cut = np.union1d(every_cut, _broken_chains(graph.chains, constraints.is_open, every_cut))
     # A value's items are alike through it, and so are the classes above it.
     values = np.array([node for node in altered if not graph.is_item[node]], np.intp)
-    is_spared[altered] = is_spared[graph.catalogue.rows(values)["target"]] = False
+    is_spared[altered] = False
+    is_spared[graph.catalogue.rows(values)["target"]] = False
     is_spared &= graph.is_item & (weighted is constraints)
     return weighted._replace(cuts=every_cut, alters_links=True)
 

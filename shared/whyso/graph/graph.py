@@ -80,7 +80,8 @@ class Graph:
         """Counts the patches, so that a cached run can tell whether it is older than a change."""
         self.rows_patched = 0
         """How many items and counts it has been patched with."""
-        self.last_edit = self.last_move = 0
+        self.last_edit = 0
+        self.last_move = 0
         """The clock when any item's links last changed, and when the site's totals of clicks last moved."""
         basis = _RUN_LAYOUT, version("whyso"), domain.relations, self.words.fields, settings.model_dump()
         self.seed = key_of(msgspec.json.encode(basis).decode())

@@ -106,7 +106,8 @@ def weigh_links(
     share = controls.attribute_share * need(controls, net.levels[node].viewers) / scale if scale else 0.0
     strengths = np.zeros(count)
     for n in closest:
-        strengths[n] = links[n].by_catalogue = share * by_catalogue[n]
+        strengths[n] = share * by_catalogue[n]
+        links[n].by_catalogue = strengths[n]
     with_rare = strengths.copy()
     for n in range(len(pairs)):
         if wanted[targets[n]] and controls.learned_kinds >> links[n].kind & 1:
@@ -142,7 +143,8 @@ def _learned(net: Network, controls: Controls, node: int, pairs: Records, links:
     for pair in pairs:
         mass += pair.strength
     learned = np.zeros(len(pairs))
-    all_surplus = all_learned = 0.0
+    all_surplus = 0.0
+    all_learned = 0.0
     for n in range(len(pairs)):
         pair = pairs[n]
         level = net.levels[pair.target]
@@ -178,7 +180,10 @@ def blank(links: Records, node: int) -> None:
     for link in links:
         link.target = node
         link.people = 0
-        link.learned = link.by_catalogue = link.sim = link.word_share = 0.0
+        link.learned = 0.0
+        link.by_catalogue = 0.0
+        link.sim = 0.0
+        link.word_share = 0.0
 
 
 @compiled_helper

@@ -85,7 +85,8 @@ def _spread(
     activated[0].node = start
     activated[0].sender = -1
     slots[start] = 0
-    activated[0].energy = activated[0].strongest = controls.injected
+    activated[0].energy = controls.injected
+    activated[0].strongest = controls.injected
     count = int(net.is_open[start])
     sent = 0
     for _turn in range(controls.max_processed):

@@ -70,7 +70,9 @@ def _heaviest_run(
     own = tokens[bounds[one, 0] : bounds[one, 1]]
     theirs = tokens[bounds[other, 0] : bounds[other, 1]]
     found = 0, 0, 0, 0
-    heaviest = public_weight = private_weight = 0.0
+    heaviest = 0.0
+    public_weight = 0.0
+    private_weight = 0.0
     field_start = 0
     for j in range(len(theirs)):
         field = int64(theirs[j].field) % UNCOUNTED
@@ -96,7 +98,8 @@ def _heaviest_run(
 @compiled_in_place
 def _run_from(own: Records, theirs: Records, words: Records) -> tuple[int, float]:
     """How many tokens two fields have in common from their first on, and the rarity of those words."""
-    count = word_count = 0
+    count = 0
+    word_count = 0
     rarity = 0.0
     while count < min(len(own), len(theirs)) and own[count].word == theirs[count].word:
         is_in_fields = own[count].field % UNCOUNTED == own[0].field % UNCOUNTED

@@ -259,7 +259,8 @@ def _split(places: Nodes, values: Floats, keys: Keys, work: Nodes, ends: Nodes) 
 
 @compiled_in_place
 def _span(numbers: Keys) -> tuple[int, int]:
-    low = high = numbers[0]
+    low = numbers[0]
+    high = numbers[0]
     for n in range(len(numbers)):
         low = min(low, numbers[n])
         high = max(high, numbers[n])

@@ -238,7 +238,8 @@ def _steer(
     """
     for link in links:
         if not constraints.is_open[link.target] or is_cut(constraints.cuts, node, link.target):
-            link.learned = link.by_catalogue = 0.0
+            link.learned = 0.0
+            link.by_catalogue = 0.0
     if not constraints.alters_links:
         return
     no_ways = np.empty(0, SHARED)

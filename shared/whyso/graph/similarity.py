@@ -150,7 +150,11 @@ def similarities(net: Network, node: int, targets: Nodes) -> Records:
     found = np.zeros(len(targets), SIMILARITY)
     for n in range(len(targets)):
         target = targets[n]
-        direct = value_dot = their_value_norm = word_dot = their_word_norm = 0.0
+        direct = 0.0
+        value_dot = 0.0
+        their_value_norm = 0.0
+        word_dot = 0.0
+        their_word_norm = 0.0
         for at in range(bounds[target, 0], bounds[target, 1]):
             link = links[at]
             if link.target == node:
@@ -200,7 +204,8 @@ def shared_values(
     """
     bounds, links = catalogue.links
     count = 0
-    whole = left = 0.0
+    whole = 0.0
+    left = 0.0
     # Both rows are in the order of keys, so one pass over each finds the values that they share.
     at = bounds[node, 0]
     own_end = bounds[node, 1] if catalogue.is_item[node] else at
@@ -208,7 +213,8 @@ def shared_values(
         link = links[theirs]
         while at < own_end and catalogue.keys[links[at].target] < catalogue.keys[link.target]:
             at += 1
-        first = end = at
+        first = at
+        end = at
         if link.target == node:
             first = -1
             end = 0

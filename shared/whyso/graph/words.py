@@ -59,7 +59,8 @@ def is_unspaced(token: str) -> bool:
 
 def spelt(text: str, first: int, count: int) -> str:
     """So many of a text's tokens from the `first` on, as the text spells them, without stray punctuation."""
-    start = end = 0
+    start = 0
+    end = 0
     for place, match in enumerate((_ASCII_TOKEN if text.isascii() else _TOKEN).finditer(text)):
         if place == first:
             start = match.start()

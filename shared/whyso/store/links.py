@@ -54,10 +54,8 @@ def _as_of(day: int, counts: Counts) -> Counts:
     if (ahead := int.from_bytes(counts.summary[:4], "little") - day) <= 1 or day < _EARLIEST_DAY:
         return counts
     summary = np.frombuffer(counts.summary, SUMMARY).copy()
-    summary["day"], summary["daily"] = (
-        day,
-        np.append(summary["daily"][0, ahead:], [0] * DAYS_KEPT)[:DAYS_KEPT],
-    )
+    summary["day"] = day
+    summary["daily"] = np.append(summary["daily"][0, ahead:], [0] * DAYS_KEPT)[:DAYS_KEPT]
     return replace(counts, summary=summary.tobytes())
 
 

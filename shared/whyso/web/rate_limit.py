@@ -71,8 +71,10 @@ class RateLimit:
                 self._minute = minute
                 self._spent = Counter()
                 self._unshared = Counter()
-            self._spent[address] = spent = self._spent[address] + cost
-            self._unshared[address] = unshared = self._unshared[address] + cost
+            spent = self._spent[address] + cost
+            self._spent[address] = spent
+            unshared = self._unshared[address] + cost
+            self._unshared[address] = unshared
             if unshared >= self._urgent and spent <= self.per_minute:
                 self._due = 0
             return spent
