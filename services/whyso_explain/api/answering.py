@@ -4,13 +4,14 @@ import asyncio
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from whyso.store.round_trips import WouldWaitError
 from whyso.web.access import Caller, authenticator_of
-from whyso.web.admission import COSTLY_SECONDS, Admission
+from whyso.web.admission import COSTLY_SECONDS, Admission, Meter
 from whyso.web.problems import json_response
 from whyso_explain.snapshot.snapshot import Snapshot
 from whyso_explain.snapshot.store import SnapshotBusyError, Store
@@ -40,31 +41,34 @@ class Answering:
         thread. A costly read counts as several requests in the rate limit.
         """
         caller.must_be(user_id)
+        async with self._admission.admitted(caller.address, estimate) as meter:
+            run = partial(self._run, user_id, read, meter)
+            try:
+                response = None if blocks else await self._promptly(run)
+                return response or await run_in_threadpool(run, False)
+            finally:
+                if meter.seconds >= COSTLY_SECONDS and caller.address is not None:
+                    requests = int(meter.seconds / COSTLY_SECONDS)
+                    authenticator_of(request).rate_limit.charge(caller.address, requests)
 
-        async def run() -> tuple[Response, float]:
-            done = None if blocks else await self._promptly(user_id, read)
-            return done or await run_in_threadpool(self._run, user_id, read, False)
-
-        response, cpu_seconds = await self._admission.run(caller, estimate, run)
-        if cpu_seconds >= COSTLY_SECONDS and caller.address is not None:
-            authenticator_of(request).rate_limit.charge(caller.address, int(cpu_seconds / COSTLY_SECONDS))
-        return response
-
-    async def _promptly(self, user_id: str | None, read: Read) -> tuple[Response, float] | None:
-        """Runs a read on the event loop. Gives its response and CPU time, or None if Redis is slow."""
+    async def _promptly(self, run: Callable[[bool], Response]) -> Response | None:
+        """Runs a read on the event loop. Gives None if Redis is slow."""
         try:
             try:
-                return self._run(user_id, read, True)
+                return run(True)
             except SnapshotBusyError:
                 # Only the first of those who wait needs a thread: it leaves the snapshot ready for the rest.
                 async with self._queue:
                     with suppress(SnapshotBusyError):
-                        return self._run(user_id, read, True)
-                    return await run_in_threadpool(self._run, user_id, read, False)
+                        return run(True)
+                    return await run_in_threadpool(run, False)
         except WouldWaitError:
             return None
 
-    def _run(self, user_id: str | None, read: Read, promptly: bool) -> tuple[Response, float]:
+    def _run(self, user_id: str | None, read: Read, meter: Meter, promptly: bool) -> Response:
         with self._store.reading(user_id, promptly) as (visitor, snapshot):
             started = time.thread_time()
-            return json_response(read(visitor, snapshot)), time.thread_time() - started
+            try:
+                return json_response(read(visitor, snapshot))
+            finally:
+                meter.seconds += time.thread_time() - started

@@ -3,18 +3,17 @@
 import asyncio
 from collections import Counter
 from contextlib import suppress
+from itertools import cycle
 from selectors import DefaultSelector
 
 import pytest
 from fastapi import HTTPException
 
-from whyso.web.access import Caller
 from whyso.web.admission import LONGEST_WAIT, Admission
-from whyso.web.credentials import Role
 
 USUAL = 0.0005
 DEAR = 0.05
-OWNER = Caller(Role.OWNER)
+OWNER = None
 
 
 class Process(DefaultSelector):
@@ -40,63 +39,72 @@ class Process(DefaultSelector):
         with asyncio.Runner(loop_factory=lambda: loop) as runner:
             return runner.run(together())
 
-    async def ask(self, caller, seconds, estimate=None):
+    async def ask(self, address, seconds, forecast=None, fails=False):
         """Returns how long the read waited before it started."""
-
-        async def read():
+        asked = self.now
+        async with self.admission.admitted(address, seconds if forecast is None else forecast) as meter:
             waited = self.now - asked
             self.now += seconds
-            self.worked[caller.user_id] += seconds
-            return waited, seconds
+            self.worked[address] += seconds
+            meter.seconds += seconds
+            if fails:
+                raise HTTPException(422)
+        return waited
 
-        asked = self.now
-        return (await self.admission.run(caller, seconds if estimate is None else estimate, read))[0]
-
-    async def keep_asking(self, caller, seconds, estimate=None, pause=0.0, until=60):
+    async def keep_asking(self, address, *reads, pause=0.0, until=60):
+        """Each read is its seconds, or a tuple of the further arguments of `ask`."""
         waits = []
-        while self.now < until:
+        for read in cycle(reads):
+            if self.now >= until:
+                break
             with suppress(HTTPException):
-                waits.append(await self.ask(caller, seconds, estimate))
+                waits.append(await self.ask(address, *(read if isinstance(read, tuple) else [read])))
             await asyncio.sleep(pause)
         return waits
 
 
-def browser(name):
-    return Caller(Role.USER, name, f"address of {name}")
-
-
-@pytest.mark.parametrize(("seconds", "estimate"), [(DEAR, DEAR), (0.003, 0.003), (DEAR, USUAL)])
-def test_six_senders_of_costly_reads_get_little_time_while_another_asks(seconds, estimate):
+@pytest.mark.parametrize(
+    "reads",
+    [[DEAR], [0.003], [(DEAR, USUAL)], [(DEAR, USUAL), USUAL], [(DEAR, DEAR, True)], [(DEAR, USUAL, True)]],
+)
+def test_six_senders_of_costly_reads_get_little_time_while_another_asks(reads):
     process = Process()
-    heavy = [process.keep_asking(browser(n), seconds, estimate) for n in range(6)]
-    waits, *_ = process.run(process.keep_asking(browser("usual"), USUAL, pause=0.05), *heavy)
+    heavy = [process.keep_asking(n, *reads) for n in range(6)]
+    waits, *_ = process.run(process.keep_asking("usual", USUAL, pause=0.05), *heavy)
     assert set(waits) == {0}
-    assert 0.015 < sum(process.worked[n] for n in range(6)) / process.now < 0.065
+    assert 0.015 < sum(process.worked[n] for n in range(6)) / process.now < 0.075
+
+
+def test_a_shopper_whose_read_filled_a_cache_does_not_wait_for_the_next():
+    process = Process()
+    heavy = [process.keep_asking(n, DEAR, until=5) for n in range(6)]
+    waits, *_ = process.run(process.keep_asking("s", (0.3, USUAL), *[USUAL] * 99, pause=0.1, until=5), *heavy)
+    assert set(waits) == {0}
 
 
 def test_costly_reads_do_not_wait_while_nobody_else_asks():
     process = Process()
-    own_usual = process.keep_asking(browser("one"), USUAL, pause=0.05, until=5)
-    _, waits = process.run(own_usual, process.keep_asking(browser("one"), DEAR, until=5))
+    own_usual = process.keep_asking("one", USUAL, pause=0.05, until=5)
+    _, waits = process.run(own_usual, process.keep_asking("one", DEAR, until=5))
     assert max(waits) == 0
 
 
 def test_the_sites_servers_and_a_shoppers_large_pages_never_wait():
     process = Process()
-    heavy = [process.keep_asking(browser(n), DEAR) for n in range(6)]
+    heavy = [process.keep_asking(n, DEAR) for n in range(6)]
     owner = process.keep_asking(OWNER, DEAR, pause=0.5)
-    by_owner, by_shopper, *_ = process.run(owner, process.keep_asking(browser("s"), 0.006, pause=2), *heavy)
+    by_owner, by_shopper, *_ = process.run(owner, process.keep_asking("s", 0.006, pause=2), *heavy)
     assert set(by_owner) == set(by_shopper) == {0}
 
 
 def test_a_read_whose_turn_does_not_come_is_refused_and_never_starts():
     async def refused():
-        await process.ask(browser("first"), 0.5)
+        await process.ask("first", 0.5)
         asked = process.now
         with pytest.raises(HTTPException) as refusal:
-            await process.ask(browser("second"), DEAR)
+            await process.ask("second", DEAR)
         return refusal.value.status_code, process.now - asked
 
     process = Process()
-    _, outcome = process.run(process.keep_asking(browser("usual"), USUAL, pause=0.05, until=20), refused())
+    _, outcome = process.run(process.keep_asking("usual", USUAL, pause=0.05, until=20), refused())
     assert outcome == (429, pytest.approx(LONGEST_WAIT, abs=0.01)) and "second" not in process.worked
