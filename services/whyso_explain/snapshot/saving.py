@@ -15,6 +15,7 @@ import shutil
 import signal
 import sys
 import time
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple, NoReturn
 
@@ -23,6 +24,7 @@ import numpy as np
 
 import whyso
 import whyso_explain
+from whyso.graph.garbage import Garbage
 from whyso.model.domain import Domain
 from whyso.settings import Settings
 from whyso.store.mirror import Versions
@@ -42,6 +44,8 @@ class Saved(NamedTuple):
     snapshot: Snapshot
     versions: Versions
     """How far the snapshot had followed each feed."""
+    garbage: Garbage | None
+    """Knows how many of the graph's nodes were unused when it was built."""
 
 
 class SnapshotFile:
@@ -49,14 +53,17 @@ class SnapshotFile:
 
     def __init__(self, path: Path, domain: Domain, settings: Settings) -> None:
         self._path = path
+        self._unfinished = path.with_suffix(".new")
         self._settings = settings
         self._digest = _digest(domain, settings)
         self._rows_saved = 0
+        self._next_try = 0.0
         self._writer: int | None = None
         """The id of the process that is saving."""
 
     def load(self, sources: Sources) -> Saved | None:
         """The saved snapshot, if there is one that fits. One that does not is deleted."""
+        self._unfinished.unlink(missing_ok=True)
         try:
             with self._path.open("rb") as file:
                 saved: Saved | None = pickle.load(file) if file.readline() == self._digest else None
@@ -73,18 +80,25 @@ class SnapshotFile:
         self._rows_saved = saved.snapshot.rows_patched
         return saved
 
-    def save_if_due(self, snapshot: Snapshot, versions: Versions) -> None:
+    def save_if_due(self, saved: Saved) -> None:
         """Has a fork of this process write the file, so that answers go on. Hold the snapshot's lock."""
         if self._writer is not None and os.waitpid(self._writer, os.WNOHANG)[0]:
             self._writer = None
-        items = snapshot.graph.open_item_count
+        age = self._age()
+        if age is not None and age > self._settings.access.forget_hours * 3600:
+            self._path.unlink(missing_ok=True)  # it may hold the votes of users who were erased since
+            age = None
+        rows = saved.snapshot.rows_patched
+        items = saved.snapshot.graph.open_item_count
         # A snapshot that was built anew has fewer rows than the one before it.
-        changed_rows = abs(snapshot.rows_patched - self._rows_saved)
-        if self._writer is not None or changed_rows < max(LEAST_ROWS, items // 10) or self._is_recent():
+        unsaved_rows = rows if age is None else abs(rows - self._rows_saved)
+        has_rested = time.monotonic() > self._next_try and (age is None or age > _SECONDS_BETWEEN)
+        if self._writer is not None or not has_rested or unsaved_rows < max(LEAST_ROWS, items // 10):
             return
-        self._rows_saved = snapshot.rows_patched
+        self._rows_saved = rows
+        self._next_try = time.monotonic() + _SECONDS_BETWEEN
         if shutil.disk_usage(self._path.parent).free > _FREE_BYTES + items * _FREE_BYTES_AN_ITEM:
-            self._writer = os.fork() or self._write_and_exit(Saved(snapshot, versions))
+            self._writer = os.fork() or self._write_and_exit(saved)
 
     def close(self) -> None:
         if self._writer is not None:
@@ -92,11 +106,14 @@ class SnapshotFile:
             os.waitpid(self._writer, 0)
             self._writer = None
 
-    def _is_recent(self) -> bool:
-        return self._path.exists() and 0 <= time.time() - self._path.stat().st_mtime < _SECONDS_BETWEEN
+    def _age(self) -> float | None:
+        """The seconds since any process saved the file, or None if there is none."""
+        try:
+            return abs(time.time() - self._path.stat().st_mtime)
+        except FileNotFoundError:
+            return None
 
     def _write_and_exit(self, saved: Saved) -> NoReturn:
-        unfinished = self._path.with_suffix(".new")
         try:
             gc.disable()
             os.nice(10)
@@ -104,16 +121,17 @@ class SnapshotFile:
             # Each web process finds a save due at about the same time, and one is enough.
             fcntl.flock(os.open(self._path.parent, os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
             saved.snapshot.connect(Sources())
-            with unfinished.open("wb") as file:
+            saved.snapshot.signing_key = b""
+            with self._unfinished.open("wb") as file:
                 file.write(self._digest)
                 _Pickler(file, pickle.HIGHEST_PROTOCOL).dump(saved)
                 file.flush()
                 os.fsync(file.fileno())
-            unfinished.replace(self._path)
+            self._unfinished.replace(self._path)
         except BlockingIOError:
             pass
         except Exception as error:
-            unfinished.unlink(missing_ok=True)
+            self._unfinished.unlink(missing_ok=True)
             logger.warning("The next start will be slow, since %s cannot be written: %r", self._path, error)
         finally:
             os._exit(0)
@@ -136,7 +154,13 @@ def _cached(method: Any, size: int) -> Any:
 def _digest(domain: Domain, settings: Settings) -> bytes:
     """The file's first line, which stands for all that a snapshot is made by."""
     groups = settings.spreading, settings.opinions, settings.ranking, settings.showing
-    basis = sys.version, np.__version__, domain, [group.model_dump(mode="json") for group in groups]
+    basis = (
+        version("whyso"),
+        sys.version,
+        np.__version__,
+        domain,
+        [group.model_dump(mode="json") for group in groups],
+    )
     digest = hashlib.sha256(msgspec.json.encode(basis, order="deterministic"))
     for package in (whyso, whyso_explain):
         for path in sorted(Path(package.__path__[0]).rglob("*")):

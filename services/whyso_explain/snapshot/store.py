@@ -26,7 +26,7 @@ from whyso.store.reviews import CASES_FEED, REVIEWS, StoredReview, read_cases, r
 from whyso.store.round_trips import PromptConnection, RoundTrip, WouldWaitError, round_trip
 from whyso_explain.schema.answers import Quoted
 from whyso_explain.snapshot.quotes import Subject, quoted
-from whyso_explain.snapshot.saving import SnapshotFile
+from whyso_explain.snapshot.saving import Saved, SnapshotFile
 from whyso_explain.snapshot.snapshot import Snapshot, Sources
 from whyso_explain.snapshot.users import read_visitor
 from whyso_explain.snapshot.visitor import Visitor
@@ -69,6 +69,7 @@ class Store:
         self._file = SnapshotFile(file, domain, settings) if file else None
         if saved := self._file and self._file.load(sources):
             self._mirror.resume(saved.snapshot, saved.versions)
+            self._garbage = saved.garbage
 
     @contextmanager
     def reading(
@@ -112,7 +113,7 @@ class Store:
     def save_if_due(self) -> None:
         if self._file:
             with self.reading() as (_, snapshot):
-                self._file.save_if_due(snapshot, self._mirror.versions)
+                self._file.save_if_due(Saved(snapshot, self._mirror.versions, self._garbage))
 
     def close(self) -> None:
         self.prompt.close()

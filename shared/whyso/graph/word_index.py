@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Mapping
+from hashlib import blake2b
 from typing import NamedTuple
 from zlib import crc32
 
@@ -86,6 +87,12 @@ def text_of(field: Field, attributes: Attributes) -> str:
     return texts[0] if len(texts) == 1 else "; ".join(texts)
 
 
+def _signature(texts: list[str]) -> int:
+    """A hash that is the same in every process, and 0 for no text at all."""
+    digest = blake2b("\0".join(texts).encode(errors="replace"), digest_size=7).digest()
+    return int.from_bytes(digest) if any(texts) else 0
+
+
 class Vocabulary(dict[str, int]):
     """Each token's number. Looking up a new token numbers it."""
 
@@ -153,7 +160,7 @@ class WordIndex:
             texts = [text_of(field, attributes or {}) for field in self.fields]
             linking = [text for text, field in zip(texts, self.fields, strict=True) if field.weight]
             checksums.append(crc32("\0".join(linking).encode(errors="replace")))
-            signature = hash(tuple(texts)) if any(texts) else 0
+            signature = _signature(texts)
             if signature != self._signatures[node]:
                 self._signatures[node] = signature
                 changed[node] = texts

@@ -1,6 +1,7 @@
 """A restart from a saved snapshot answers as one from Redis alone."""
 
 import os
+import time
 
 import msgspec
 import pytest
@@ -9,6 +10,7 @@ from tests.support.events import click, item, rated
 from tests.support.site import KEY, eventually
 from whyso.model.domain import parse_domain
 from whyso.settings import load_settings
+from whyso.store import keys
 from whyso_explain.answers.lists import recommend
 from whyso_explain.schema.queries import RecommendationQuery
 from whyso_explain.snapshot import saving
@@ -89,8 +91,9 @@ def test_a_restart_reads_only_what_changed_since_the_save(shop, start, saved, re
     assert answers(start()) == answers(Store(redis, parse_domain(SHOP), load_settings())) != saved
 
 
-def test_the_file_holds_no_key(start, saved):
-    assert KEY.encode() not in start.file.read_bytes()
+def test_the_file_holds_no_key(start, saved, redis):
+    for key in (KEY.encode(), redis.get(keys.SIGNING_KEY)):
+        assert key not in start.file.read_bytes()
 
 
 @pytest.mark.parametrize("change", [{"domain": SHOP + "[relations.size]"}, {"attribute_share": 0.1}])
@@ -116,8 +119,41 @@ def test_it_saves_again_only_after_a_rest(shop, start, saved):
     store = start()
     store.save_if_due()
     assert store._file._writer is None
-    os.utime(start.file, (0, 0))
+    os.utime(start.file, (time.time() - 3600,) * 2)
     store.save_if_due()
     eventually(lambda: start.file.stat().st_mtime_ns > written)
     store.close()
     assert rows_read(start()) <= 2
+
+
+def test_a_file_older_than_erased_data_may_be_is_deleted_even_if_none_takes_its_place(
+    start, saved, monkeypatch
+):
+    monkeypatch.setattr(saving, "LEAST_ROWS", 10**6)
+    store = start()
+    store.save_if_due()
+    assert start.file.exists()
+    os.utime(start.file, (time.time() - 25 * 3600,) * 2)
+    store.save_if_due()
+    assert not start.file.exists()
+
+
+def test_items_that_were_deleted_before_a_restart_still_count_towards_a_rebuild(shop, start, monkeypatch):
+    monkeypatch.setattr(saving, "LEAST_ROWS", 1)
+    monkeypatch.setattr("whyso.graph.garbage.TOLERATED_NODES", 30)
+
+    def snapshot_after_deleting(store, prefix):
+        store.catch_up()
+        shop.send(*(item(f"{prefix}{n}") for n in range(20)))
+        shop.send(*({"event": "delete_item", "id": f"{prefix}{n}"} for n in range(20)))
+        store.catch_up()
+        return store._mirror.state
+
+    first = start()
+    snapshot_after_deleting(first, "a")
+    first.save_if_due()
+    eventually(start.file.exists)
+    first.close()
+    second = start()
+    loaded = second._mirror.state
+    assert snapshot_after_deleting(second, "b") is not loaded
