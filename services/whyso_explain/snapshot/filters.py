@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from datetime import timedelta
 
+import msgspec
 import numpy as np
 
 from whyso.errors import InvalidError, shown
@@ -23,13 +24,15 @@ class _Scale:
         self._listed: dict[int, list[float]] = {}
         """Those in lists, such as sizes."""
 
-    def change(self, node: int, value: object) -> None:
-        if node >= len(self._single):
-            self._single = grown(self._single, 2 * node + 1, fill=np.nan)
-        self._single[node] = np.nan if (number := self._read(value)) is None else number
-        self._listed.pop(node, None)
+    def change(self, nodes: list[int], value: object) -> None:
+        """Gives all these nodes one value."""
+        if (last := max(nodes)) >= len(self._single):
+            self._single = grown(self._single, 2 * last + 1, fill=np.nan)
+        self._single[nodes] = np.nan if (number := self._read(value)) is None else number
+        for node in nodes if self._listed else ():
+            self._listed.pop(node, None)
         if isinstance(value, list) and (numbers := [n for n in map(self._read, value) if n is not None]):
-            self._listed[node] = numbers
+            self._listed |= dict.fromkeys(nodes, numbers)
 
     def is_empty(self) -> bool:
         return not (self._listed or np.isfinite(self._single).any())
@@ -49,18 +52,25 @@ class Column:
         self._holders: defaultdict[str, set[int]] = defaultdict(set)
         self._numbers = _Scale(number_of)
         self._times = _Scale(time_of)
+        # Many items share a value, so each is read once. Its JSON tells 1 from true, and lists can be keys.
+        nodes_by_value: defaultdict[bytes, list[int]] = defaultdict(list)
         for node, value in values.items():
-            self.change(node, None, value)
+            nodes_by_value[msgspec.json.encode(value)].append(node)
+        for nodes in nodes_by_value.values():
+            self._add(nodes, values[nodes[0]])
 
     def change(self, node: int, old: object, new: object) -> None:
         for value in {value.casefold() for value in values_of(old)}:
             self._holders[value].discard(node)
             if not self._holders[value]:
                 del self._holders[value]
-        for value in values_of(new):
-            self._holders[value.casefold()].add(node)
-        self._numbers.change(node, new)
-        self._times.change(node, new)
+        self._add([node], new)
+
+    def _add(self, nodes: list[int], attribute: object) -> None:
+        for value in values_of(attribute):
+            self._holders[value.casefold()].update(nodes)
+        self._numbers.change(nodes, attribute)
+        self._times.change(nodes, attribute)
 
     def mark_where(self, matching: Mask, is_wanted: Callable[[str], bool]) -> None:
         """Marks the items with a value that passes the test, which gets it in lower case."""

@@ -16,14 +16,19 @@ class VariantTable:
     """Some fields of every variant that can be bought. Each such variant has a row."""
 
     def __init__(self, names: Iterable[str], items: Iterable[tuple[int, Attributes]]) -> None:
-        self.columns = {name: Column({}) for name in names}
+        self._names = list(names)
         self.size = 0
         self._owners = np.zeros(0, np.intp)
         """By row, the node of the variant's item."""
         self._rows: dict[int, list[int]] = {}
         self._unused: list[int] = []
+        values: dict[str, dict[int, object]] = {name: {} for name in self._names}
         for node, attributes in items:
-            self.change(node, {}, attributes)
+            for variant in self._values(attributes):
+                row = self._new_row(node)
+                for name, by_row in values.items():
+                    by_row[row] = variant[name]
+        self.columns = {name: Column(by_row) for name, by_row in values.items()}
 
     def change(self, node: int, old: Attributes, new: Attributes) -> None:
         for row, variant in zip(self._rows.pop(node, ()), self._values(old), strict=True):
@@ -32,9 +37,7 @@ class VariantTable:
             for name, column in self.columns.items():
                 column.change(row, variant[name], None)
         for variant in self._values(new):
-            row = self._unused.pop() if self._unused else self._new_row()
-            self._owners[row] = node
-            self._rows.setdefault(node, []).append(row)
+            row = self._new_row(node)
             for name, column in self.columns.items():
                 column.change(row, None, variant[name])
 
@@ -47,15 +50,21 @@ class VariantTable:
 
     def _values(self, attributes: Attributes) -> list[Attributes]:
         """A field that none of an item's variants has is the item's own."""
-        variants = variants_of(attributes)
+        if not (variants := variants_of(attributes)):
+            return []
         shared = {
             name: None if any(name in variant for variant in variants) else attributes.get(name)
-            for name in self.columns
+            for name in self._names
         }
         return [shared | variant for variant in list(filter(is_available, variants)) or variants]
 
-    def _new_row(self) -> int:
-        if self.size == len(self._owners):
-            self._owners = grown(self._owners, 2 * self.size + 1)
-        self.size += 1
-        return self.size - 1
+    def _new_row(self, node: int) -> int:
+        if not self._unused:
+            self._unused.append(self.size)
+            self.size += 1
+        if self.size > len(self._owners):
+            self._owners = grown(self._owners, 2 * self.size)
+        row = self._unused.pop()
+        self._owners[row] = node
+        self._rows.setdefault(node, []).append(row)
+        return row
