@@ -19,7 +19,7 @@ _LEAST_RECENT_ORDERS = 0.5
 _HOUR_MS = 3_600_000
 
 Score = Callable[[Graph, CaseBase, Nodes | slice], Floats]
-"""Gives these nodes' scores. One may change only with its own item, the clicks' day, or the hour."""
+"""Scores these nodes. A score may change only when its item is patched, or with the hour or day."""
 
 
 def popular(graph: Graph, cases: CaseBase, nodes: Nodes | slice) -> Floats:

@@ -179,7 +179,7 @@ class Graph:
         edited: list[int] = changed.tolist()
         edited += self._resolve(ids)
         if edited:
-            self._note_edited(edited)
+            self.note_edited(edited)
             self._import_end = None
         return edited
 
@@ -206,16 +206,17 @@ class Graph:
             self._resolve([name for name in changes if self.names.resolve(name) != name]) + ids.tolist()
         )
         self.nodes["counted"][self.meanings[ids]] = self.clock
-        self._note_edited(self.meanings[ids[has_retracted]].tolist())
+        self.note_edited(self.meanings[ids[has_retracted]].tolist())
 
     def note_counted(self, ids: list[int]) -> None:
         """Notes that these items' counts are newer than the stored runs, and that so may be any login."""
         self.clock += 1
         items = self.meanings[ids]
         self.nodes["counted"][items] = self.clock
-        self._note_edited(items[self.popularity.summaries["retractions"][ids] > 0].tolist())
+        self.note_edited(items[self.popularity.summaries["retractions"][ids] > 0].tolist())
 
-    def _note_edited(self, items: list[int]) -> None:
+    def note_edited(self, items: list[int]) -> None:
+        """Outdates the runs and the rows of links that hold these items."""
         if items:
             self.nodes["edited"][items] = self.clock
             self.last_edit = self.clock

@@ -57,7 +57,10 @@ class LinkCache(NamedTuple):
 
 @compiled
 def direct_links(net: Network, controls: Controls, cache: LinkCache, clock: Clock, start: int) -> Records:
-    """A start's whole public row. It also makes room for the rows of all the steps of a run from there."""
+    """A start's whole public row. It also makes room for the rows of all the steps of a run from there.
+
+    The row may lie in the cache, so it holds only until the next call.
+    """
     if cache.used[0] + 1 + MOST_STEPS > len(cache.public):
         for head in cache.heads:
             head.made = 0

@@ -1,15 +1,15 @@
 """Runs as bytes, so that one process can make them and store them for all the others.
 
 A packed run is a head, the items that passed its energy on, and the items that it reached. It names items by
-their keys, and the head has a checksum of all their links. A process whose catalogue differs in any of those
-finds another checksum, and does not use the run.
+their keys, and the head has a checksum of all their links. A process whose catalogue differs in any of those,
+or that knows of a later login which made one of the pairs rare, finds another checksum and does not use it.
 """
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from whyso.graph.compiling import compiled
+from whyso.graph.compiling import compiled, compiled_in_place
 from whyso.graph.graph import Graph
 from whyso.graph.link_cache import MOST_STEPS
 from whyso.graph.links import WIDTH
@@ -38,7 +38,18 @@ def pack(graph: Graph, cache: RunCache, starts: Nodes, reached: Records, site_ke
     """The runs that `make_runs` has just made. `site_key` stands for the site's steering."""
     members = np.zeros((len(starts), _LONGEST), _MEMBER)
     heads = members.view(_HEAD)
-    lengths = _pack(graph.nodes, graph.keys, cache, starts, reached, graph.seed, site_key, members, heads)
+    lengths = _pack(
+        graph.nodes,
+        graph.popularity.levels,
+        graph.keys,
+        cache,
+        starts,
+        reached,
+        graph.seed,
+        site_key,
+        members,
+        heads,
+    )
     return [run[:length].tobytes() for run, length in zip(members, lengths.tolist(), strict=True)]
 
 
@@ -46,12 +57,24 @@ def unpack(graph: Graph, cache: RunCache, starts: Nodes, packed: Sequence[bytes]
     """Puts into the cache those of the packed runs that fit the catalogue. Each is as old as its `stored`."""
     members, lengths = joined(packed, _MEMBER)
     heads = members.view(_HEAD)
-    _unpack(graph.nodes, graph.table, cache, starts, graph.seed, site_key, members, heads, lengths)
+    _unpack(
+        graph.nodes,
+        graph.popularity.levels,
+        graph.table,
+        cache,
+        starts,
+        graph.seed,
+        site_key,
+        members,
+        heads,
+        lengths,
+    )
 
 
 @compiled
 def _pack(
     nodes: Records,
+    levels: Records,
     keys: Keys,
     cache: RunCache,
     starts: Nodes,
@@ -66,6 +89,7 @@ def _pack(
         run = cache.runs[start]
         steps = cache.members[run.place, : run.steps]
         checksum = seed + site_key * run.is_steered + nodes[start].checksum
+        checksum += _retractions(levels, start, steps)
         for place, step in enumerate(steps):
             members[n, 1 + place].key = keys[step]
             checksum += nodes[step].checksum
@@ -93,6 +117,7 @@ def _pack(
 @compiled
 def _unpack(
     nodes: Records,
+    levels: Records,
     table: Keys,
     cache: RunCache,
     starts: Nodes,
@@ -119,6 +144,7 @@ def _unpack(
         checksum = seed + site_key * (head.is_steered > 0) + nodes[start].checksum
         for place in range(1, lengths[n]):
             checksum += nodes[found[place]].checksum if found[place] >= 0 else 1
+        checksum += _retractions(levels, start, found[1 : min(1 + head.steps, lengths[n])])
         if checksum != head.checksum:
             continue
         count = lengths[n] - 1 - head.steps
@@ -136,5 +162,14 @@ def _unpack(
         run.checked = run.stored
         run.scale = head.scale
         run.public_steps = head.public_steps
-        run.is_adopted = True
+        run.is_kept_fresh = True
         run.is_steered = head.is_steered > 0
+
+
+@compiled_in_place
+def _retractions(levels: Records, start: int, steps: Nodes) -> int:
+    """How often a login has shown a pair of the start, or of one of the steps, to rest on too few people."""
+    total = levels[start].retractions
+    for step in steps:
+        total += levels[step].retractions
+    return int(total)

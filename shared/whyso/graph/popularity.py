@@ -6,7 +6,17 @@ from whyso.graph.counts import DAYS_KEPT, RECENT_HALF_LIFE, SUMMARY, landmark
 from whyso.graph.rows import Floats, Nodes, Records, grown
 from whyso.settings import Spreading
 
-_NAMES = "viewers", "popularity", "incoming", "orders", "recent", "recent_orders", "last_week", "usual_week"
+_NAMES = (
+    "viewers",
+    "popularity",
+    "incoming",
+    "orders",
+    "recent",
+    "recent_orders",
+    "last_week",
+    "usual_week",
+    "retractions",
+)
 LEVELS = np.dtype([(name, np.float64) for name in _NAMES])
 WEEK = 7
 _WEIGHING = 3
@@ -90,4 +100,14 @@ class Popularity:
         usual_week[live] = (daily * is_earlier).sum(axis=1) * WEEK / (DAYS_KEPT - WEEK)
         faded = (summaries[name] * fade for name in ("popularity", "incoming", "orders"))
         recent_orders = recent_orders * 2 ** ((days - self.today) / RECENT_HALF_LIFE)
-        return np.column_stack([summaries["viewers"], *faded, recent, recent_orders, last_week, usual_week])
+        return np.column_stack(
+            [
+                summaries["viewers"],
+                *faded,
+                recent,
+                recent_orders,
+                last_week,
+                usual_week,
+                summaries["retractions"],
+            ]
+        )

@@ -24,13 +24,15 @@ RUN = np.dtype(
     [
         ("made", np.int64),  # the graph's clock, or 0 if there is no run
         ("checked", np.int64),  # the clock when it was last found to be up to date
-        ("stored", np.int64),  # the clock when another process last stored one, or 0 if that is of no use
+        # The clock when this process last learned that another had stored one, or 0 if that is of no use.
+        # A stored run counts as made then, however much later it is read.
+        ("stored", np.int64),
         ("place", np.int32),  # of its members and entries in the cache, or 0 if it has none
         ("scale", np.float32),  # what the start's links by the catalogue were divided by
         ("count", np.int16),  # of the items that it reached
         ("steps", np.int16),  # how many items passed its energy on
         ("public_steps", np.int16),  # how many of those, from the first on, did so along public links
-        ("is_adopted", np.bool_),  # whether another process made it, and replaces it once it is behind
+        ("is_kept_fresh", np.bool_),  # whether another process made it, and replaces it once it is behind
         ("is_steered", np.bool_),  # whether the site's steering changed it
     ],
     align=True,
@@ -104,7 +106,7 @@ def make_runs(
         run = cache.runs[start]
         run.made = clock.now
         run.checked = clock.now
-        run.is_adopted = False
+        run.is_kept_fresh = False
         if not net.is_open[start]:
             run.public_steps = 0
             run.is_steered = False
@@ -190,10 +192,10 @@ def stale_runs(nodes: Records, cache: RunCache, clock: Clock, starts: Nodes) -> 
                 edited = max(edited, nodes[member].edited)
             if edited > run.made:
                 run.made = 0
-        if run.made and not run.is_adopted:
+        if run.made and not run.is_kept_fresh:
             for step in members[: run.steps]:
                 counted = max(counted, nodes[step].counted)
-        if not run.made or (counted > run.made and not run.is_adopted):
+        if not run.made or (counted > run.made and not run.is_kept_fresh):
             stale[count] = start
             count += 1
         else:

@@ -35,6 +35,7 @@ LARGE = 5_000
 
 A second step weighs the links of forty items, and there those are seldom in the cache.
 """
+_MANY_EDITS = 500
 
 RunSource = Callable[[Sequence[str]], Sequence[bytes]]
 """Reads these items' stored runs. An item without one has an empty string of bytes."""
@@ -48,7 +49,7 @@ class Room(NamedTuple):
     weighed_nodes: int = sys.maxsize
     """The links of each take 4.2 kB."""
     is_narrow: bool = False
-    """Whether it keeps only a third of that, which is enough to store runs but not to answer with them."""
+    """Whether it keeps only what it needs to store runs, and not to answer: 2 kB for each node."""
 
 
 class Spreader:
@@ -84,10 +85,15 @@ class Spreader:
         return self.graph.open_item_count > LARGE
 
     def patch_items(self, changes: ItemChanges, arrivals: Mapping[str, int]) -> None:
+        was_open = self.site.is_open
         edited = self.graph.patch_items(changes, arrivals)
-        stops_types = any(stop.type for stop in self.steering.stops)
-        if edited or stops_types or len(self.site.is_open) != len(self.graph.is_open):
-            self._constrain()
+        self._constrain()
+        if self.steering.stops:
+            # A new alias or type can bring an item under one of the site's stops, or out from under it.
+            moved = np.flatnonzero(was_open != self.site.is_open[: len(was_open)])
+            items = moved[self.graph.is_item[moved]].tolist()
+            self.graph.note_edited(items)
+            edited += items
         self.note_edited(edited)
 
     def patch_counts(self, changes: Mapping[str, Counts | None]) -> None:
@@ -96,12 +102,20 @@ class Spreader:
             self._constrain()
 
     def note_edited(self, items: list[int]) -> None:
-        """Drops the runs and rows of the edited items' new neighbours, which should now lead to them."""
+        """Drops the runs and rows of the edited items' new neighbours, which should now lead to them.
+
+        Finding the neighbours of a whole import would hold up answers for minutes, and they are nearly all
+        items anyway. So after many edits it drops every run that no other process will replace.
+        """
         if not (self._is_used and items):
             return
         edited = np.unique(np.array(items, np.intp))
         edited = edited[self.graph.is_open[edited]]
         self._follow()
+        if len(edited) > _MANY_EDITS and (self.read_stored or len(edited) > self.graph.open_item_count / 100):
+            self._cache.runs["made"][~self._cache.runs["is_kept_fresh"]] = 0
+            self._links.heads["made"] = 0
+            return
         neighbours = [self.graph.catalogue.rows(edited)["target"]]
         for item in edited.tolist():
             direct = direct_links(self._network, self._controls, self._links, self._clock, item)
@@ -135,7 +149,8 @@ class Spreader:
         """The run from each start, and how many items each reached. Those may include stopped ones.
 
         The constraints must include the site's. A start spreads even if it is stopped itself. In a large
-        catalogue, a run that the constraints change reaches nothing unless `heaviest` marks its start.
+        catalogue, a run that the constraints change reaches nothing unless it is of a heavy start.
+        `heaviest` gives a mask of those, by their places in `starts`.
         """
         self._refresh(starts)
         is_spared = self.graph.is_open if constraints is self.site else constraints.is_spared
@@ -203,7 +218,7 @@ class Spreader:
         starts = np.array(self.graph.item_nodes(item_ids), np.intp)
         self._make_room(len(starts))
         self._unpack(starts, packed)
-        self._cache.runs["is_adopted"][starts] = False
+        self._cache.runs["is_kept_fresh"][starts] = False
         return starts
 
     def forget(self) -> None:

@@ -49,15 +49,41 @@ def test_a_stored_run_that_was_not_read_yet_does_not_hide_a_new_neighbour():
     assert "item:new" in reached(reader, "item:a")
 
 
-def test_a_stored_run_that_was_not_read_yet_does_not_name_a_pair_that_a_login_made_rare():
+@pytest.mark.parametrize("is_noted_first", [True, False])
+def test_a_stored_run_does_not_name_a_pair_that_a_login_has_since_made_rare(is_noted_first):
     items = {"a": {}, "b": {}}
     reader = spreader_of(items, ["ab"] * 3)
-    offer(reader, stored_runs(reader, items))
+    stored = stored_runs(reader, items)
+    offer(reader, stored)
     rare = counts_of(["ab"] * 2)["a"]
     summary = np.frombuffer(rare.summary, SUMMARY).copy()
     summary["retractions"] = 1
     reader.patch_counts({"a": Counts(summary.tobytes(), rare.pairs)})
+    if not is_noted_first:
+        offer(reader, stored)
     assert reached(reader, "item:a") == {}
+
+
+@pytest.mark.parametrize(("before", "after"), [([], ["sku"]), (["sku"], [])])
+def test_the_sites_stop_follows_an_alias_that_nobody_has_clicked(before, after):
+    site = Steering((Stop(node="item:sku"),))
+    spreader = spreader_of(CHAIN | {"b": CHAIN["b"] | {"aliases": before}})
+    assert ("item:b" in reached(spreader, "item:a", site=site)) == (not before)
+    spreader.patch_items({"b": CHAIN["b"] | {"aliases": after}}, {})
+    assert ("item:b" in reached(spreader, "item:a", site=site)) == (not after)
+
+
+def test_after_an_import_every_run_is_made_again_but_those_that_another_process_keeps_fresh():
+    imported = {f"new{n}": {"actor": ["p"]} for n in range(600)}
+    maker = spreader_of(CHAIN)
+    reader = spreader_of(CHAIN)
+    offer(reader, stored_runs(maker, CHAIN))
+    before = reached(reader, "item:a")
+    for spreader in (maker, reader):
+        spreader.patch_items(imported, {})
+    assert len(reached(maker, "item:a")) == 100 and reached(reader, "item:a").keys() == before.keys()
+    offer(reader, stored_runs(maker, CHAIN))
+    assert reached(reader, "item:a") == reached(maker, "item:a")
 
 
 @pytest.mark.parametrize(
