@@ -167,7 +167,7 @@ def _unpack(
 
 
 @compiled_in_place
-def _retractions(levels: Records, start: int, steps: Nodes) -> int:
+def _retractions(levels: Records, start: int, steps: np.typing.NDArray[np.integer]) -> int:
     """How often a login has shown a pair of the start, or of one of the steps, to rest on too few people."""
     total = levels[start].retractions
     for step in steps:
