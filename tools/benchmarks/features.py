@@ -1,4 +1,4 @@
-"""How long each kind of request takes at 100,000 items, beside the small site with its denser reviews."""
+"""CPU for each kind of request at 100,000 items, beside the small site with its denser reviews."""
 
 import json
 from statistics import median
@@ -7,33 +7,48 @@ import uvloop
 
 from tests.support.events import click, placement
 from tools.benchmarks.browser import from_backend, from_browser, in_turn, top_ten
-from tools.benchmarks.data import clicks
+from tools.benchmarks.data import SHOP, clicks
 from tools.benchmarks.figures import Figure
-from tools.benchmarks.rig import post, until_settled
+from tools.benchmarks.rig import ROOT, post, timed, until_settled
 
 TIMES = 5
 """Each time is for another user or item, so that no cache answers for the work."""
+SLOW_FIRST = 10
+"""A first request that takes so many times as long as the later ones has filled a cache, and gets a row."""
+BUILT_IN = ROOT / "shared/whyso/model/domains"
 BUYERS = 500
 LINES = 6
 WORDS = "babe", "bebe dube", "bibe", "bobe fabe", "bubeba"
 """Searches, of words that the generated titles have."""
+ASPECTS = "zip", "hem", "logo", "sole", "parcel"
 
 
 def measure(bench):
-    seconds = []
-    for recipe in (bench.large, bench.small):
-        with bench.site(recipe) as site:
-            _open_shop(site, recipe.item_ids)
-            asked = [_requests(n, recipe.item_ids) for n in range(TIMES)]
-            seconds.append({name: _median(site, [each[name] for each in asked]) for name in asked[0]})
-    large, small = seconds
-    for name in large:
-        beside = f"at {len(bench.small.item_ids):,} items"
-        yield Figure(name, "ms", 1000 * large[name], beside, 1000 * small[name])
+    large, small = (_costs(bench, recipe) for recipe in (bench.large, bench.small))
+    beside = f"at {len(bench.small.item_ids):,} items"
+    for name, (first, *later) in large.items():
+        yield Figure(name, "ms", median(later), beside, median(small[name][1:]))
+        if first > SLOW_FIRST * median(later):
+            yield Figure(f"{name}, the first time", "ms", first, beside, small[name][0])
+
+
+def _costs(bench, recipe):
+    """For each kind of request, the milliseconds of CPU that each time took in the web process and Redis."""
+    domain = bench.folder / "with-a-market.toml"
+    source = (BUILT_IN / "hotels.toml" if recipe.real else SHOP).read_text()
+    domain.write_text(f'{source}\n[markets.de]\ncurrency = "EUR"\nlanguage = "de"\n')
+    site = bench.site(recipe, WHYSO_WEB_PROCESSES="1")
+    site.command[site.command.index("--domain") + 1] = str(domain)
+    with site:
+        _open_shop(site, recipe.item_ids)
+        asked = [_requests(n, recipe.item_ids) for n in range(TIMES)]
+        return {name: [_milliseconds(site, each[name]) for each in asked] for name in asked[0]}
 
 
 def _open_shop(site, ids):
-    """Adds orders, a placement and an experiment, and a click on the placement's list for each buyer."""
+    """Adds a market, orders, a placement and an experiment, and a click on the placement for each buyer."""
+    entries = ({"event": "market_entry", "id": item_id, "market": "de", "price": 50} for item_id in ids[::2])
+    post(site, entries)
     boost = [{"filter": "price:200..", "factor": 1.5}]
     arms = {"whyso": 0.5, "bestsellers": 0.5}
     site.send(
@@ -63,6 +78,9 @@ def _requests(n, ids):
         "A top ten in one size and price": top_ten(user, filter=["size:M", f"price:{50 + n}..120"]),
         "A search": top_ten(user, query=WORDS[n]),
         "Alternatives to an item": top_ten(user, kind="similar", like=ids[-1 - n]),
+        "A top ten in another market": top_ten(f"visitor-{30 + n}", market="de"),
+        "A search in another market": top_ten(user, query=WORDS[n], market="de"),
+        "The sixth page of a list": top_ten(f"visitor-{40 + n}", offset=50),
         "Bestsellers": top_ten(user, kind="bestsellers"),
         "Like an item": top_ten(user, like=item_id),
         "Better at an aspect": top_ten(user, like=item_id, better_at="quality"),
@@ -82,6 +100,8 @@ def _requests(n, ids):
         ),
         "The complaints report": from_backend(f"reports/complaints?limit={50 + n}"),
         "The placements report": from_backend("reports/placements"),
+        "The placements report, by item": from_backend("reports/placements?by=item"),
+        "A search of all reviews": from_backend(f"reviews?q=awful+{ASPECTS[n]}"),
         "The experiment's report": from_backend("reports/experiment"),
         "Status": from_backend("status"),
         "The console: items": from_backend(f"console/items?offset={24 * n}"),
@@ -92,5 +112,7 @@ def _requests(n, ids):
     }
 
 
-def _median(site, requests):
-    return median(uvloop.run(in_turn(site.url, requests))[1])
+def _milliseconds(site, request):
+    with timed(*site.answering()) as spent:
+        uvloop.run(in_turn(site.url, [request]))
+    return 1000 * spent.cpu
