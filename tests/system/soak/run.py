@@ -57,7 +57,7 @@ class Site:
             gone = [f"r{name}" for name in old if self.reviews.pop(f"r{name}", None)]
             self._send({"event": "delete_review", "review_id": review_id} for review_id in gone)
             # A user may keep only 200 stops.
-            self._send([feedback(users[1], stop={"node": f"item:{old[2]}"}, undo=True)])
+            self._send([feedback(users[1], unstop={"node": f"item:{old[2]}"})])
             self._send({"event": "delete_item", "id": name} for name in old)
         self._up.settle()
 
