@@ -75,8 +75,10 @@ class Search:
             ],
             _VARIANT,
         )
+        wanted.sort(order="word")
+        shares = np.array(weights) / (sum(weights) or 1)
         is_visible = index.is_public | is_owner
-        items, coverage, scores = _match(index.texts, index.holders, wanted, np.array(weights), is_visible)
+        items, coverage, scores = _match(index.texts, index.holders, wanted, shares, is_visible)
         coverage *= listed[items]
         is_kept = coverage >= max(_LEAST_COVERAGE, _NEAR_BEST * coverage.max(initial=0))
         return Matches(query, items[is_kept], scores[is_kept], frozenset().union(*variants))
@@ -156,12 +158,16 @@ _VARIANT = np.dtype([("word", np.int64), ("query_word", np.int64), ("quality", n
 
 @compiled
 def _match(
-    texts: Texts, holders: Holders, variants: Records, weights: Floats, is_visible: Mask
+    texts: Texts, holders: Holders, variants: Records, shares: Floats, is_visible: Mask
 ) -> tuple[Nodes, Floats, Floats]:
-    """The items that have any of the variants, the share of the query that each matches, and its score."""
+    """The items that have any of the variants, the share of the query that each matches, and its score.
+
+    The variants are in the order of their words. `shares` are those of the query's words in its weight.
+    """
     is_found = np.zeros(len(holders.is_edited), np.bool_)
-    for variant in variants:
-        texts.words[variant.word].own = 1.0
+    for place, variant in enumerate(variants):
+        if not texts.words[variant.word].own:
+            texts.words[variant.word].own = 1.0 + place  # where the word's variants begin
         for item in holders_of(holders.settled, variant.word):
             is_found[item] = True
         for item in holders_of(holders.edited, variant.word):
@@ -169,7 +175,7 @@ def _match(
     items = np.flatnonzero(is_found)
     coverage = np.zeros(len(items))
     scores = np.zeros(len(items))
-    qualities = np.zeros(len(weights))
+    qualities = np.zeros(len(shares))
     for n, item in enumerate(items):
         qualities[:] = 0.0
         name_words = 0
@@ -179,13 +185,15 @@ def _match(
             if token.field >= UNCOUNTED or not is_visible[token.field] or not texts.words[token.word].own:
                 continue
             name_matches += token.field == NAME
-            for variant in variants:
-                if variant.word == token.word:
-                    quality = variant.quality * (1.0 if token.field == NAME else _OUTSIDE_NAME)
-                    qualities[variant.query_word] = max(qualities[variant.query_word], quality)
-        for k in range(len(weights)):
-            coverage[n] += weights[k] * (qualities[k] > 0) / weights.sum()
-            scores[n] += weights[k] * qualities[k] / weights.sum()
+            for place in range(int(texts.words[token.word].own) - 1, len(variants)):
+                variant = variants[place]
+                if variant.word != token.word:
+                    break
+                quality = variant.quality * (1.0 if token.field == NAME else _OUTSIDE_NAME)
+                qualities[variant.query_word] = max(qualities[variant.query_word], quality)
+        for k in range(len(shares)):
+            coverage[n] += shares[k] * (qualities[k] > 0)
+            scores[n] += shares[k] * qualities[k]
         scores[n] *= 0.8 + 0.2 * name_matches / max(name_words, 1)
     for variant in variants:
         texts.words[variant.word].own = 0.0
