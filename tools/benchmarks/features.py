@@ -2,6 +2,7 @@
 
 import json
 from statistics import median
+from urllib.parse import quote_plus
 
 import uvloop
 
@@ -105,7 +106,7 @@ def _requests(n, ids):
         "The experiment's report": from_backend("reports/experiment"),
         "Status": from_backend("status"),
         "The console: items": from_backend(f"console/items?offset={24 * n}"),
-        "The console: a search": from_backend(f"console/items?q={WORDS[n]}"),
+        "The console: a search": from_backend(f"console/items?q={quote_plus(WORDS[n])}"),
         "The console: an item": from_backend(f"console/item?item_id={item_id}"),
         "The console: a user's paths": from_backend(f"console/activation?user_id={user}"),
         "The console: the miner": from_backend("console/mine", trial),

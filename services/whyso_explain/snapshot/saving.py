@@ -77,7 +77,7 @@ class SnapshotFile:
             return None
         saved.snapshot.settings = self._settings
         saved.snapshot.connect(sources)
-        self._rows_saved = saved.snapshot.rows_patched
+        self._rows_saved = saved.snapshot.rows_patched + saved.snapshot.counts_patched
         return saved
 
     def save_if_due(self, saved: Saved) -> None:
@@ -88,7 +88,7 @@ class SnapshotFile:
         if age is not None and age > self._settings.access.forget_hours * 3600:
             self._path.unlink(missing_ok=True)  # it may hold the votes of users who were erased since
             age = None
-        rows = saved.snapshot.rows_patched
+        rows = saved.snapshot.rows_patched + saved.snapshot.counts_patched
         items = saved.snapshot.graph.open_item_count
         # A snapshot that was built anew has fewer rows than the one before it.
         unsaved_rows = rows if age is None else abs(rows - self._rows_saved)

@@ -80,7 +80,8 @@ class Snapshot:
         self.placements = Placements()
         self.signing_key = b""
         self.rows_patched = 0
-        """How many items, counts and cases it has been patched with."""
+        """How many items and cases it has been patched with."""
+        self.counts_patched = 0
         self._derived: dict[Hashable, Any] = {}
         self.connect(sources or Sources())
 
@@ -114,7 +115,7 @@ class Snapshot:
         for index in (self.index, *self.markets.values()):
             index.make_room()
         self.cases.sum_up(())
-        self.rows_patched += len(changes)
+        self.counts_patched += len(changes)
         self._note_changed(changes)
 
     def patch_cases(self, changes: Mapping[str, Case | None]) -> None:
