@@ -82,7 +82,8 @@ def searched(text: str, nodes: Nodes, snapshot: Snapshot, by_links: bool = True)
     words = folded(text).split()
     if not words:
         return nodes
-    labels = [folded(snapshot.index.label(node)) for node in nodes.tolist()]
+    given = snapshot.index.attribute("label", nodes.tolist())
+    labels = [folded(str(given.get(node) or snapshot.index.label(node))) for node in nodes.tolist()]
     by_name, by_either = np.ones((2, len(nodes)), np.bool_)
     for word in set(words):
         in_label = np.array([word in label for label in labels], np.bool_)

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from datetime import timedelta
 
-import msgspec
 import numpy as np
 
 from whyso.errors import InvalidError, shown
@@ -24,15 +23,21 @@ class _Scale:
         self._listed: dict[int, list[float]] = {}
         """Those in lists, such as sizes."""
 
-    def change(self, nodes: list[int], value: object) -> None:
-        """Gives all these nodes one value."""
+    def add(self, nodes: list[int], value: object, is_in_list: bool) -> None:
+        """Gives all these nodes a value, if it is a number of this sort."""
+        if (number := self._read(value)) is None:
+            return
+        if is_in_list:
+            for node in nodes:
+                self._listed.setdefault(node, []).append(number)
+            return
         if (last := max(nodes)) >= len(self._single):
             self._single = grown(self._single, 2 * last + 1, fill=np.nan)
-        self._single[nodes] = np.nan if (number := self._read(value)) is None else number
-        for node in nodes if self._listed else ():
-            self._listed.pop(node, None)
-        if isinstance(value, list) and (numbers := [n for n in map(self._read, value) if n is not None]):
-            self._listed |= dict.fromkeys(nodes, numbers)
+        self._single[nodes] = number
+
+    def remove(self, node: int) -> None:
+        self._single[node : node + 1] = np.nan
+        self._listed.pop(node, None)
 
     def is_empty(self) -> bool:
         return not (self._listed or np.isfinite(self._single).any())
@@ -52,25 +57,30 @@ class Column:
         self._holders: defaultdict[str, set[int]] = defaultdict(set)
         self._numbers = _Scale(number_of)
         self._times = _Scale(time_of)
-        # Many items share a value, so each is read once. Its JSON tells 1 from true, and lists can be keys.
-        nodes_by_value: defaultdict[bytes, list[int]] = defaultdict(list)
-        for node, value in values.items():
-            nodes_by_value[msgspec.json.encode(value)].append(node)
-        for nodes in nodes_by_value.values():
-            self._add(nodes, values[nodes[0]])
+        self._add(values)
 
     def change(self, node: int, old: object, new: object) -> None:
         for value in {value.casefold() for value in values_of(old)}:
             self._holders[value].discard(node)
             if not self._holders[value]:
                 del self._holders[value]
-        self._add([node], new)
+        self._numbers.remove(node)
+        self._times.remove(node)
+        self._add({node: new})
 
-    def _add(self, nodes: list[int], attribute: object) -> None:
-        for value in values_of(attribute):
-            self._holders[value.casefold()].update(nodes)
-        self._numbers.change(nodes, attribute)
-        self._times.change(nodes, attribute)
+    def _add(self, attributes: Mapping[int, object]) -> None:
+        # Many items share a value, so each is read once. Its type tells 1 from true.
+        nodes_by_value: defaultdict[tuple[object, type, bool], list[int]] = defaultdict(list)
+        for node, attribute in attributes.items():
+            is_list = isinstance(attribute, list)
+            for value in attribute if isinstance(attribute, list) else [attribute]:
+                if isinstance(value, str | int | float):
+                    nodes_by_value[value, type(value), is_list].append(node)
+        for (value, _, is_list), nodes in nodes_by_value.items():
+            for text in values_of(value):
+                self._holders[text.casefold()].update(nodes)
+            self._numbers.add(nodes, value, is_list)
+            self._times.add(nodes, value, is_list)
 
     def mark_where(self, matching: Mask, is_wanted: Callable[[str], bool]) -> None:
         """Marks the items with a value that passes the test, which gets it in lower case."""

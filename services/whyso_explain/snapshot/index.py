@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import compress, count
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -29,6 +30,7 @@ _COLUMNS_KEPT = 64
 _ITEMS_KEPT = 2_000
 _MASKS_KEPT = 16
 _SEARCHES_KEPT = 256
+_ATTRIBUTES_APART = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _OWN_ATTRIBUTES = frozenset({"label", "type", "available", "created"})
 
 _Groups = list[tuple[tuple[str, ...], list[tuple[str, str]]]]
@@ -103,6 +105,11 @@ class Index:
         self._names -= Counter(name for attributes in gone for name in attributes)
         self.types += Counter(attributes.get("type") for attributes in come)
         self.types -= Counter(attributes.get("type") for attributes in gone)
+
+    def attribute(self, name: str, items: Iterable[int]) -> dict[int, Any]:
+        """One attribute of many items, where they have it. Their other attributes are not decoded."""
+        values = ((node, _ATTRIBUTES_APART.decode(self._encoded[node]).get(name)) for node in items)
+        return {node: msgspec.json.decode(value) for node, value in values if value is not None}
 
     def nodes(self) -> Iterable[int]:
         """The items whose attributes it holds."""
@@ -271,7 +278,7 @@ class Index:
 
     def _column(self, name: str) -> Column:
         if name not in self._columns:
-            self._columns[name] = Column({node: held[name] for node, held in self._items() if name in held})
+            self._columns[name] = Column(self.attribute(name, self.nodes()))
         return self._columns[name]
 
     def _variant_table(self, names: set[str]) -> VariantTable:

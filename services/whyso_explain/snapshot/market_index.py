@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Set
 from functools import cached_property
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -86,6 +87,9 @@ class MarketIndex(Index):
         self._entries.make_room(len(self.listed))
         if self._words is not None:
             self._words.make_room(len(self.listed))
+
+    def attribute(self, name: str, items: Iterable[int]) -> dict[int, Any]:
+        return {node: held[name] for node in items if name in (held := self._read(node))}
 
     def nodes(self) -> Iterable[int]:
         nodes: list[int] = np.flatnonzero(self.listed).tolist()
