@@ -16,6 +16,8 @@ from whyso.store.reviews import CASES_FEED
 from whyso.store.transaction import Transaction
 
 _NAMES_AT_ONCE = 1_000
+_PAGES_AT_ONCE = 8
+"""A busy worker comes here once a sweep, and must still keep up with what is deleted from four feeds."""
 _LONGEST_REST = 3_600
 
 
@@ -32,12 +34,17 @@ class Cleanup:
         self._next_round = 0.0
 
     def work(self) -> None:
-        """Does one page, if a round is due."""
+        """Does some pages, if a round is due."""
         if not self._walked:
             if time.monotonic() < self._next_round:
                 return
             self._next_round = time.monotonic() + min(self._seconds / 4, _LONGEST_REST)
             self._walked = dict.fromkeys((ITEMS_FEED, CASES_FEED, COUNTS_FEED, RUNS_FEED), 0)
+        for _ in range(_PAGES_AT_ONCE):
+            if self._walked:
+                self._walk_a_page()
+
+    def _walk_a_page(self) -> None:
         feed, after = next(iter(self._walked.items()))
         # A version is the time of its change, in microseconds by Redis's clock.
         until = (self._redis.time()[0] - self._seconds) * 1e6
