@@ -78,7 +78,7 @@ async def products(whyso: Whyso, id: Annotated[list[str], Query()], market: str 
 
 
 async def find_products(whyso: WhysoClient, item_ids: list[str], market: str) -> list[Product]:
-    """Leaves out the items that are unknown, hidden or not sold in the market."""
+    """Fetches these products from Whyso, but for those that are unknown, hidden or not in the market."""
     domain = await whyso.get("domain")
     answer = await whyso.get("explanations", item_id=item_ids, market=market or None, detail="brief")
     return [_product(item, domain, answer["currency"]) for item in answer["items"]]

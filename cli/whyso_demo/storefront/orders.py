@@ -33,7 +33,7 @@ class Checkout(Customer):
 
 
 class Refund(BaseModel):
-    """All the units of one line."""
+    """A shopper's request to refund all the units of one line of an order."""
 
     order_id: UUID
     market: str = ""

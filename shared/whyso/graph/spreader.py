@@ -36,6 +36,7 @@ LARGE = 5_000
 A second step weighs the links of forty items, and there those are seldom in the cache.
 """
 _MANY_EDITS = 500
+"""A patch that edits more items than this is taken for an import."""
 
 RunSource = Callable[[Sequence[str]], Sequence[bytes]]
 """Reads these items' stored runs. An item without one has an empty string of bytes."""

@@ -22,7 +22,7 @@ from whyso.model.placements import ExperimentRun
 BUCKETS_PER_DOUBLING = 4
 
 DailySums = Counter[tuple[int, str, str]]
-"""Changes to the reports' sums, by day, placement or item, and figure."""
+"""Amounts to add to the reports. Each key is a day, a placement or an item, and the figure's name."""
 ArmSums = Counter[tuple[Arm, str]]
 """By arm and figure: `visitors`, and the `buyers` and the revenue of each group who spent about as much."""
 
