@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from itertools import compress
+from functools import partial
 
 from redis import Redis
 
@@ -13,6 +13,7 @@ from whyso.store.items import ITEMS_FEED, read_items
 from whyso.store.links import COUNTS, COUNTS_FEED, RUNS_FEED, read_runs
 from whyso.store.mirror import floor_of
 from whyso.store.reviews import CASES_FEED
+from whyso.store.round_trips import round_trip
 from whyso.store.transaction import Transaction
 
 _NAMES_AT_ONCE = 1_000
@@ -81,7 +82,8 @@ class Cleanup:
         if feed == ITEMS_FEED:
             return {name for name, attributes in read_items(self._redis, names).items() if attributes is None}
         if feed == RUNS_FEED:
-            return set(names).difference(compress(names, read_runs(self._redis, names)))
+            runs = read_runs(partial(round_trip, self._redis), names)
+            return {name for name, run in zip(names, runs, strict=True) if not run}
         key = keys.case if feed == CASES_FEED else COUNTS.key
         asking = self._redis.pipeline(transaction=False)
         for name in names:

@@ -1,6 +1,7 @@
 """Which of the runs in Redis a change has outdated, and storing them again."""
 
 from collections.abc import Iterable
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -13,6 +14,7 @@ from whyso.graph.spreader import Spreader
 from whyso.store import keys
 from whyso.store.items import ITEMS_FEED
 from whyso.store.links import COUNTS_FEED, RUNS_FEED, read_runs, swept_versions
+from whyso.store.round_trips import round_trip
 from whyso.store.transaction import Argument, Transaction
 
 _RUNS_AT_ONCE = 200
@@ -36,7 +38,7 @@ class StoredRuns:
         unknown, known = partition(lambda item_id: graph.holds(item_node(item_id)), item_ids)
         self._unknown = list(unknown)
         for page in chunked(known, _RUNS_AT_ONCE):
-            self._is_stored[spreader.adopt(page, read_runs(redis, page))] = True
+            self._is_stored[spreader.adopt(page, read_runs(partial(round_trip, redis), page))] = True
         edited, counted = (
             graph.item_nodes(
                 name.decode() for name in redis.zrangebyscore(keys.feed(feed), f"({version}", "+inf")

@@ -19,7 +19,7 @@ from whyso.model.periods import Period
 from whyso.settings import Settings
 from whyso.store import keys
 from whyso.store.items import ITEMS_FEED, SITE_FEED, read_items_and_arrivals, read_site_steering
-from whyso.store.links import COUNTS_FEED, RUNS_FEED, read_counts
+from whyso.store.links import COUNTS_FEED, RUNS_FEED, read_counts, read_runs
 from whyso.store.mirror import Mirror, parse_versions
 from whyso.store.reports import read_placements
 from whyso.store.reviews import CASES_FEED, REVIEWS, StoredReview, read_cases, read_reviews
@@ -145,8 +145,7 @@ class Store:
         snapshot.patch_site(read_site_steering(self._redis), read_placements(self._redis))
 
     def _runs(self, item_ids: Sequence[str]) -> list[bytes]:
-        [runs] = self._holders_trip([("HMGET", keys.RUNS, *item_ids)])
-        return [run or b"" for run in runs]
+        return read_runs(self._holders_trip, item_ids)
 
     def _quotes(self, subjects: Sequence[Subject], depth: int) -> list[list[tuple[float, Quoted]]]:
         wanted = [{"en", keys.OTHER_LANGUAGES, subject.language} for subject in subjects]

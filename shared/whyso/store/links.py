@@ -15,6 +15,7 @@ from whyso.store import keys
 from whyso.store.items import ITEMS_FEED
 from whyso.store.mirror import Versions
 from whyso.store.reports import today
+from whyso.store.round_trips import RoundTrip
 from whyso.store.table import Table
 from whyso.store.transaction import Transaction
 
@@ -142,7 +143,7 @@ def swept_versions(swept: bytes | None) -> list[int]:
     return msgspec.json.decode((swept or b"").rstrip(keys.UNCHECKED) or b"[0,0]", type=list[int])
 
 
-def read_runs(redis: Redis, item_ids: Sequence[str]) -> list[bytes]:
+def read_runs(trip: RoundTrip, item_ids: Sequence[str]) -> list[bytes]:
     """These items' stored runs. An item without one has an empty string of bytes."""
-    runs = redis.hmget(keys.RUNS, item_ids) if item_ids else []
+    [runs] = trip([("HMGET", keys.RUNS, *item_ids)]) if item_ids else [[]]
     return [run or b"" for run in runs]
