@@ -1,7 +1,6 @@
 """Applies the `items` topic: the catalogue, the site's own stops and weights, and its placements."""
 
 from collections.abc import Sequence
-from copy import deepcopy
 
 from whyso.errors import InvalidError
 from whyso.events import (
@@ -40,10 +39,10 @@ class ItemHandler:
         """Counts again the orders that waited for one of the batch's ids."""
         book = OrderBook(transaction)
         if take_awaited(book, batch.new_names):
-            # A copy, since the mirror must hold nothing that is not committed.
-            names = deepcopy(self._names.current())
-            names.patch(batch.changes)
-            Attribution(book, names, self._domain).finish()
+            names = self._names.current()
+            # The batch may fail to commit, so the mirror must not keep its changes.
+            with names.patched_meanwhile(batch.changes):
+                Attribution(book, names, self._domain).finish()
 
 
 def _apply_to_site(events: Sequence[Stamped], transaction: Transaction) -> list[Stamped]:

@@ -1,6 +1,7 @@
 """Items as the catalogue holds them, and the ids by which events may name them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from msgspec import Struct
@@ -77,14 +78,18 @@ class Names:
 
     def patch(self, changes: ItemChanges) -> None:
         for item_id, attributes in changes.items():
-            if (aliases := _aliases_of(attributes)) == self._aliases.get(item_id):
-                continue
-            for alias in _every(self._aliases.pop(item_id, None)):
-                self._withdraw(alias, item_id)
-            if aliases is not None:
-                self._aliases[item_id] = aliases
-                for alias in _every(aliases):
-                    self._claim(alias, item_id)
+            self._set_aliases(item_id, _aliases_of(attributes))
+
+    @contextmanager
+    def patched_meanwhile(self, changes: ItemChanges) -> Iterator[None]:
+        """Holds these changes for as long as the block lasts, and then takes them back."""
+        before = {item_id: self._aliases.get(item_id) for item_id in changes}
+        try:
+            self.patch(changes)
+            yield
+        finally:
+            for item_id, aliases in before.items():
+                self._set_aliases(item_id, aliases)
 
     def __contains__(self, name: object) -> bool:
         return name in self._aliases or name in self._claims
@@ -137,6 +142,17 @@ class Names:
 
     def aliases(self) -> list[str]:
         return list(self._claims)
+
+    def _set_aliases(self, item_id: str, aliases: _Aliases | None) -> None:
+        """None removes the item."""
+        if aliases == self._aliases.get(item_id):
+            return
+        for alias in _every(self._aliases.pop(item_id, None)):
+            self._withdraw(alias, item_id)
+        if aliases is not None:
+            self._aliases[item_id] = aliases
+            for alias in _every(aliases):
+                self._claim(alias, item_id)
 
     def _claim(self, alias: str, item_id: str) -> None:
         claims = self._claims.setdefault(alias, item_id)

@@ -131,6 +131,16 @@ def test_the_home_markets_alias_beats_another_markets():
     assert names.resolve_all(["41", "kanne"]) == ["b", "a"]
 
 
+def test_names_that_are_patched_meanwhile_are_as_before_afterwards_even_after_a_failure():
+    names = Names()
+    names.patch({"a": {"aliases": ["x"]}, "b": {"aliases": ["x", "y"]}})
+    with pytest.raises(ConflictError), names.patched_meanwhile({"a": None, "c": {"aliases": ["z"]}, "y": {}}):
+        assert names.resolve_all(["x", "y", "z"]) == ["b", "y", "c"] and "a" not in names
+        raise ConflictError
+    assert names.resolve_all(["x", "y", "z"]) == ["a", "b", "z"]
+    assert sorted(names.item_ids()) == ["a", "b"]
+
+
 @pytest.mark.parametrize("odd", ["three", 3, ["UK"], [{"size": "M"}], {"UK": 1}])
 def test_attributes_of_another_shape_stay_attributes(redis, odd):
     assert offered(redis, item("tee", variants=odd), update("tee", markets=odd)) == dict.fromkeys(
