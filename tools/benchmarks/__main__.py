@@ -27,7 +27,7 @@ USUAL = [
     "memory",
     "reviews",
 ]
-ON_REQUEST = ["million", "features", "commands", "pages"]
+ON_REQUEST = ["million", "features", "writes", "commands", "pages"]
 
 
 def main():

@@ -13,6 +13,7 @@ from zlib import crc32
 import jwt
 import msgspec
 
+from tests.services.collector.stores import signed_headers
 from tests.support.site import KEY
 from tools.benchmarks.rig import ORIGIN
 
@@ -31,6 +32,11 @@ def from_browser(user_id, path, body=None):
 def from_backend(path, body=None):
     """The bytes of a request with the secret key."""
     return _request(path, body, {"Authorization": f"Bearer {KEY}"})
+
+
+def from_store(platform, topic, body):
+    """The bytes of a webhook's delivery, with its signature."""
+    return _request(f"webhooks/{platform}", body, signed_headers(platform, topic, msgspec.json.encode(body)))
 
 
 def top_ten(user_id, **options):

@@ -8,15 +8,14 @@ import uvloop
 
 from tests.support.events import click, placement
 from tools.benchmarks.browser import from_backend, from_browser, in_turn, top_ten
-from tools.benchmarks.data import SHOP, clicks
+from tools.benchmarks.data import clicks
 from tools.benchmarks.figures import Figure
-from tools.benchmarks.rig import ROOT, post, timed, until_settled
+from tools.benchmarks.rig import post, timed, until_settled
 
 TIMES = 5
 """Each time is for another user or item, so that no cache answers for the work."""
 SLOW_FIRST = 10
 """A first request that takes so many times as long as the later ones has filled a cache, and gets a row."""
-BUILT_IN = ROOT / "shared/whyso/model/domains"
 BUYERS = 500
 LINES = 6
 WORDS = "babe", "bebe dube", "bibe", "bobe fabe", "bubeba"
@@ -35,12 +34,7 @@ def measure(bench):
 
 def _costs(bench, recipe):
     """For each kind of request, the milliseconds of CPU that each time took in the web process and Redis."""
-    domain = bench.folder / "with-a-market.toml"
-    source = (BUILT_IN / "hotels.toml" if recipe.real else SHOP).read_text()
-    domain.write_text(f'{source}\n[markets.de]\ncurrency = "EUR"\nlanguage = "de"\n')
-    site = bench.site(recipe, WHYSO_WEB_PROCESSES="1")
-    site.command[site.command.index("--domain") + 1] = str(domain)
-    with site:
+    with bench.site_with_market(recipe, WHYSO_WEB_PROCESSES="1") as site:
         _open_shop(site, recipe.item_ids)
         asked = [_requests(n, recipe.item_ids) for n in range(TIMES)]
         return {name: [_milliseconds(site, each[name]) for each in asked] for name in asked[0]}

@@ -19,6 +19,7 @@ from whyso.settings import Opinions, Spreading
 from whyso_reviews.processor import ReviewProcessor
 
 TRAIL = 20
+_HOTELS = ROOT / "shared/whyso/model/domains/hotels.toml"
 _SITE_STOP = {"event": "site_feedback", "stop": {"node": "tag:Tag 59"}}
 
 
@@ -89,6 +90,15 @@ class Bench:
             self.folder / _label(recipe, program), program=program, domain=recipe.domain, **variables
         )
         shutil.copytree(loaded(recipe, program), site.data)
+        return site
+
+    def site_with_market(self, recipe, **variables):
+        """As `site`, with a second market `de` in its domain."""
+        source = _HOTELS if recipe.real else data.SHOP
+        domain = self.folder / "with-a-market.toml"
+        domain.write_text(f'{source.read_text()}\n[markets.de]\ncurrency = "EUR"\nlanguage = "de"\n')
+        site = self.site(recipe, **variables)
+        site.command[site.command.index("--domain") + 1] = str(domain)
         return site
 
 

@@ -28,10 +28,14 @@ def soon():
     return (datetime.now(UTC) + timedelta(minutes=5)).isoformat()
 
 
+def signed_headers(platform, topic, data, secret=SECRET):
+    signature = base64.b64encode(hmac.digest(secret.encode(), data, "sha256")).decode()
+    return dict(zip(_HEADERS[platform], (topic, signature), strict=True))
+
+
 def deliver(site, platform, topic, body, secret=SECRET, headers=None, **query):
     data = body if isinstance(body, bytes) else json.dumps(body).encode()
-    signature = base64.b64encode(hmac.digest(secret.encode(), data, "sha256")).decode()
-    headers = dict(zip(_HEADERS[platform], (topic, signature), strict=True)) | (headers or {})
+    headers = signed_headers(platform, topic, data, secret) | (headers or {})
     answer = call(site, None, "POST", f"/v1/webhooks/{platform}", headers, content=data, params=query)
     site.settle()
     return answer
