@@ -167,7 +167,7 @@ class LinkUpdater:
             self._garbage = Garbage(graph)
         elif self._garbage.calls_for_rebuild():
             self._mirror = self._mirror.renewed()
-            self._garbage = None
+            self._garbage = Garbage(self._mirror.state.graph)
             self._runs = None
 
 

@@ -107,7 +107,7 @@ class Store:
             with self._using:
                 self._mirror = renewed
                 self._followed = None
-                self._garbage = None
+                self._garbage = Garbage(renewed.state.graph)
         self._freezer.note(snapshot := self._mirror.state, snapshot.rows_patched)
 
     def save_if_due(self) -> None:

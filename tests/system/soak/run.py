@@ -1,11 +1,11 @@
 """`make soak`: a site whose catalogue, reviews and visitors never stop turning over, on `whyso up`."""
 
 import random
-import statistics
 import sys
 import tempfile
+import time
 from contextlib import suppress
-from itertools import pairwise
+from itertools import count
 from pathlib import Path
 
 from prometheus_client.parser import text_string_to_metric_families
@@ -19,6 +19,8 @@ from whyso_runtime.up.redis_server import SOCKET_LINK, socket_url
 
 ALLOWED_GROWTH = 0.05
 """The share by which memory may grow from the third quarter of a run to the last. Caches fill before that."""
+SECONDS_A_QUARTER = 15
+"""At least. A busy service looks for garbage only every few seconds, however fast the machine is."""
 TEXTS = ("Excellent breakfast.", "The room was dirty.", "Friendly staff, but slow wifi.")
 
 
@@ -28,12 +30,14 @@ class Site:
     def __init__(self, up, size):
         self._up, self._size, self._random = up, size, random.Random(1)
         self._rounds, self.reviews, self.events = [], {}, 0
+        self._numbers = count()
 
     @property
     def items(self):
         return {item_id for items in self._rounds for item_id in items}
 
-    def live(self, number):
+    def live(self):
+        number = next(self._numbers)
         pick, users = self._random.choice, [f"user{n}" for n in range(self._size // 5)]
         items = [f"i{number}-{n}" for n in range(self._size)]
         reviews = {f"r{name}": (name, pick(users)) for name in items[: self._size // 5]}
@@ -73,18 +77,30 @@ def memory(up):
     return {sample.labels["service"]: sample.value for sample in resident.samples}
 
 
+def least_memory(up, site, rounds):
+    """Lives a quarter of the run, and returns the least memory that each service had after a round.
+
+    A service's memory rises by up to a third with deleted items, and falls when it builds its graph anew.
+    A leak shows in how low it falls, while an average shows only where in that cycle the quarter ended.
+    """
+    samples = []
+    deadline = time.monotonic() + SECONDS_A_QUARTER
+    while len(samples) < rounds or time.monotonic() < deadline:
+        site.live()
+        samples.append(memory(up))
+    return {service: min(sample[service] for sample in samples) for service in samples[0]}
+
+
 def soak(folder, rounds, size, stray_seconds):
-    """Returns what is wrong, after printing each process's memory by quarter of the run."""
+    """Returns what is wrong, after printing each process's least memory by quarter of the run."""
     # A second web process would grow whenever it first got the connection.
     variables = {"WHYSO_STRAY_DAYS": str(stray_seconds / 86_400), "WHYSO_WEB_PROCESSES": "1"}
     with (
         Up(folder, "--domain", "hotels", **variables) as up,
         connect(socket_url((up.data / SOCKET_LINK).resolve())) as redis,
     ):
-        site, samples = Site(up, size), []
-        for number in range(rounds):
-            site.live(number)
-            samples.append(memory(up))
+        site = Site(up, size)
+        quarters = [least_memory(up, site, rounds // 4) for _ in range(4)]
         # A stray's links go after one period, and its name after another.
         with suppress(AssertionError):
             eventually(lambda: not audit.faults(redis, site.items, site.reviews), 5 * stray_seconds + 30)
@@ -92,11 +108,9 @@ def soak(folder, rounds, size, stray_seconds):
         faults += [line for line in up.output.read_text().splitlines() if '"level": "error"' in line]
         lasting = [size for _, expires, size in audit.measured(redis) if not expires]
     print(f"{site.events:,} events; {len(lasting):,} keys that do not expire, of {sum(lasting) / 1e6:.1f} MB")
-    for service in samples[0]:
-        bounds = [rounds * quarter // 4 for quarter in range(5)]
-        quarters = [statistics.median(s[service] for s in samples[a:b]) for a, b in pairwise(bounds)]
-        print(f"{service:<8}", *(f"{median / 1e6:5.0f} MB" for median in quarters))
-        if quarters[3] > quarters[2] * (1 + ALLOWED_GROWTH):
+    for service in quarters[0]:
+        print(f"{service:<8}", *(f"{quarter[service] / 1e6:5.0f} MB" for quarter in quarters))
+        if quarters[3][service] > quarters[2][service] * (1 + ALLOWED_GROWTH):
             faults.append(f"the memory of {service} keeps growing")
     return faults
 
