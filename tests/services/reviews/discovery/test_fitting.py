@@ -61,7 +61,7 @@ def test_what_no_aspect_covers_is_proposed_in_a_comment_that_loads_once_uncommen
     text = aspect_tables(found)
     assert list(found.proposed) == ["laces"] and "laces" not in parse_domain(text).aspects
     edited = text.replace("# [aspects.", "[aspects.").replace("# label", "label").replace("# words", "words")
-    assert [o.aspect for o in opinions(parse_domain(edited), "The laces are awful.")] == ["laces"]
+    assert [o.aspect for o in opinions(parse_domain(edited), "The laces are excellent.")] == ["laces"]
 
 
 @pytest.mark.parametrize(
