@@ -22,6 +22,8 @@ class Constraints(NamedTuple):
     """Whether each item may be recommended. Turning down a value or a type leaves its items open."""
     is_spared: Mask
     """Whether the steering that was added last leaves each node open, and its links to open items alone."""
+    is_intact: Mask
+    """Whether each item has all that it shares with others as it was, under every steering so far."""
     cuts: Keys
     """The stopped links, each way round, as sorted `source << 32 | target`."""
     factors: Floats
@@ -40,6 +42,7 @@ def unconstrained(graph: Graph) -> Constraints:
         is_open=graph.is_open,
         is_offered=graph.is_open,
         is_spared=graph.is_open,
+        is_intact=graph.is_open,
         cuts=np.zeros(0, np.int64),
         factors=np.ones(len(graph.model.relations)),
     )
@@ -75,7 +78,7 @@ def constrained(graph: Graph, steering: Steering, base: Constraints) -> Constrai
     is_spared[altered] = False
     is_spared[graph.catalogue.rows(values)["target"]] = False
     is_spared &= graph.is_item & (weighted is constraints)
-    return weighted._replace(cuts=every_cut, alters_links=True)
+    return weighted._replace(is_intact=base.is_intact & is_spared, cuts=every_cut, alters_links=True)
 
 
 def stopped_nodes(graph: Graph, stop: Stop) -> Nodes:

@@ -246,7 +246,7 @@ def _steer(
     for link in links:
         if by_kind:
             link.learned *= constraints.by_purchases if is_of_purchases(link.kind) else constraints.by_views
-        if link.sim > 0:
+        if link.sim > 0 and not (constraints.is_intact[node] and constraints.is_intact[link.target]):
             _, values_left = shared_values(net.catalogue, constraints, node, int64(link.target), no_ways)
             words_left = link.word_share * constraints.by_words
             left = (1 - link.word_share) * values_left + words_left

@@ -128,6 +128,20 @@ def test_runs_that_are_kept_or_spared_are_those_that_the_whole_steering_would_ma
         assert reached(kept, start, user, site) == made == reached(kept, start, user, site)
 
 
+@settings(max_examples=300)
+@given(catalogues, sessions, steerings, steerings)
+def test_no_steering_changes_what_two_intact_items_share(items, sessions, site, user):
+    start = f"item:{next(iter(items))}"
+    thorough = spreader_of(items, sessions)
+    thorough.steer(site)
+    thorough.site = thorough.site._replace(is_intact=np.zeros_like(thorough.site.is_intact))
+    quick, expected = (
+        {node: energy for node, (energy, _) in reached(spreader, start, user, site).items()}
+        for spreader in (spreader_of(items, sessions), thorough)
+    )
+    assert quick == pytest.approx(expected, rel=1e-5)
+
+
 @given(st.lists(st.dictionaries(ids, st.none() | attributes), max_size=6), catalogues, sessions)
 def test_a_patched_graph_is_the_graph_built_afresh(edits, final, sessions):
     patched = spreader_of({}, sessions)
