@@ -40,7 +40,10 @@ def language_of(text: str, review_language: str | None = None) -> str:
         return review_language
     if _is_english(words):
         return ENGLISH
-    scores: dict[str, float] = dict(_detector().rank(" ".join(words)))
+    # The codes of three letters are dialects and creoles, which would win short texts from their neighbours.
+    scores: dict[str, float] = {
+        code: score for code, score in _detector().rank(" ".join(words)) if len(code) == 2
+    }
     for language in languages():
         per_word = _PER_ENGLISH_WORD if language == ENGLISH else _PER_COMMON_WORD
         scores[language] += _BEING_LISTED + per_word * _count_common(words, language)
@@ -87,7 +90,4 @@ def _detector() -> "LanguageIdentifier":
     """Loaded on first use, since it takes half a second and 100 MB."""
     from py3langid.langid import MODEL_FILE, LanguageIdentifier
 
-    detector = LanguageIdentifier.from_model_file(MODEL_FILE)
-    # The codes of three letters are dialects and creoles, which would win short texts from their neighbours.
-    detector.set_languages([code for code in detector.labels if len(code) == 2])
-    return detector
+    return LanguageIdentifier.from_model_file(MODEL_FILE)
