@@ -82,8 +82,7 @@ def searched(text: str, nodes: Nodes, snapshot: Snapshot, by_links: bool = True)
     words = folded(text).split()
     if not words:
         return nodes
-    given = snapshot.index.attribute("label", nodes.tolist())
-    labels = [folded(str(given.get(node) or snapshot.index.label(node))) for node in nodes.tolist()]
+    labels = list(map(folded, snapshot.index.labels(nodes.tolist())))
     by_name, by_either = np.ones((2, len(nodes)), np.bool_)
     for word in set(words):
         in_label = np.array([word in label for label in labels], np.bool_)

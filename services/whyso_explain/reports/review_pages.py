@@ -29,7 +29,8 @@ def reviewed_items(node: int | None, snapshot: Snapshot) -> dict[str, ReviewedIt
     """One item, or else all that show and have reviews, under each id by which reviews name them."""
     is_reviewed = (snapshot.cases.cases["reviews"] > 0) & snapshot.graph.is_open
     nodes = np.flatnonzero(is_reviewed).tolist() if node is None else [node]
-    items = (ReviewedItem(snapshot.index.item_id(each), snapshot.index.label(each)) for each in nodes)
+    labels = snapshot.index.labels(nodes) if node is None else [snapshot.index.label(node)]
+    items = map(ReviewedItem, map(snapshot.index.item_id, nodes), labels)
     return {name: item for item in items for name in snapshot.cases.reviewed_names(item.item_id)}
 
 

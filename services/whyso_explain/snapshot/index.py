@@ -56,6 +56,7 @@ class Index:
         self._options: set[str] = set()
         """The options that any variant has had."""
         self._variants: VariantTable | None = None
+        self._labels: dict[int, str] | None = None
         self._matching = lru_cache(_MASKS_KEPT)(self._passing)
         self._having = lru_cache(_MASKS_KEPT)(self._linked_to)
         self.search_for = lru_cache(_SEARCHES_KEPT)(self._matches)
@@ -131,6 +132,14 @@ class Index:
         if (item_id := item_id_of(name)) is None:
             return self._bare_label(name)
         return str(self.attributes_of(node).get("label", item_id))
+
+    def labels(self, items: Iterable[int]) -> list[str]:
+        """The labels of many items. The first call decodes every item's, and keeps them up to date."""
+        if self._labels is None:
+            given = self.attribute("label", self.nodes())
+            self._labels = {node: str(label) for node, label in given.items()}
+        labels = self._labels
+        return [labels[node] if node in labels else self.item_id(node) for node in items]
 
     def label_in_sentence(self, node: int, language: Language) -> str:
         """A node's label for shoppers. An item that only other markets have is not called by their name."""
@@ -288,13 +297,17 @@ class Index:
         return self._variants
 
     def _has_columns(self) -> bool:
-        return bool(self._columns) or self._variants is not None
+        return bool(self._columns) or self._variants is not None or self._labels is not None
 
     def _change_columns(self, node: int, old: Attributes, new: Attributes) -> None:
         for name, column in self._columns.items():
             column.change(node, old.get(name), new.get(name))
         if self._variants:
             self._variants.change(node, old, new)
+        if self._labels is not None:
+            self._labels.pop(node, None)
+            if "label" in new:
+                self._labels[node] = str(new["label"])
 
     def _note_variants(self, fields: Attributes) -> None:
         for variant in variants_of(fields):

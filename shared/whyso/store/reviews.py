@@ -132,14 +132,15 @@ def read_reviews(
     redis: Redis, item_ids: Sequence[str], period: Period, only_overruled: bool = False
 ) -> Iterator[CountedReview]:
     """The reviews that name these ids and were written in the period, newest first, read as needed."""
-    reading = redis.pipeline(transaction=False)
     wanted = set(item_ids)
     lists = [keys.OVERRULED] if only_overruled else [keys.reviewed(item_id) for item_id in item_ids]
-    for key in lists:
-        reading.zrangebyscore(key, period.start, period.end - 1, withscores=True)
-    dated = sorted(
-        ((time, name.decode()) for found in reading.execute() for name, time in found), reverse=True
-    )
+    commands = [("ZRANGEBYSCORE", key, period.start, period.end - 1, "WITHSCORES") for key in lists]
+    dated = [
+        (float(time), name.decode())
+        for reply in (round_trip(redis, commands) if commands else ())
+        for name, time in zip(reply[::2], reply[1::2], strict=True)
+    ]
+    dated.sort(reverse=True)
     for page in chunked(dated, _REVIEWS_A_READ):
         for (time, _), stored in zip(page, REVIEWS.read(redis, [name for _, name in page]), strict=True):
             # A review may have changed between the two reads.

@@ -147,6 +147,17 @@ def test_a_placement_may_name_its_market(site):
     assert (answer["market"], [each["label"] for each in answer["items"]]) == ("de", ["Krug"])
 
 
+def test_the_consoles_search_follows_each_markets_labels_as_they_change(site):
+    def found(q, **market):
+        return [each["item_id"] for each in site.get("console/items", q=q, by_links=False, **market)["items"]]
+
+    assert (found("jug"), found("krug", market="de")) == (["b"], ["b"])
+    site.send(both("b", "Pitcher", 10, "Karaffe", 40), item("jug-2"), {"event": "delete_item", "id": "a"})
+    site.settle()
+    assert (found("jug"), found("pitcher"), found("teapot")) == (["jug-2"], ["b"], [])
+    assert (found("krug", market="de"), found("karaffe", market="de")) == ([], ["b"])
+
+
 def test_every_read_that_names_items_takes_a_market(site):
     site.send(*rated("a", "quality", 6))
     assert german(site, "explanations", item_id=["a", "home"])["missing"] == ["home"]
