@@ -70,4 +70,6 @@ def explainer(
     router.include_router(console_routes(store, domain, mine))
     router.include_router(placement_routes(redis, store, domain))
     router.include_router(page_routes())
-    return WebService("explain", router, catch_up.check_ready, catch_up, prepare=store.catch_up)
+    return WebService(
+        "explain", router, catch_up.check_ready, catch_up, prepare=store.catch_up, release=store.release
+    )

@@ -31,6 +31,13 @@ class Freezer:
         _return_freed_memory()
 
 
+def free_dropped_mirrors() -> None:
+    """Frees the mirrors that this process no longer refers to, although they were frozen."""
+    gc.unfreeze()
+    gc.collect()
+    _return_freed_memory()
+
+
 def _return_freed_memory() -> None:
     """Has glibc give back the memory of the arrays that a mirror has outgrown, which it would keep."""
     if platform.libc_ver()[0] == "glibc":

@@ -3,7 +3,9 @@
 import signal
 import socket
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from threading import Event
 
 from redis import Redis
@@ -21,7 +23,7 @@ from whyso.stream.loops import follow_streams, in_background
 from whyso.stream.redis_streams import StreamsLog
 from whyso_runtime.data_folder import heartbeat_file, snapshot_file
 from whyso_runtime.up.cores import usable_cores
-from whyso_runtime.up.forks import run_in_forks
+from whyso_runtime.up.forks import Serve, run_in_forks
 from whyso_runtime.wiring import WORKERS, serve_http, web_service, worker
 
 _MOST_WEB_PROCESSES = 4
@@ -37,21 +39,24 @@ def main(role: str, listener: str = "") -> None:
     stuck_seconds = settings.service.stuck_seconds
     heartbeats = {name: Heartbeat(stuck_seconds, file=heartbeat_file(folder, name)) for name in WORKERS}
     if role in ("web", "demo"):
-        _serve(role == "demo", redis, domain, settings, heartbeats, socket.socket(fileno=int(listener)))
+        listening = socket.socket(fileno=int(listener))
+        loaded = partial(_loaded_server, role == "demo", redis, domain, settings, heartbeats, listening)
+        run_in_forks(loaded, settings.service.web_processes or min(usable_cores(), _MOST_WEB_PROCESSES))
     else:
         name_process(role)
         wait_for(lambda: open_store(redis))
         _consume(role, redis, domain, settings, heartbeats[role])
 
 
-def _serve(
+@contextmanager
+def _loaded_server(
     is_demo: bool,
     redis: Redis,
     domain: Domain,
     settings: Settings,
     heartbeats: dict[str, Heartbeat],
     listener: socket.socket,
-) -> None:
+) -> Iterator[Serve]:
     from whyso.web.app import make_app
 
     log = StreamsLog(redis, settings.service.data, settings.service.min_free_disk)
@@ -72,7 +77,9 @@ def _serve(
         name_process("web" if number == 1 else f"web-{number}")
         serve_http(app, listener)
 
-    run_in_forks(serve, settings.service.web_processes or min(usable_cores(), _MOST_WEB_PROCESSES))
+    yield serve
+    for service in services:
+        service.release()
 
 
 def _consume(role: str, redis: Redis, domain: Domain, settings: Settings, heartbeat: Heartbeat) -> None:

@@ -115,6 +115,13 @@ class Store:
             with self.reading() as (_, snapshot):
                 self._file.save_if_due(Saved(snapshot, self._mirror.versions, self._garbage))
 
+    def release(self) -> None:
+        """Drops the snapshot, which the next read would build anew."""
+        with self._using:
+            self._mirror.clear()
+            self._followed = None
+            self._garbage = None
+
     def close(self) -> None:
         self.prompt.close()
         if self._file:

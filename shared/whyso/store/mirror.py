@@ -61,6 +61,12 @@ class Mirror(Generic[State]):
         self.versions = versions
         self._caught_up = {feed: (0, versions.get(feed, 0)) for feed in self._patches}
 
+    def clear(self) -> None:
+        """Drops the state. The next call of `current` builds it anew."""
+        self.state = self._blank()
+        self.versions = {}
+        self._caught_up = {}
+
     def current(self, versions: Versions | None = None) -> State:
         """The state, at least as new as `versions`, or else as Redis is now."""
         if versions is None or self._ahead_of(versions) or self._missed_names(versions):
@@ -68,9 +74,7 @@ class Mirror(Generic[State]):
             if self._ahead_of(versions) or self._missed_names(versions):
                 read_epoch(self._redis)  # begins a new one if need be, so that one fresh start is enough
                 versions = read_versions(self._redis)
-                self.state = self._blank()
-                self.versions = {}
-                self._caught_up = {}
+                self.clear()
         if keys.RESTORING in versions:
             raise UnavailableError("a backup is being restored. If that was cut short, restore it again")
         self.versions.update({name: versions.get(name, 0) for name in _FRESH_STARTS})

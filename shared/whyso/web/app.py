@@ -39,6 +39,8 @@ class WebService:
     """May block. The metrics that are read at each scrape."""
     prepare: Callable[[], object] = tuple
     """May block or fail. Loads what several processes can share, before they are forked."""
+    release: Callable[[], object] = tuple
+    """Drops what `prepare` loaded, in a process that has been forked and will not answer itself."""
 
 
 def make_app(

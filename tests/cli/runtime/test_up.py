@@ -72,7 +72,12 @@ def test_each_web_process_answers_with_what_is_new_and_a_dead_one_is_replaced(tm
                 other.resume()
         fork.kill()
         assert len(up.recommended("u")) == 3
-        eventually(lambda: len(set(parent.children()) - forks) == 1)
+        [replacement] = eventually(lambda: set(parent.children()) - forks)
+        for other in forks - {fork}:
+            other.suspend()
+        assert len(up.recommended("u")) == 3 and replacement.is_running()
+        for other in forks - {fork}:
+            other.resume()
 
 
 def test_no_service_maps_a_file_of_the_data_folder_or_a_miner(tmp_path):
