@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from msgspec.structs import replace
 
@@ -28,6 +28,13 @@ _LISTED = "\nlisted amounts"
 _NAMED_WORDS = 10
 _AWAITING_PAYMENT = words("awaiting_payment")
 _ANY_NUMBER = Numbers("", amounts=True)
+
+
+class _StoredHead(NamedTuple):
+    """A row whose shared cells were stored for its order."""
+
+    order_id: str
+    columns: set[str]
 
 
 class Orders:
@@ -74,8 +81,7 @@ class Orders:
         self._shared = [*shared, *self.buyer, *self._statuses, *self._cancelled]
         self._heads = DiskMap()
         """Each order's shared cells."""
-        self._observed = "", 0
-        """The id of the order that was last put in `_heads`, and how many shared cells its row had."""
+        self._last_stored = _StoredHead(order_id="", columns=set())
         self._above: tuple[Any, Cells] = None, {}
         """The id and the shared cells of the order in the row above."""
 
@@ -96,8 +102,10 @@ class Orders:
                 if not is_null(value := row.cells.get(name)) and _word(value) not in self._sold:
                     self._unknown.setdefault((name, str(value)[:50]), row.line)
         shared = {name: row.cells[name] for name in self._shared if not is_null(row.cells.get(name))}
-        if not is_null(order) and (str(order) != self._observed[0] or len(shared) > self._observed[1]):
-            self._observed = str(order), len(shared)
+        # An order's next lines seldom add a shared cell, and writing each to disk would be slow.
+        is_stored = str(order) == self._last_stored.order_id and shared.keys() <= self._last_stored.columns
+        if not (is_stored or is_null(order)):
+            self._last_stored = _StoredHead(str(order), set(shared))
             self._heads.put(str(order), shared | (self._heads.get(str(order)) or {}), replacing=True)
 
     def decide(self, unit: str) -> None:

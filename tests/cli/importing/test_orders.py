@@ -38,6 +38,11 @@ def test_a_shopify_order_says_on_its_first_line_what_holds_for_all(bought):
     ) == [(ann, "a", "#1", 20, 1), (ann, "b", "#1", 5, 2)]
 
 
+def test_any_line_of_an_order_may_name_its_buyer(bought):
+    rows = "order_id,customer_id,sku,quantity,status\n1,,a,1,paid\n1,ann,b,1,\n1,,c,1,\n"
+    assert [line[:2] for line in bought(rows)] == [("ann", "a"), ("ann", "b"), ("ann", "c")]
+
+
 def test_an_unknown_status_of_orders_stops_the_import_until_it_is_declared(bought):
     rows = (
         "order_id,customer_id,sku,status\n1,u,a,wc-completed\n2,u,b,Abgeholt\n3,u,c,Verloren\n4,u,d,failed\n"
