@@ -1,5 +1,6 @@
 """CPU for each command that works through a site's data, with the server's, beside a tenth of the data."""
 
+import csv
 import resource
 import shutil
 import subprocess
@@ -27,7 +28,7 @@ def _costs(bench, share):
     recipe = Recipe(
         "files", bench.scaled(share * ITEMS, 100), bench.scaled(share * REVIEWS, 100), users, 0, bench.real
     )
-    site = Machine(folder, domain=recipe.domain)
+    site = Machine(folder, domain=bench.domain_with_market(recipe))
     items, reviews, clicks = _write_files(recipe, folder)
     domain = "--domain", recipe.domain
     backup = folder / "backup"
@@ -44,6 +45,8 @@ def _costs(bench, share):
     with site:
         for file in (items, reviews, clicks):
             yield f"`import {file.stem}`", cost("import", file.stem, file, servers=site.processes())
+        for name, arguments in _nightly_imports(recipe, items, folder):
+            yield name, cost("import", *arguments, servers=site.processes())
         (folder / "users").write_text("".join(f"user-{n}\n" for n in range(users // 5)))
         yield "`recommend --users`", cost("recommend", "--users", folder / "users", servers=site.processes())
         yield "`backup`", cost("backup", backup, "--data", site.data, servers=site.processes())
@@ -63,6 +66,35 @@ def _write_files(recipe, folder):
     for file, rows in zip(files, events, strict=True):
         file.write_bytes(msgspec.json.Encoder().encode_lines(rows))
     return files
+
+
+def _nightly_imports(recipe, items, folder):
+    """The name and the arguments of each import by which a shop keeps Whyso up to date."""
+    stock = [
+        {"id": item_id, "stock": n % 7, "price": 5 + n % 90} for n, item_id in enumerate(recipe.item_ids)
+    ]
+    german = [{"id": item_id, "title": f"Ware {item_id}", "price": 50} for item_id in recipe.item_ids]
+    lines = [
+        {name: line[name] for name in ("order_id", "user_id", "item_id", "price")}
+        | {"quantity": 2, "created_at": "2026-03-14 12:00", "discount_amount": 5}
+        for line in data.orders(recipe.item_ids, recipe.users)
+    ]
+    orders = _write_table(folder / "orders.csv", lines)
+    return [
+        ("`import items --sync`, with no change", ["items", items, "--sync"]),
+        ("`import items --update`", ["items", _write_table(folder / "stock.csv", stock), "--update"]),
+        ("`import items --market`", ["items", _write_table(folder / "de.csv", german), "--market", "de"]),
+        ("`import clicks`, of orders", ["clicks", orders]),
+        ("The same orders again", ["clicks", orders]),
+    ]
+
+
+def _write_table(path, rows):
+    with path.open("w", newline="") as file:
+        writer = csv.DictWriter(file, rows[0])
+        writer.writeheader()
+        writer.writerows(rows)
+    return path
 
 
 def _migration(bench, recipe):

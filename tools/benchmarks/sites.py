@@ -93,13 +93,17 @@ class Bench:
         return site
 
     def site_with_market(self, recipe, **variables):
-        """As `site`, with a second market `de` in its domain."""
+        """As `site`, with a second market in its domain."""
+        site = self.site(recipe, **variables)
+        site.command[site.command.index("--domain") + 1] = self.domain_with_market(recipe)
+        return site
+
+    def domain_with_market(self, recipe):
+        """Writes the recipe's domain with a second market `de`, and returns the file's path."""
         source = _HOTELS if recipe.real else data.SHOP
         domain = self.folder / "with-a-market.toml"
         domain.write_text(f'{source.read_text()}\n[markets.de]\ncurrency = "EUR"\nlanguage = "de"\n')
-        site = self.site(recipe, **variables)
-        site.command[site.command.index("--domain") + 1] = str(domain)
-        return site
+        return str(domain)
 
 
 def loaded(recipe, program=WHYSO):
